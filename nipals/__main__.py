@@ -1,0 +1,7 @@
+"""`python -m nipals`."""
+
+import sys
+
+from nipals.cli.main import main
+
+sys.exit(main())

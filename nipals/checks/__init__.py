@@ -1,0 +1,1 @@
+"""Everything that judges numbers: cross-checks, hand calculations and other implementations."""

@@ -1,0 +1,162 @@
+"""`Trace.verify`: hold each component to LAPACK's eigenvectors and SVD, and to the identities of PLS.
+
+Errors are relative. A tolerance is the first-order bound on rounding error, from ρ = 8·eps·√(n + p + m) for a
+sum, divided by the singular-value gap where a vector is concerned. docs/algorithm.md lists them.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from nipals.checks.report import Finding, Report, measured
+from nipals.core import textbook
+from nipals.core.arrays import EPS, TINY, Array, norm
+from nipals.core.inner import TOLERANCE
+from nipals.core.rules import TIE, noise_level
+from nipals.core.tracing import Step, Trace
+
+_DIRECT_EIGH = 200  # a larger product matrix is reduced by QR first, which keeps its leading eigenvectors
+
+
+@dataclass
+class _State:
+    """The residuals before a component, in working units, rebuilt from the recorded steps."""
+
+    E: Array
+    F: Array
+    rho: float
+    x_norm: float  # ‖E₀‖
+    y_norm: float  # ‖F₀‖
+
+
+def verify(trace: Trace) -> Report:
+    model = trace.model
+    x, y = model.x_scaling, model.y_scaling
+    E0, F0 = x.working(model.data.X), y.working(model.data.Y)
+    state = _State(E0.copy(), F0.copy(), 8 * EPS * sum(model.data.shape) ** 0.5, norm(E0), norm(F0))
+    findings: list[Finding] = []
+    drifts = []
+    with np.errstate(all="ignore"):  # a corrupted trace may hold anything; a NaN fails its check
+        for step in trace.steps:
+            if not all(np.isfinite(value).all() for value in (step.w, step.t, step.c, step.p, step.b)):
+                findings.append(measured(f"component_{step.number}", "all values are finite", np.nan, 0.0))
+                return Report("Cross-checks", tuple(findings))
+            drifts.append(state.rho * state.x_norm / (norm(state.E @ step.w) + TINY))
+            findings += _singular_vectors(trace, step, state)
+            findings += _identities(trace, step, state, E0, F0, max(drifts))
+        findings += _whole_model(trace, state, E0, F0, max(drifts, default=state.rho))
+    return Report("Cross-checks", tuple(findings))
+
+
+def _singular_vectors(trace: Trace, step: Step, state: _State) -> Iterator[Finding]:
+    k, method = step.number, trace.model.settings.method
+    E, F, rho = state.E, state.F, state.rho
+    if method == "islr":
+        yield _slopes(trace, step, state)
+        if k > 1 or not trace.model.settings.scale_x:
+            reason = "does not apply: the ISLR recipe weights columns of unequal length by their slopes"
+            yield Finding(f"w_{k}", "skipped", f"SVD of E′F {reason}", "SVD of E′F", remark=reason)
+            return
+    S = textbook.driver(E, F, method)
+    left, sigma, right = np.linalg.svd(S, full_matrices=False)
+    if method == "pcr":
+        matrix, products, other, v, size = "E", ("E′E", "EE′"), "t", step.t, norm(E)
+    else:
+        matrix, products, other, v, size = (
+            "E′F",
+            ("(F′E)′(F′E)", "(E′F)′(E′F)"),
+            "c",
+            step.c,
+            norm(E) * norm(F),
+        )
+    blur = rho * size / (sigma[0] + TINY)  # rounding error in S, relative to σ₁
+    ratios = np.append(sigma / (sigma[0] + TINY), 0.0)
+    group = max(1, int((ratios[:-1] > 1 - min(100 * blur, 1e-4) - 10 * TIE).sum()))
+    tolerance = blur / (ratios[group - 1] - ratios[group] + TINY) + 2 * TOLERANCE
+    note = f"not unique: compared with the space of {group} tied vectors" if group > 1 else ""
+    sides = (("w", step.w, S, left, products[0]), (other, v, S.T, right.T, products[1]))
+    for letter, vector, A, singular, product in sides:
+        error = _distance(vector, _top_eigenvectors(A, group))
+        yield measured(f"{letter}_{k}", f"top eigenvector of {product}", error, tolerance, note)
+        error = _distance(vector, singular[:, :group])
+        yield measured(f"{letter}_{k}", f"leading singular vector of {matrix}", error, tolerance, note)
+    spread = 1 - ratios[group - 1]
+    error = abs(step.w @ S @ v / (sigma[0] + TINY) - 1)
+    yield measured(f"w_{k}", "its eigenvalue is the largest", error, blur + spread)
+    units = trace.model.x_scaling.unit * (1.0 if method == "pcr" else trace.model.y_scaling.unit)
+    if 1e-290 < units < 1e290:  # beyond this the singular value itself has no float
+        error = abs(step.singular_value / units / (sigma[0] + TINY) - 1)
+        yield measured(f"sigma_{k}", f"largest singular value of {matrix}", error, blur + spread)
+
+
+def _slopes(trace: Trace, step: Step, state: _State) -> Finding:
+    """The ISLR weights, by one least-squares fit of y on each residual column."""
+    lengths = np.linalg.norm(state.E, axis=0)
+    alive = lengths > textbook.spent_length(trace.model.x_scaling, len(state.E))
+    slopes = np.zeros(len(alive))
+    slopes[alive] = [np.linalg.lstsq(column[:, None], state.F)[0][0, 0] for column in state.E.T[alive]]
+    tolerance = state.rho * norm(state.F) * norm(1 / lengths[alive]) / (norm(slopes) + TINY)
+    error = norm(step.w - slopes / (norm(slopes) + TINY))
+    return measured(f"w_{step.number}", "slopes of y on the columns of E", error, tolerance)
+
+
+def _top_eigenvectors(A: Array, count: int) -> Array:
+    """Of AA′."""
+    basis, small = np.linalg.qr(A) if len(A) > max(_DIRECT_EIGH, A.shape[1]) else (None, A)
+    vectors = np.linalg.eigh(small @ small.T)[1][:, -count:]
+    return vectors if basis is None else basis @ vectors
+
+
+def _distance(v: Array, basis: Array) -> float:
+    """From v to the nearest unit vector in the span of `basis`; for one vector, up to its sign."""
+    inside = basis @ (basis.T @ v)
+    return norm(v - inside / (norm(inside) + TINY))
+
+
+def _identities(
+    trace: Trace, step: Step, state: _State, E0: Array, F0: Array, drift: float
+) -> Iterator[Finding]:
+    """Check one step and deflate `state` by it. `drift` bounds the rounding error of the scores so far."""
+    k, model, rho = step.number, trace.model, state.rho
+    E, F, w, t, c = state.E, state.F, step.w, step.t, step.c
+    p, b, u = step.p / model.x_scaling.unit, step.b / model.y_scaling.unit, step.u / model.y_scaling.unit
+    x_norm, y_norm = state.x_norm + TINY, state.y_norm + TINY
+    so_far, last = trace.steps[:k], np.eye(k)[-1]
+    Ew = E @ w
+    yield measured(f"t_{k}", "t = unit(Ew)", norm(t - Ew / (norm(Ew) + TINY)), drift)
+    yield measured(f"u_{k}", "u = Fc", norm(u - F @ c) / y_norm, rho)
+    yield measured(f"t_{k}", "T′T = I", norm(np.array([s.t @ t for s in so_far]) - last), drift)
+    if model.settings.method != "islr":  # E·w is 0 for each earlier w only to rounding, and w is along E′u
+        gain = 1.0 if model.settings.method == "pcr" else norm(F) / (abs(b) + TINY)
+        yield measured(f"w_{k}", "W′W = I", norm(np.array([s.w @ w for s in so_far]) - last), drift * gain)
+    # With E and F taken as what regression on T leaves, the two identities hold only if p and b·c are right.
+    yield measured(f"p_{k}", "E₀ = TP′ + E", norm(t @ E0 - p) / x_norm, drift)
+    yield measured(f"b_{k}", "F₀ = T·diag(b)·C′ + F", norm(t @ F0 - b * c) / y_norm, drift + _lost(trace, b))
+    left = float(norm(E) ** 2 - p @ p), norm(F) ** 2 - b * b
+    textbook.deflate(E, F, t, p, b, c)
+    error = abs(left[0] - norm(E) ** 2) / x_norm**2
+    yield measured(f"E_{k}", "sums of squares of X add up", error, rho)
+    error = abs(left[1] - norm(F) ** 2) / y_norm**2
+    yield measured(f"F_{k}", "sums of squares of Y add up", error, rho)
+
+
+def _lost(trace: Trace, b: float) -> float:
+    """PCR sets a slope to 0 when it is below the rounding error of Y's own digits."""
+    y = trace.model.y_scaling
+    return 4 * EPS * y.size / (norm(y.lengths) + TINY) if b == 0 else 0.0
+
+
+def _whole_model(trace: Trace, state: _State, E0: Array, F0: Array, drift: float) -> Iterator[Finding]:
+    model = trace.model
+    x, y = model.x_scaling, model.y_scaling
+    coef = model.coef * x.scale[:, None] / y.scale * (x.unit / y.unit)
+    error = norm(E0 @ coef - (F0 - state.F)) / (state.y_norm + TINY)
+    tolerance = drift + state.rho * state.x_norm * norm(coef) / (state.y_norm + TINY)
+    yield measured("coef", "E₀·R·diag(b)·C′ = F₀ − F", error, tolerance)
+    if model.stop_reason is not None:
+        method = model.settings.method
+        left = float(np.linalg.norm(textbook.driver(state.E, state.F, method), 2))
+        noise = noise_level(method, x.size, y.size, norm(state.E), norm(state.F))
+        whole = x.size * (1.0 if method == "pcr" else y.size) + TINY
+        yield measured("stop", "nothing is left to extract", left / whole, 2 * noise / whole)

@@ -1,0 +1,1 @@
+"""The `nipals` command: one module for each subcommand."""

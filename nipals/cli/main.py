@@ -1,0 +1,89 @@
+"""The entry point: choose a subcommand, run it, and turn what goes wrong into one line and an exit status.
+
+A subcommand is the module of its name, with `EXAMPLE`, `add_arguments(parser)` and `run(args)`. Only the
+chosen one is imported, which keeps start-up short.
+"""
+
+import argparse
+import importlib
+import os
+import sys
+import warnings
+from collections.abc import Sequence
+from typing import NoReturn
+
+from nipals.cli import console
+from nipals.core.errors import InputError, NipalsWarning
+from nipals.core.progress import reporting
+from nipals.core.version import __version__
+
+COMMANDS = {
+    "trace": "run NIPALS step by step, cross-check it, and write a live workbook",
+    "fit": "fit a model and predict new rows",
+    "cv": "cross-validate to choose the number of components",
+    "compare": "compare PLS with OLS, subset selection, ridge, lasso and PCR",
+    "correlate": "PLS correlation, with permutation tests and bootstrap ratios",
+    "worksheet": "write an exercise workbook with the answers left blank",
+    "check": "check a hand calculation and find the first slip",
+    "conform": "test another PLS implementation",
+    "vectors": "write test vectors as JSON and CSV",
+}
+UNUSABLE, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message} (see {self.prog} --help)")
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Exit status: 0 fine, 1 a check failed, 2 unusable input."""
+    console.prepare_streams()
+    try:
+        try:
+            return _run(list(sys.argv[1:] if argv is None else argv))
+        finally:
+            sys.stdout.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python's last flush would fail
+        return PIPE_CLOSED
+    except KeyboardInterrupt:
+        console.note("nipals: interrupted")
+        return INTERRUPTED
+    except OSError as error:
+        message = f"{error.filename}: {error.strerror}" if error.filename else str(error)
+    except MemoryError:
+        message = "there is not enough memory for a problem of this size"
+    except (InputError, ModuleNotFoundError) as error:
+        message = str(error)
+    console.note(f"nipals: error: {message}")
+    return UNUSABLE
+
+
+def _run(argv: list[str]) -> int:
+    parser = _Parser(
+        prog="nipals",
+        description="Partial least squares that shows its work.",
+        epilog="example:\n  nipals trace --example wine -o wine.xlsx",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("--version", action="version", version=f"nipals {__version__}")
+    commands = parser.add_subparsers(metavar="COMMAND", required=True)
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(
+            name,
+            help=summary,
+            description=f"{summary[0].upper()}{summary[1:]}.",
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+            allow_abbrev=False,
+        )
+        if argv[:1] == [name]:
+            module = importlib.import_module(f"nipals.cli.{name}")
+            module.add_arguments(command)
+            command.epilog = f"example:\n  {module.EXAMPLE}"
+            command.set_defaults(run=module.run)
+    args = parser.parse_args(argv)
+    with warnings.catch_warnings(), reporting(console.progress_bar):
+        warnings.simplefilter("always", NipalsWarning)
+        warnings.showwarning = console.show_warning
+        return int(args.run(args))

@@ -1,0 +1,1 @@
+"""Scaling, the equations, the two routes to a model, and the model itself. numpy alone."""

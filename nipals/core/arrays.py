@@ -1,0 +1,64 @@
+"""Array types and small helpers that every layer uses."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Array = NDArray[np.float64]
+Mask = NDArray[np.bool_]
+Indices = NDArray[np.intp]
+
+EPS = float(np.finfo(np.float64).eps)
+TINY = 1e-300  # added to a divisor that may be exactly zero; far below any value in working units
+
+
+def read_only(array: NDArray[Any]) -> NDArray[Any]:
+    array.setflags(write=False)
+    return array
+
+
+def blocks(count: int, cost_each: int, budget: int) -> Iterator[slice]:
+    """Slices that cover range(count), each costing at most `budget` (but at least one item)."""
+    step = max(1, budget // max(1, cost_each))
+    return (slice(start, min(start + step, count)) for start in range(0, count, step))
+
+
+def norm(array: Array) -> float:
+    """The Euclidean length of a vector, or the Frobenius norm of a matrix."""
+    return float(np.vdot(array, array)) ** 0.5
+
+
+class NamedArray(np.ndarray[Any, np.dtype[np.float64]]):
+    """A numpy matrix that knows its labels, the file it came from and what was noted in reading it.
+
+    Anything derived from it (a slice, a sum) has no labels, so labels can never describe the wrong cells.
+    """
+
+    column_names: tuple[str, ...] | None = None
+    row_names: tuple[str, ...] | None = None
+    notes: tuple[str, ...] = ()
+    source: Path | None = None
+
+    def __new__(
+        cls,
+        values: ArrayLike,
+        column_names: Sequence[str] | None = None,
+        row_names: Sequence[str] | None = None,
+        notes: Sequence[str] = (),
+        source: Path | None = None,
+    ) -> "NamedArray":
+        array = np.asarray(values, dtype=np.float64).view(cls)
+        array.column_names = None if column_names is None else tuple(column_names)
+        array.row_names = None if row_names is None else tuple(row_names)
+        array.notes = tuple(notes)
+        array.source = source
+        return array
+
+    def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False) -> Any:
+        return array[()] if return_scalar else array
+
+    def __reduce_ex__(self, protocol: Any) -> Any:
+        return NamedArray, (np.asarray(self), self.column_names, self.row_names, self.notes, self.source)

@@ -1,0 +1,117 @@
+"""X and Y paired row by row: what every analysis starts from, and what every result keeps."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+
+from nipals.core.arrays import Array, Indices
+from nipals.core.errors import InputError
+from nipals.core.inputs import Matrix, as_matrix
+from nipals.core.result import Frozen
+from nipals.core.wording import count, listing
+
+Missing = Literal["refuse", "drop"]
+
+
+@dataclass(frozen=True, eq=False)
+class Data(Frozen):
+    """Our own read-only copy of the caller's tables. `kept` marks the rows left by missing="drop"."""
+
+    x: Matrix
+    y: Matrix
+    notes: tuple[str, ...] = ()
+    kept: np.ndarray[Any, np.dtype[np.bool_]] | None = None
+
+    @property
+    def X(self) -> Array:
+        return self.x.values
+
+    @property
+    def Y(self) -> Array:
+        return self.y.values
+
+    @property
+    def shape(self) -> tuple[int, int, int]:
+        """n, p and m."""
+        return len(self.X), self.X.shape[1], self.Y.shape[1]
+
+    @property
+    def x_names(self) -> tuple[str, ...]:
+        return self.x.column_names
+
+    @property
+    def y_names(self) -> tuple[str, ...]:
+        return self.y.column_names
+
+    @property
+    def row_names(self) -> tuple[str, ...]:
+        return self.x.row_names
+
+    @property
+    def sources(self) -> tuple[Path, ...]:
+        """The files that the data were read from, which no output may overwrite."""
+        return tuple(table.source for table in (self.x, self.y) if table.source is not None)
+
+    @property
+    def size_in_words(self) -> str:
+        n, p, m = self.shape
+        return f"{count(n, 'row')}, {count(p, 'predictor')}, {count(m, 'response')}"
+
+    def take(self, rows: Indices) -> "Data":
+        return Data(self.x.take(rows), self.y.take(rows))
+
+    def per_row(self, labels: Any, name: str) -> list[Any]:
+        """The caller's one label per row (folds, groups), without those of dropped rows."""
+        values = np.asarray(labels, dtype=object)
+        given = len(self.X) if self.kept is None else len(self.kept)
+        if values.shape not in ((given,), (given, 1)):
+            raise InputError(f"{name} needs one label for each of {given} rows, not shape {values.shape}")
+        values = values.ravel() if self.kept is None else values.ravel()[self.kept]
+        index = getattr(labels, "index", None)
+        if self.x.rows is not None and index is not None and hasattr(index, "tolist"):
+            rows = index.tolist() if self.kept is None else index[self.kept].tolist()
+            _require_same_rows(self.x.rows, rows, name)
+        for i, value in enumerate(values):
+            if value is None or type(value).__name__ == "NAType" or value != value:
+                raise InputError(f"{name} has no label for row {self.row_names[i]!r}")
+        return list(values)
+
+
+def pair(X: Any, Y: Any, missing: Missing = "refuse") -> Data:
+    """Copy and pair the tables. Any NaN or infinity left in them is refused when they are centred."""
+    if missing not in ("refuse", "drop"):
+        raise InputError(f"missing must be 'refuse' or 'drop', not {missing!r}")
+    x, y = as_matrix(X, "X"), as_matrix(Y, "Y")
+    if len(x.values) != len(y.values):
+        raise InputError(f"X and Y differ in rows: X has shape {x.values.shape}, Y has {y.values.shape}")
+    if x.rows is not None and y.rows is not None:
+        _require_same_rows(x.rows, y.rows, "Y")
+    elif y.rows is not None:
+        x = replace(x, rows=y.rows)
+    data = Data(x, y, tuple(dict.fromkeys(x.notes + y.notes)))
+    data = _drop_missing(data) if missing == "drop" else data
+    if len(data.X) < 2:
+        raise InputError(f"at least 2 complete rows are needed, not {len(data.X)}")
+    return data
+
+
+def _require_same_rows(rows: Any, others: Any, name: str) -> None:
+    if rows == others:
+        return
+    for i, (ours, theirs) in enumerate(zip(rows, others, strict=True)):
+        if str(ours) != str(theirs):
+            raise InputError(
+                f"the row labels of X and {name} disagree: at position {i} X has {ours!r} and {name} has "
+                f"{theirs!r}. Put both in the same order, or pass plain arrays to pair rows by position"
+            )
+
+
+def _drop_missing(data: Data) -> Data:
+    kept = np.asarray(~(np.isnan(data.X).any(axis=1) | np.isnan(data.Y).any(axis=1)))
+    if kept.all():
+        return data
+    dropped = [data.row_names[i] for i in np.flatnonzero(~kept)]
+    note = f"Left out {count(len(dropped), 'row')} with missing values: {listing(dropped, len(dropped))}."
+    return replace(data.take(np.flatnonzero(kept)), notes=(*data.notes, note), kept=kept)

@@ -1,0 +1,113 @@
+"""The inner loop of NIPALS, run on a small matrix.
+
+With S = E′F, one pass (w from u, t from w, c from t, u from c) maps c to unit(S′S c). So the loop is power
+iteration, and it gives the same sequence on S′S or SS′, whichever is smaller, without touching E again.
+LAPACK's eigenvalues judge the result; no vector is ever taken from it.
+"""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from nipals.core.arrays import EPS, Array, norm
+from nipals.core.equations import unit
+from nipals.core.rules import TIE, tied
+
+TOLERANCE = 1e-13
+PLAIN_PASSES = 100
+_MOST_SQUARINGS = 45  # 2⁴⁵ passes separate any two singular values that are not tied
+
+Event = Literal["", "squared", "restarted"]
+
+
+@dataclass(frozen=True, eq=False)
+class Iteration:
+    """The course of one inner loop. Pass i used `iterates[i]`: w itself, or else v with w = unit(Sv)."""
+
+    iterates: Array
+    holds_w: bool
+    changes: Array  # how far each pass moved the iterate
+    events: tuple[Event, ...]  # what happened just before each pass
+    squarings: int
+    gap: float  # (σ₁ − σ₂) ÷ σ₁
+    tied: bool
+
+    def weights(self, S: Array, index: int = -1) -> Array:
+        iterate: Array = self.iterates[index]
+        return iterate.copy() if self.holds_w else unit(S @ iterate)
+
+
+def single_pass(w: Array) -> Iteration:
+    """The record of a component that needs no loop."""
+    return Iteration(w[None, :], True, np.zeros(1), ("",), 0, 1.0, False)
+
+
+def iterate(S: Array, start: Array, noise: float) -> Iteration | None:
+    """Find the leading left singular vector of S from w = unit(S·start). None if σ₁ is only `noise`."""
+    if S.shape[1] == 1:
+        return single_pass(unit(S[:, 0])) if norm(S) > noise else None
+    holds_w = S.shape[0] < S.shape[1]
+    M = S @ S.T if holds_w else S.T @ S
+    second, first = np.sqrt(np.maximum(np.append(0.0, np.linalg.eigvalsh(M))[-2:], 0.0))
+    if first <= noise:
+        return None
+    loop = _Loop(M / first**2, gap=(first - second) / first)
+    v = unit(S @ start) if holds_w else start
+    if norm(S @ start) <= noise:  # E′u = 0: the first pass has nothing to normalise
+        loop.restart()
+    elif not loop.run(v, ""):
+        loop.run(unit(loop.high_power() @ loop.iterates[-1]), "squared")
+    if not loop.on_largest():
+        loop.restart()
+    is_tied = bool(tied(first, second, noise))
+    events = tuple(loop.events)
+    return Iteration(
+        np.array(loop.iterates), holds_w, np.array(loop.changes), events, loop.squarings, loop.gap, is_tied
+    )
+
+
+class _Loop:
+    """Power iteration on a matrix M whose largest eigenvalue is 1."""
+
+    def __init__(self, M: Array, gap: float) -> None:
+        self.M, self.gap = M, float(gap)
+        # A pass moves by about the gap times the error left, but never by less than its own rounding.
+        self.tolerance = max(TOLERANCE * self.gap, 4 * EPS * len(M) ** 0.5)
+        self.iterates: list[Array] = []
+        self.changes: list[float] = []
+        self.events: list[Event] = []
+        self.squarings = 0
+
+    def run(self, v: Array, event: Event) -> bool:
+        """Make passes from v, and say whether they settled."""
+        for _ in range(PLAIN_PASSES):
+            moved = self.M.dot(v)
+            moved /= moved.dot(moved) ** 0.5 or 1.0
+            step = moved - v
+            self.iterates.append(v)
+            self.changes.append(step.dot(step) ** 0.5)
+            self.events.append(event)
+            if self.changes[-1] <= self.tolerance:
+                return True
+            v, event = moved, ""
+        return False
+
+    def high_power(self) -> Array:
+        """M squared until only its leading eigenvectors are left: k squarings are 2ᵏ passes."""
+        power = self.M
+        self.squarings = min(int(np.log2(20 / max(self.gap, TIE))) + 1, _MOST_SQUARINGS)
+        for _ in range(self.squarings):
+            power = power @ power
+            power /= power.trace()
+        return power
+
+    def on_largest(self) -> bool:
+        """Whether the last iterate has the largest eigenvalue, not merely some eigenvalue."""
+        v = self.iterates[-1]
+        return bool(1 - v @ self.M @ v <= TIE)
+
+    def restart(self) -> None:
+        """Start again from the longest column of a high power, which cannot miss the leading vector."""
+        power = self.high_power()
+        self.run(unit(power[:, power.diagonal().argmax()]), "restarted")

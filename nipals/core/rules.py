@@ -1,0 +1,37 @@
+"""The numerical rules that both routes obey: when to stop, what is a tie, and which sign to take."""
+
+from typing import Any
+
+import numpy as np
+
+from nipals.core.arrays import EPS, Array
+from nipals.core.settings import Method
+
+NEGLIGIBLE = 1e-8  # an entry of a unit vector below this does not decide its sign
+NOISE = 4 * EPS
+TIE = 1e-11  # singular values this close, relatively, are tied however exact the data
+
+
+def noise_level(method: Method, x_size: Any, y_size: Any, e_norm: Any, f_norm: Any) -> Any:
+    """The largest singular value that rounding alone can leave. At or below it, nothing is left to extract.
+
+    For E′F it is 4·eps·(‖X‖‖F‖ + ‖Y‖‖E‖): each table's own rounding error times the other's residual. X and Y
+    are scaled but not centred, since an offset costs digits. For PCR, which looks at E, it is 4·eps·‖X‖.
+    """
+    return NOISE * (x_size + 0 * e_norm if method == "pcr" else x_size * f_norm + y_size * e_norm)
+
+
+def tied(first: Any, second: Any, noise: Any) -> Any:
+    """Whether two singular values cannot be told apart. Those that are merely both near the noise can be."""
+    return first - second <= np.minimum(noise, 1e-4 * first) + TIE * first
+
+
+def leading_sign(vectors: Array) -> Any:
+    """The sign of the first entry that is not negligible, for unit vectors along the last axis."""
+    first = (abs(vectors) > NEGLIGIBLE).argmax(axis=-1)
+    return np.copysign(1.0, np.take_along_axis(vectors, first[..., None], axis=-1)[..., 0])
+
+
+def most_components(rows: Any, varying_columns: Any) -> Any:
+    """The rank that a centred table can have."""
+    return np.minimum(rows - 1, varying_columns)

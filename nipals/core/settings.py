@@ -1,0 +1,51 @@
+"""The options that define a model, checked once."""
+
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+import numpy as np
+
+from nipals.core.errors import InputError
+
+Method = Literal["pls", "pcr", "islr"]
+Scale = bool | Literal["x"]
+
+METHODS: tuple[Method, ...] = get_args(Method)
+DEFAULT_COMPONENTS = 10
+
+
+@dataclass(frozen=True)
+class Settings:
+    method: Method = "pls"
+    scale: Scale = True
+    ddof: int = 1
+
+    def __post_init__(self) -> None:
+        if self.method not in METHODS:
+            raise InputError(f"method must be 'pls', 'pcr' or 'islr', not {self.method!r}")
+        if isinstance(self.scale, bool | np.bool_):
+            object.__setattr__(self, "scale", bool(self.scale))
+        elif not isinstance(self.scale, str) or self.scale != "x":
+            raise InputError(f"scale must be True (X and Y), 'x' (X alone) or False, not {self.scale!r}")
+        if self.ddof not in (0, 1):
+            raise InputError(f"ddof must be 1 (divisor n−1) or 0 (divisor n), not {self.ddof!r}")
+
+    @property
+    def scale_x(self) -> bool:
+        return self.scale is not False
+
+    @property
+    def scale_y(self) -> bool:
+        return self.scale is True
+
+    @property
+    def method_title(self) -> str:
+        return {"pls": "PLS", "pcr": "PCR", "islr": "PLS (ISLR recipe)"}[self.method]
+
+    @property
+    def preprocessing(self) -> str:
+        """The centring and scaling, in words."""
+        if not self.scale_x:
+            return "X and Y centred, not scaled"
+        tables = "X and Y centred and scaled" if self.scale_y else "X centred and scaled, Y centred only"
+        return f"{tables} (divisor {'n−1' if self.ddof else 'n'})"

@@ -1,0 +1,79 @@
+"""NIPALS as the textbook has it: the inner loop, then explicit deflation. Read it beside Abdi (2003)."""
+
+import numpy as np
+
+from nipals.core import equations
+from nipals.core.arrays import EPS, Array, blocks, norm
+from nipals.core.components import Components
+from nipals.core.inner import Iteration, iterate, single_pass
+from nipals.core.rules import NOISE, leading_sign, most_components, noise_level
+from nipals.core.scaling import Scaling
+from nipals.core.settings import Method
+
+_CACHE = 2**15  # numbers deflated at a time, so that no second copy of E is ever made
+
+
+def extract(
+    E: Array, F: Array, x: Scaling, y: Scaling, method: Method, wanted: int
+) -> tuple[Components, list[Iteration]]:
+    """Up to `wanted` components of E₀ and F₀, which are in working units and are deflated in place."""
+    n, m = F.shape
+    most = min(wanted, most_components(n, (~x.constant).sum()))
+    W, P, R = np.empty((3, most, E.shape[1]))
+    T, U = np.empty((2, most, n))
+    C, b = np.empty((most, m)), np.empty(most)
+    loops: list[Iteration] = []
+    for k in range(most):
+        S = driver(E, F, method)
+        loop = _inner_loop(E, S, x, method, noise_level(method, x.size, y.size, norm(E), norm(F)))
+        if loop is None:
+            break
+        w, t, c, u = equations.from_weights(E, F, loop.weights(S))
+        if method == "pcr" and abs(equations.slope(t, u)) <= NOISE * y.size:  # t says nothing about Y
+            sign = leading_sign(w)
+            c = sign * np.eye(m)[0]
+            u = equations.y_scores(F, c)
+            b[k] = 0.0
+        else:
+            sign = leading_sign(c)
+            b[k] = equations.slope(t, u)
+        W[k], T[k], C[k], U[k] = sign * w, sign * t, sign * c, sign * u
+        P[k] = equations.x_loadings(E, T[k])
+        R[k] = (W[k] - (P[:k] @ W[k]) @ R[:k]) / (P[k] @ W[k])  # R = W(P′W)⁻¹, as P′W is triangular
+        loops.append(loop)
+        if k + 1 < most:
+            deflate(E, F, T[k], P[k], b[k], C[k])
+    k = len(loops)
+    is_tied = np.array([loop.tied for loop in loops], dtype=bool)
+    return Components(W[:k], P[:k], C[:k], R[:k], b[:k], is_tied, T[:k], U[:k]), loops
+
+
+def driver(E: Array, F: Array, method: Method) -> Array:
+    """The matrix whose leading left singular vector is w: E′F, or E′ for principal components."""
+    return E.T if method == "pcr" else (F.T @ E).T
+
+
+def deflate(E: Array, F: Array, t: Array, p: Array, b: float, c: Array) -> None:
+    """Take one component out of E and F, in place."""
+    for rows in blocks(len(E), E.shape[1], _CACHE):
+        E[rows] -= equations.outer(t[rows], p)
+    F[...] = equations.deflate_y(F, b, t, c)
+
+
+def spent_length(x: Scaling, rows: int) -> Array:
+    """For each column of E, in working units, the length that is only the rounding error of deflation."""
+    offsets = np.where(x.constant, 0.0, x.mean) / x.scale / x.unit
+    return np.asarray(16 * EPS * np.hypot(x.lengths, rows**0.5 * offsets))
+
+
+def _inner_loop(E: Array, S: Array, x: Scaling, method: Method, noise: float) -> Iteration | None:
+    if method == "pls":  # from u = the first column of F
+        return iterate(S, np.eye(1, S.shape[1])[0], noise)
+    if method == "pcr":  # from t = the first column of E
+        return iterate(S, equations.unit(E[:, 0]), noise)
+    if norm(S) <= noise:
+        return None
+    squares = np.einsum("ij,ij->j", E, E)
+    alive = np.sqrt(squares) > spent_length(x, len(E))
+    slopes = np.divide(S[:, 0], squares, out=np.zeros(len(S)), where=alive)  # of y on each residual column
+    return single_pass(equations.unit(slopes)) if slopes.any() else None

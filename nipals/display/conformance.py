@@ -1,0 +1,1 @@
+"""How a conformance report is shown."""

@@ -1,0 +1,1 @@
+"""How PLS correlation is shown."""

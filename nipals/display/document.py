@@ -1,0 +1,127 @@
+"""How a result is shown: its tables and charts, described once for text, HTML, matplotlib and workbooks.
+
+Each module of this package registers `describe` (tables and charts) and `record` (JSON) for its results.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import singledispatch
+from typing import Any, Literal
+
+import numpy as np
+
+from nipals.core.errors import InputError
+
+
+@dataclass(frozen=True)
+class Table:
+    """A labelled block. `key` is also its name in a workbook, so it must be a legal one."""
+
+    key: str
+    title: str
+    corner: str  # the heading of the row labels
+    rows: Sequence[str]
+    columns: Sequence[str]
+    values: Any  # a 2-D float array (NaN is an empty cell), or rows of text, numbers, booleans and None
+    note: str = ""
+    style: Literal["number", "percent", "integer", "error", "heat"] = "number"
+    detail: bool = False  # left out of text and HTML, but in workbooks, data frames and charts
+    whole: bool = False  # never shortened in text
+    sheet: str = "Results"  # where a workbook of values puts it
+
+
+@dataclass(frozen=True)
+class Column:
+    """One column of a table, or the rows `first` up to `stop` of it."""
+
+    table: str
+    index: int = 0
+    first: int = 0
+    stop: int | None = None
+
+
+@dataclass(frozen=True)
+class Series:
+    """Without `x`, values stand over their table's row labels. A guide is a dashed reference line."""
+
+    label: str
+    y: Column
+    x: Column | None = None
+    style: Literal["bars", "line", "points", "marks", "guide"] = "line"  # marks are rings around points
+    error: Column | None = None  # half the height of error bars
+
+
+@dataclass(frozen=True)
+class Chart:
+    """Either every series has `x`, or none has."""
+
+    key: str
+    title: str
+    x_label: str
+    y_label: str
+    series: Sequence[Series]
+    log_x: bool = False
+    log_y: bool = False
+    percent: bool = False
+
+    @property
+    def has_legend(self) -> bool:
+        return 1 < len(self.series) <= 12
+
+
+@dataclass(frozen=True)
+class Document:
+    title: str
+    facts: Sequence[tuple[str, str]] = ()  # settings and verdicts, as label and text
+    tables: Sequence[Table] = ()
+    charts: Sequence[Chart] = ()
+    notes: Sequence[str] = ()
+    _by_key: dict[str, Table] = field(init=False, repr=False, default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self._by_key.update((table.key, table) for table in self.tables)
+
+    def table(self, key: str) -> Table:
+        return self._by_key[key]
+
+    def values(self, column: Column) -> Any:
+        rows = self.table(column.table).values[column.first : column.stop]
+        return np.array([row[column.index] for row in rows], dtype=float)
+
+    def labels(self, column: Column) -> Sequence[str]:
+        return self.table(column.table).rows[column.first : column.stop]
+
+
+# Okabe and Ito's colours, which stay distinct with colour blindness.
+PALETTE = ("0072B2", "D55E00", "009E73", "CC79A7", "E69F00", "56B4E9", "000000", "999933")
+GUIDE_COLOUR = "666666"
+
+
+def colours(chart: Chart) -> list[str]:
+    """Each series' colour. Guides are grey, and take none from the palette."""
+    taken = np.cumsum([series.style != "guide" for series in chart.series]) - 1
+    return [
+        GUIDE_COLOUR if series.style == "guide" else PALETTE[k % len(PALETTE)]
+        for series, k in zip(chart.series, taken, strict=True)
+    ]
+
+
+def numbered(count: int, prefix: str = "", start: int = 1) -> list[str]:
+    return [f"{prefix}{k}" for k in range(start, start + count)]
+
+
+@singledispatch
+def describe(result: Any) -> Document:
+    """A result's tables and charts."""
+    raise InputError(f"expected a result of this package, not {type(result).__name__}")
+
+
+@singledispatch
+def record(result: Any) -> Mapping[str, Any]:
+    """A result's attributes by name, for JSON. Arrays may stay arrays."""
+    raise InputError(f"expected a result of this package, not {type(result).__name__}")
+
+
+def attributes(result: Any, names: str) -> dict[str, Any]:
+    """The attributes of `result` whose names are listed, separated by spaces."""
+    return {name: getattr(result, name) for name in names.split()}

@@ -1,0 +1,1 @@
+"""How a marked hand calculation is shown."""

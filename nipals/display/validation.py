@@ -1,0 +1,1 @@
+"""How cross-validation is shown."""

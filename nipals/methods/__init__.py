@@ -1,0 +1,1 @@
+"""Fitting, cross-validation, rival methods and PLS correlation. numpy alone."""

@@ -1,0 +1,1 @@
+"""Workbooks: formulas, their placement on sheets, and the .xlsx file."""
