@@ -1,26 +1,59 @@
 """`fit`: a model by the fast route."""
 
-from typing import Any
+from dataclasses import replace
+from typing import Any, Literal
 
-from nipals.core.data import Missing, pair
-from nipals.core.errors import whole_number
+from nipals.core.data import Data, Missing, pair
+from nipals.core.errors import InputError, whole_number
 from nipals.core.fast import fit_data
 from nipals.core.model import Model, warn_about
 from nipals.core.settings import Method, Scale, Settings
+from nipals.core.wording import count
+from nipals.methods.folds import make_folds
+from nipals.methods.validation import validate_data
 
 
 def fit(
     X: Any,
     Y: Any,
-    n_components: int,
+    n_components: int | Literal["cv"] = "cv",
     *,
     method: Method = "pls",
     scale: Scale = True,
     ddof: int = 1,
+    folds: Any = None,
+    seed: int = 0,
     missing: Missing = "refuse",
 ) -> Model:
-    """Fit X (n×p) to Y (n×m, or n). The model is the one that `trace` gives, without the audit trail."""
+    """Fit X (n×p) to Y (n×m, or n). The model is the one that `trace` gives, without the audit trail.
+
+    "cv" takes the number of components with the least error in `cross_validate`, with `folds` and `seed`.
+    """
     data, settings = pair(X, Y, missing), Settings(method, scale, ddof)
-    model = fit_data(data, settings, whole_number(n_components, "n_components"))
-    warn_about(model, count_was_given=True)
+    if not isinstance(n_components, str):
+        wanted = whole_number(n_components, "n_components")
+        if folds is not None:
+            raise InputError(f"folds serve to choose the number of components, which is given as {wanted}")
+    elif n_components == "cv":
+        data, wanted = _choose(data, settings, folds, seed)
+    else:
+        raise InputError(f"n_components must be a whole number or 'cv', not {n_components!r}")
+    model = fit_data(data, settings, wanted)
+    warn_about(model, count_was_given=n_components != "cv")
     return model
+
+
+def _choose(data: Data, settings: Settings, folds: Any, seed: int) -> tuple[Data, int]:
+    """The number of components with the least error, and the data with a note on how it was chosen."""
+    if len(data.X) < 3:
+        raise InputError("2 rows are too few to cross-validate; give the number of components")
+    cv = validate_data(data, settings, make_folds(data, folds, seed), None)
+    note = (
+        f"Cross-validation ({cv.partition.in_words}) chose {count(cv.best, 'component')}, for the least "
+        f"error among 0 to {cv.n_components}."
+    )
+    if cv.best == 0:
+        note += " No component improved on the mean, so the model predicts the mean."
+    elif cv.one_sigma < cv.best:
+        note += f" The one-standard-error rule would take {cv.one_sigma}."
+    return replace(data, notes=(*data.notes, note, *cv.cautions)), cv.best

@@ -1,0 +1,46 @@
+"""`nipals cv`: cross-validate to choose the number of components."""
+
+from argparse import ArgumentParser, Namespace
+from typing import Any
+
+from nipals.cli.inputs import Job, add_data_arguments, load
+from nipals.cli.output import add_output_arguments, emit
+from nipals.methods.validation import cross_validate
+
+EXAMPLE = "nipals cv --example linnerud --folds loo -o cv.xlsx"
+
+
+def add_fold_arguments(parser: ArgumentParser) -> None:
+    """--folds and --seed, for every command that cross-validates."""
+    group = parser.add_argument_group("cross-validation")
+    group.add_argument(
+        "--folds",
+        metavar="K|loo|COLUMN",
+        help="a number of folds, loo for leave-one-out, or a column of fold or group labels "
+        "(default 10, or loo for under 10 rows)",
+    )
+    group.add_argument("--seed", type=int, default=0, help="for shuffling rows into folds (default 0)")
+
+
+def load_with_folds(args: Namespace) -> tuple[Job, Any]:
+    """The data, and the `folds` argument that --folds stands for."""
+    if args.folds in (None, "loo"):
+        return load(args), args.folds
+    if args.folds.removeprefix("-").isdecimal():
+        return load(args), int(args.folds)
+    job = load(args, labels=args.folds)
+    return job, job.labels
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_data_arguments(parser)
+    add_fold_arguments(parser)
+    add_output_arguments(parser)
+
+
+def run(args: Namespace) -> int:
+    job, folds = load_with_folds(args)
+    # An input workbook's own count is the size of its model, not the range to search.
+    cv = cross_validate(job.X, job.Y, args.components, folds=folds, seed=args.seed, **vars(job.settings))
+    emit(cv, args)
+    return 0

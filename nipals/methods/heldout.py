@@ -1,0 +1,227 @@
+"""Held-out predictions for every number of components, from many folds at a time.
+
+The tables are centred once. A fold's means, sums of squares and F′E are the whole table's less those of its
+held-out rows, and its centring and scaling are applied to r instead of to X. A fold is refitted from its own
+rows if that subtraction loses digits, or if the kernel cannot vouch for it.
+"""
+
+from collections.abc import Callable
+from functools import cached_property
+
+import numpy as np
+
+from nipals.core import kernel
+from nipals.core.arrays import Array, Indices, Mask
+from nipals.core.data import Data
+from nipals.core.fast import fit_data, leading_eigenpairs, wide_axes
+from nipals.core.progress import progress
+from nipals.core.rules import most_components
+from nipals.core.scaling import CONSTANT, Centred
+from nipals.core.settings import Settings
+from nipals.methods.folds import Folds
+
+_LEAST_LEFT = 1e-2  # of a column's sum of squares, for a subtraction to be trusted
+_CACHE, _MEMORY = 2**20, 2**24  # the numbers in a batch: as many as stay in cache, and at most
+_FULL_SPEED = 32  # the folds in a batch that bring a matrix product near its full speed
+
+
+def held_out_predictions(
+    data: Data, x: Centred, y: Centred, settings: Settings, folds: Folds, wanted: int
+) -> Array:
+    """n × (wanted + 1) × m: each row as predicted without its fold, by 0 to `wanted` components."""
+    n, _, m = data.shape
+    predictions = np.empty((n, wanted + 1, m))
+    doubtful = list(range(len(folds)))
+    if settings.method != "islr" and wanted and x.factor.any():
+        whole, doubtful = _Whole(x, y, settings, folds, wanted), []
+        for batch in progress(whole.batches(), "Cross-validating"):
+            doubtful += batch[~_Batch(whole, batch).predict(predictions)].tolist()
+    for fold in progress(doubtful, "Refitting folds"):
+        training, held = folds.split(fold)
+        model = fit_data(data.take(training), settings, wanted)
+        T = model.x_scaling.apply(data.X[held]) @ model.R
+        steps = (model.C * model.b).T * model.y_scaling.scale
+        predictions[held] = _accumulate(T, steps, model.y_scaling.mean, wanted)
+    return predictions
+
+
+def _accumulate(T: Array, steps: Array, mean: Array, wanted: int) -> Array:
+    """mean + Σₖ tₖ·stepₖ over the first 0 to `wanted` components, as one product: rows × (wanted + 1) × m."""
+    *batch, found, m = steps.shape
+    included = np.arange(found)[:, None] < np.arange(wanted + 1)
+    sums = T @ (steps[..., None, :] * included[..., None]).reshape(*batch, found, (wanted + 1) * m)
+    sums += np.tile(mean, wanted + 1)[..., None, :]
+    return sums.reshape(*T.shape[:-1], wanted + 1, m)
+
+
+class _Whole:
+    """What all folds share."""
+
+    def __init__(self, x: Centred, y: Centred, settings: Settings, folds: Folds, wanted: int) -> None:
+        self.x, self.y, self.settings, self.folds, self.wanted = x, y, settings, folds, wanted
+        n, p = x.values.shape
+        ones = np.ones(n)
+        self.x_sums, self.y_sums = ones @ x.values, ones @ y.values
+        self.most = int(min(wanted, most_components(n, np.count_nonzero(x.factor))))
+        # In multiplications per column: forming E′E and using it, against two passes over E for each product.
+        # A pass serves a whole batch, but costs as much as for 16 folds however few there are.
+        products = self.most * len(folds)
+        by_gram, by_rows = p * (n / 2 + products), 2 * n * self.most * max(len(folds), 16)
+        self.by_gram = p <= n if settings.method == "pcr" else p <= 2 * n and by_gram < by_rows
+
+    @cached_property
+    def gram(self) -> Array:
+        return self.x.values.T @ self.x.values
+
+    @cached_property
+    def cross(self) -> Array:
+        return self.y.values.T @ self.x.values
+
+    def batches(self) -> list[Indices]:
+        (n, p), m = self.x.values.shape, self.y.values.shape[1]
+        of_fold = p * (3 * self.most + 2 * m + 8) + self.most * self.wanted * m + (0 if self.by_gram else n)
+        if self.settings.method == "pcr":
+            of_fold += 3 * p * min(n, p)
+        of_row = p + m
+        budget = min(max(_CACHE, _FULL_SPEED * of_fold), _MEMORY)
+        if len(self.folds) * of_fold <= budget:  # one batch, unless its padding would outweigh the table
+            budget += 2 * n * of_row
+        return list(self.folds.batches(of_fold, of_row, budget))
+
+
+class _Training:
+    """One table's training rows in each fold of a batch: E₀ is (values − mean)·factor, in working units."""
+
+    def __init__(self, table: Centred, sums: Array, scaled: bool, rows: Indices, real: Mask) -> None:
+        n = len(table.values)
+        self.count = count = n - real.sum(axis=1, keepdims=True)
+        self.held = held = table.values.take(rows, axis=0)
+        held[~real] = 0.0
+        self.mean = (sums - np.ones(rows.shape[1]) @ held) / count
+        about_zero = table.squares + sums**2 / n
+        squares = about_zero - np.einsum("fij,fij->fj", held, held) - count * self.mean**2
+        varies = table.factor > 0
+        least = _LEAST_LEFT * about_zero + n * (CONSTANT * table.offset) ** 2  # or it may be constant here
+        lost = squares <= least
+        self.sound: Mask = ~(lost & varies).any(axis=1)
+        squares[lost] = 1.0
+        self.factor = varies / np.sqrt(squares) if scaled else np.broadcast_to(table.factor, squares.shape)
+        weights = self.factor**2
+        self.error_weights = about_zero * weights
+        self.squares = np.vecdot(squares, weights)
+        self.size = np.sqrt(self.squares + count[:, 0] * np.vecdot((table.offset + self.mean) ** 2, weights))
+
+
+class _Batch:
+    """Some folds, with their held-out rows padded to one length by rows of zeros."""
+
+    def __init__(self, whole: _Whole, batch: Indices) -> None:
+        folds, settings = whole.folds, whole.settings
+        position = np.arange(folds.sizes[batch].max())
+        self.whole, self.real = whole, position < folds.sizes[batch, None]
+        self.rows = folds.order[folds.starts[batch, None] + position * self.real]
+        self.x = _Training(whole.x, whole.x_sums, settings.scale_x, self.rows, self.real)
+        self.y = _Training(whole.y, whole.y_sums, settings.scale_y, self.rows, self.real)
+        self.is_every_fold = len(batch) == len(folds)
+
+    def predict(self, predictions: Array) -> Mask:
+        """Fill in the held-out rows of `predictions`, and say which folds can be trusted."""
+        whole, x, y = self.whole, self.x, self.y
+        sound = x.sound & y.sound
+        if not sound.any():
+            return sound
+        solution = kernel.solve(self._problem(), whole.settings.method, whole.wanted)
+        scaling = whole.y.scaling
+        to_data = whole.y.factor * scaling.scale * scaling.unit
+        means = scaling.mean + (y.mean - whole.y_sums / len(predictions)) * to_data
+        R, Q = solution.R, solution.Q
+        unused = np.arange(R.shape[1]) >= solution.found[:, None]
+        R[unused], Q[unused] = 0.0, 0.0
+        with np.errstate(all="ignore"):  # the numbers of a fold that is not trusted will be replaced
+            R *= x.factor[:, None]
+            T = x.held @ R.mT
+            T -= np.matvec(R, x.mean)[:, None]
+            Q *= np.divide(to_data, y.factor, out=np.zeros_like(means), where=y.factor > 0)[:, None]
+            self._store(T, Q, means, predictions)
+        return np.asarray(sound & solution.trusted)
+
+    def _store(self, T: Array, steps: Array, means: Array, predictions: Array) -> None:
+        length = max(1, _CACHE // 4 // (len(T) * predictions[0].size))
+        for start in range(0, T.shape[1], length):
+            part = np.s_[:, start : start + length]
+            values, real = _accumulate(T[part], steps, means, self.whole.wanted), self.real[part]
+            if real.all():
+                predictions[self.rows[part]] = values
+            else:
+                predictions[self.rows[part][real]] = values[real]
+
+    def _problem(self) -> kernel.Problem:
+        whole, x, y = self.whole, self.x, self.y
+        S = (x.count * y.mean)[..., None] * x.mean[:, None]
+        held = y.held.mT @ x.held
+        S += held
+        np.subtract(held.sum(axis=0) if self.is_every_fold else whole.cross, S, out=S)
+        S *= y.factor[..., None]
+        S *= x.factor[:, None]
+        return kernel.Problem(
+            S=S,
+            gram_times=self._gram_times(),
+            principal_axes=self._principal_axes,
+            error_weights=x.error_weights,
+            x_squares=x.squares,
+            y_squares=y.squares,
+            x_size=x.size,
+            y_size=y.size,
+            most=most_components(x.count[:, 0], np.count_nonzero(whole.x.factor)),
+        )
+
+    def _gram_times(self) -> Callable[[Array], Array]:
+        if not self.whole.by_gram:
+            return self._through_rows
+        _, held, p = self.x.held.shape
+        if 2 * held >= p or self.whole.settings.method == "pcr":
+            return lambda r: np.matvec(self._grams, r)
+        return self._through_whole_gram
+
+    def _through_rows(self, r: Array) -> Array:
+        """For wide tables: the scores of all rows, with the held-out ones set to zero."""
+        x, Z = self.x, self.whole.x.values
+        r = r * x.factor
+        t = r @ Z.T
+        t -= np.vecdot(r, x.mean)[:, None]
+        t[np.arange(len(t))[:, None], self.rows] = 0.0
+        g = t @ Z
+        g *= x.factor
+        return g
+
+    def _through_whole_gram(self, r: Array) -> Array:
+        """For tall tables and small folds: one E′E for all, less what each fold removes."""
+        r = r * self.x.factor
+        g = r @ self.whole.gram
+        g -= np.vecmat(np.matvec(self._removed, r), self._removed)
+        g *= self.x.factor
+        return g
+
+    @cached_property
+    def _removed(self) -> Array:
+        """The rows whose products leave E′E: those held out, and one that moves it to the fold's mean."""
+        return np.concatenate([self.x.held, (self.x.mean * np.sqrt(self.x.count))[:, None]], axis=1)
+
+    @cached_property
+    def _grams(self) -> Array:
+        """For large folds: each one's own E₀′E₀."""
+        x = self.x
+        G = x.held.mT @ x.held
+        np.subtract(G.sum(axis=0) if self.is_every_fold else self.whole.gram, G, out=G)
+        G -= (x.count * x.mean)[..., None] * x.mean[:, None]
+        G *= x.factor[..., None]
+        G *= x.factor[:, None]
+        return G
+
+    def _principal_axes(self, count: int) -> tuple[Array, Array]:
+        if self.whole.by_gram:
+            return leading_eigenpairs(self._grams, count)
+        E = self.whole.x.values - self.x.mean[:, None]
+        E *= self.x.factor[:, None]
+        E[np.arange(len(E))[:, None], self.rows] = 0.0
+        return wide_axes(E, count)
