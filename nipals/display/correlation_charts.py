@@ -1,0 +1,94 @@
+"""The charts of PLS correlation. They draw on the tables of `nipals.display.correlation`, by key."""
+
+from collections.abc import Iterator
+from typing import Literal
+
+import numpy as np
+
+from nipals.core.arrays import Array, Indices
+from nipals.display.document import PALETTE, Chart, Column, Series, Table
+from nipals.methods.correlation_groups import Groups
+from nipals.methods.correlation_result import SIGNIFICANT, STABLE, Correlation
+from nipals.methods.resampling import CONFIDENCE
+
+_MOST_BARS = 60  # more variables than this are drawn as a line
+
+
+def coloured_groups(result: Correlation) -> Groups | None:
+    """The groups, unless there are too many for each to have a colour."""
+    return result.groups if result.groups and len(result.groups.names) < len(PALETTE) else None
+
+
+def group_order(groups: Groups) -> Indices:
+    """The rows, group after group, since a series of a chart is an unbroken range."""
+    return np.argsort(groups.membership, kind="stable")
+
+
+def group_map_tables(result: Correlation, shown: range) -> Iterator[Table]:
+    """What the chart of the latent variables needs in order to show groups."""
+    if (groups := result.groups) is None:
+        return
+    dims = [f"Dim {k + 1}" for k in shown]
+    order = group_order(groups)
+    rows = [result.row_names[i] for i in order]
+    for side, latent, interval, corners in (
+        ("x", result.x_latent, groups.x_intervals, (0, 1, 1, 0, 0)),
+        ("y", result.y_latent, groups.y_intervals, (0, 0, 1, 1, 0)),
+    ):
+        if coloured_groups(result):
+            key, title, values = f"{side}_by_group", f"L{side}, group after group", latent[order, : len(dims)]
+            yield Table(key, title, "Row", rows, dims, values, detail=True, sheet="Chart data")
+        if interval is not None:
+            # Each box is a closed path, and an empty row parts it from the next.
+            path: list[Array] = [*(interval[end] for end in corners), np.full_like(interval.low, np.nan)]
+            values = np.stack(path, axis=1).reshape(-1, result.n_components)[:, : len(dims)]
+            labels = [name for name in groups.names for _ in path]
+            key, title = f"{side}_boxes", f"Corners of the groups' intervals on L{side}"
+            yield Table(key, title, "Group", labels, dims, values, detail=True, sheet="Chart data")
+
+
+def charts(result: Correlation, shown: range) -> list[Chart]:
+    per_dimension = ([_latent(result, k), *_bars(result, k)] for k in shown)
+    return [_scree(result), *(chart for some in per_dimension for chart in some)]
+
+
+def _scree(result: Correlation) -> Chart:
+    series = [Series("Inertia", Column("scree")), Series("Kaiser line", Column("scree", 1), style="guide")]
+    if result.significant is not None and result.significant.any():
+        series.append(Series(f"Significant (p ≤ {SIGNIFICANT})", Column("scree_marks"), style="marks"))
+    return Chart("scree", "Scree", "Dimension", "Share of the inertia", series, percent=True)
+
+
+def _latent(result: Correlation, k: int) -> Chart:
+    def pair(label: str, name: str, style: Literal["points", "marks", "guide"], *rows: int) -> Series:
+        return Series(label, Column(f"y_{name}", k, *rows), Column(f"x_{name}", k, *rows), style)
+
+    series = [pair("Rows", "latent", "points")]
+    if groups := coloured_groups(result):
+        ends = np.r_[0, groups.sizes.cumsum()].tolist()
+        series = [pair(name, "by_group", "points", *ends[g : g + 2]) for g, name in enumerate(groups.names)]
+    if result.groups:
+        series.append(pair("Group means", "group_means", "marks"))
+        if result.bootstraps:
+            series.append(pair(f"{CONFIDENCE:.0%} intervals", "boxes", "guide"))
+    return Chart(f"latent_{k + 1}", f"Latent variables, dimension {k + 1}", "Lx", "Ly", series)
+
+
+def _bars(result: Correlation, k: int) -> Iterator[Chart]:
+    for name, label in (
+        ("saliences", "Salience"),
+        ("contributions", "Contribution"),
+        *([("bootstrap_ratios", "Bootstrap ratio")] if result.bootstraps else []),
+    ):
+        for side, count in (("x", len(result.x_names)), ("y", len(result.y_names))):
+            guides = {
+                "saliences": [(f"+1/√{count}", 1), (f"−1/√{count}", 2)],
+                "contributions": [(f"1/{count}", 0)],
+                "bootstrap_ratios": [(f"+{STABLE:g}", 3), (f"−{STABLE:g}", 4)],
+            }[name]
+            series = [
+                Series(label, Column(f"{side}_{name}", k), style="bars" if count <= _MOST_BARS else "line"),
+                *(Series(text, Column(f"{side}_thresholds", j), style="guide") for text, j in guides),
+            ]
+            title = f"{label}s of {side.upper()}, dimension {k + 1}"
+            yield Chart(f"{side}_{name}_{k + 1}", title, "Variable", label, series)
