@@ -22,6 +22,7 @@ from nipals.methods.resampling import chunks
 
 _COMPARED = 3  # dimensions that are compared with NIPALS
 _MOST_REBUILT = 10**8  # cells of R
+_MOST_TRACED = 10**9  # multiplications in forming the matrix that the inner loop iterates
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,10 @@ def verify(result: Correlation) -> Report:
     return Report("Cross-checks", tuple(findings))
 
 
+def _skipped(name: str, check: str, reason: str) -> Finding:
+    return Finding(name, "skipped", f"{check}: {reason}", check, remark=reason)
+
+
 def _whole_matrix(result: Correlation, tables: _Tables) -> Iterator[Finding]:
     E, F, sigma = tables.E, tables.F, result.spectrum.sigma
     n, p, m = result.data.shape
@@ -54,7 +59,7 @@ def _whole_matrix(result: Correlation, tables: _Tables) -> Iterator[Finding]:
     check = "R = U·diag(σ)·V′"
     if result.n_components < result.rank or p * m > _MOST_REBUILT:
         reason = "R is too large to rebuild" if p * m > _MOST_REBUILT else "not all dimensions were kept"
-        yield Finding("R", "skipped", f"{check}: {reason}", check, remark=reason)
+        yield _skipped("R", check, reason)
         return
     U, V = result.x_saliences, result.y_saliences
     error = math.hypot(*(norm(E[:, part].T @ F - (U[part] * sigma) @ V.T) for part in chunks(p, m)))
@@ -85,10 +90,13 @@ def _latent(result: Correlation, tables: _Tables) -> Iterator[Finding]:
 
 
 def _nipals(result: Correlation, tables: _Tables) -> Iterator[Finding]:
+    _, p, m = result.data.shape
+    if p * m * min(p, m) > _MOST_TRACED:
+        yield _skipped("w_1", "comparison with NIPALS", "both tables are too wide to trace")
+        return
     steps = trace_data(result.data, result.settings, min(result.n_components, _COMPARED)).steps
     if not steps:
-        reason = "NIPALS finds no component above rounding error"
-        yield Finding("w_1", "skipped", reason, "is the first pair of saliences", remark=reason)
+        yield _skipped("w_1", "comparison with NIPALS", "it finds no component above rounding error")
         return
     yield from _first_pair(result, tables, steps[0])
     E = tables.E
@@ -110,19 +118,21 @@ def _outside(vector: Array, basis: Array) -> float:
 
 def _first_pair(result: Correlation, tables: _Tables, step: Step) -> Iterator[Finding]:
     group, tolerance = _resolution(result.spectrum.sigma, result.spectrum.noise, tables)
+    sign = np.copysign(
+        1.0, step.c @ result.y_saliences[:, 0]
+    )  # near a tie, rounding can decide the sign rule
     for name, vector, saliences, table in (
         ("w_1", step.w, result.x_saliences, "X"),
         ("c_1", step.c, result.y_saliences, "Y"),
     ):
         check = f"NIPALS's {name} is the first salience of {table}"
         if group == 1:
-            yield measured(name, check, norm(vector - saliences[:, 0]), tolerance)
+            yield measured(name, check, norm(sign * vector - saliences[:, 0]), tolerance)
         elif group <= result.n_components:
             note = f"not unique: compared with the space of {group} tied vectors"
             yield measured(name, check, _outside(vector, saliences[:, :group]), tolerance, note)
         else:
-            reason = "not unique, and not all the tied dimensions were kept"
-            yield Finding(name, "skipped", f"{check}: {reason}", check, remark=reason)
+            yield _skipped(name, check, "not unique, and not all the tied dimensions were kept")
 
 
 def _later_pair(result: Correlation, tables: _Tables, step: Step, E: Array) -> Finding:
@@ -138,6 +148,6 @@ def _later_pair(result: Correlation, tables: _Tables, step: Step, E: Array) -> F
     name, check = f"w_{k}", f"NIPALS's pair {k} differs, as its deflation requires"
     if error <= tolerance and (max(sines) <= tolerance or k in result.not_unique):
         reason = "the saliences are not unique" if k in result.not_unique else "here the two pairs coincide"
-        return Finding(name, "skipped", f"{check}: {reason}", check, remark=reason)
+        return _skipped(name, check, reason)
     w_angle, c_angle = np.degrees(np.arcsin(np.minimum(sines, 1.0)))
     return measured(name, check, error, tolerance, f"w is {w_angle:.3g}° away, c {c_angle:.3g}°")

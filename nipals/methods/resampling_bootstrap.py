@@ -68,7 +68,7 @@ def _samples(
     batches: Iterable[tuple[Array, Array]] = ((counts, other.latent(saliences, counts)) for counts in draws)
     panels = [slice(0, table.width)]
     if table.width > n:
-        panels, batches = chunks(table.width, K * bootstraps, min(n, _LEAST_BATCH)), list(batches)
+        panels, batches = chunks(table.width, K * bootstraps, max(K, _LEAST_BATCH)), list(batches)
     for columns in progress(panels, "Bootstrap: variables"):
         pieces = [table.project(columns, counts, latent) for counts, latent in batches]
         yield columns, pieces[0] if len(pieces) == 1 else np.concatenate(pieces, axis=-1)
