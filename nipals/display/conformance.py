@@ -1,1 +1,96 @@
 """How a conformance report is shown."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+
+from nipals.checks.conformance.causes import CAUSES
+from nipals.checks.conformance.results import CaseFinding, Conformance, SideBySide
+from nipals.core.wording import count, listing
+from nipals.display.document import Document, Table, describe, numbered, record
+from nipals.display.report import report_record
+
+_TITLES = {
+    "W": ("Weights W", "x"), "T": ("Scores T", ""), "C": ("Y weights C", "y"), "U": ("Y scores U", ""),
+    "P": ("Loadings P", "x"), "R": ("Rotation R", "x"), "coef": ("Coefficients", "x"),
+    "intercept": ("Intercept", ""), "fitted": ("Fitted values", ""), "predict": ("Predictions", ""),
+}  # fmt: skip
+
+
+@describe.register
+def _describe(report: Conformance) -> Document:
+    by_case: dict[str, list[CaseFinding]] = {}
+    for finding in report.findings:
+        by_case.setdefault(finding.case, []).append(finding)
+    failing = len({finding.case for finding in report.failures})
+    verdict = f"{len(by_case) - failing} of {count(len(by_case), 'case')} right"
+    facts = [("Result", f"{report.summary}; {verdict}"), ("Dialect", str(report.dialect))]
+    for number, (cause, names) in enumerate(report.causes.items(), 1):
+        first = next(finding for finding in report.failures if finding.cause == cause)
+        facts.append((f"Fault {number}", f"[{cause}] {first.message}"))
+        if len(names) > 1:
+            facts.append(("  also in", listing(names[1:], 6)))
+    tables = [_cases(by_case), _findings(report)]
+    tables += [table for numbers in report.numbers for table in _side_by_side(numbers)]
+    return Document(report.title, facts, tables, notes=report.notes)
+
+
+def _cases(by_case: Mapping[str, list[CaseFinding]]) -> Table:
+    rows = []
+    for findings in by_case.values():
+        failed = [finding for finding in findings if finding.status == "failed"]
+        measured = [finding for finding in findings if finding.error is not None and finding.tolerance]
+        nearest = max(measured, key=lambda f: (f.error or 0) / (f.tolerance or 1), default=findings[0])
+        shown = failed[0] if failed else nearest
+        refused = all(finding.status == "skipped" for finding in findings[1:])
+        result = "FAILED" if failed else "refused" if refused else "passed"
+        causes = ", ".join(dict.fromkeys(finding.cause for finding in failed))
+        rows.append((shown.suite, result, shown.name, shown.error, shown.tolerance, causes))
+    columns = ("Suite", "Result", "Quantity", "Error", "Tolerance", "Likely cause")
+    note = (
+        "The quantity is the first that went wrong or, in a case that passed, the nearest to its tolerance."
+    )
+    return Table("cases", "Cases", "Case", list(by_case), columns, rows, note, "error", whole=True)
+
+
+def _findings(report: Conformance) -> Table:
+    rows = [(f.check, f.status, f.name, f.error, f.tolerance, f.remark) for f in report.findings]
+    columns = ("Check", "Status", "Quantity", "Error", "Tolerance", "Remark")
+    cases = [finding.case for finding in report.findings]
+    return Table("findings", "Every check", "Case", cases, columns, rows, "", "error", True, True, "Findings")
+
+
+def _side_by_side(numbers: SideBySide) -> Iterator[Table]:
+    """A sheet for the case, on which each column of theirs is followed by ours and by the difference."""
+    note = (
+        f"Case {numbers.case}: {numbers.about}. Theirs are shown with our signs; NaN and infinity are blank."
+    )
+    for key, given in numbers.theirs.items():
+        theirs, ours = np.atleast_2d(given), np.atleast_2d(numbers.ours[key])
+        if not ours.size:
+            continue
+        values = np.stack([theirs, ours, theirs - ours], axis=2).reshape(len(ours), -1)
+        names = numbered(ours.shape[1], f"{key.lower()}_" if len(key) == 1 else "y")
+        columns = [f"{name} {whose}" for name in names for whose in ("theirs", "ours", "difference")]
+        title, prefix = _TITLES[key]
+        rows, values = numbered(len(ours), prefix), np.where(np.isfinite(values), values, np.nan)
+        yield Table(
+            f"{numbers.case}_{key}",
+            title,
+            "Row",
+            rows,
+            columns,
+            values,
+            note,
+            detail=True,
+            sheet=numbers.case,
+        )
+        note = ""
+
+
+@record.register
+def _record(report: Conformance) -> Mapping[str, Any]:
+    causes = {cause: {"meaning": CAUSES[cause], "cases": names} for cause, names in report.causes.items()}
+    return {**report_record(report), "dialect": asdict(report.dialect), "causes": causes}

@@ -1,0 +1,56 @@
+"""The kinds of fault that the kit can name. The keys are stable, and appear as `Finding.cause`."""
+
+CAUSES = {
+    # No usable answer
+    "crash": "it crashed, or broke down with an error that does not name the real problem",
+    "hang": "it did not finish; an inner loop may have no limit on its passes",
+    "garbage": "the answer is not in the agreed form",
+    "refused": "it refused data that have a well-defined model",
+    "shape": "a table has the wrong shape",
+    "transposed": "a table is transposed",
+    "not_finite": "a division by zero or an overflow",
+    # Components
+    "stopped_early": "stopped iterating early: w is on its way to the leading singular vector of E′F",
+    "not_leading": "not the leading vector: w is a singular vector of E′F, but not the one of largest value",
+    "bad_start": "the loop starts from a column of Y with E′u = 0, and does not try another",
+    "wrong_deflation": "wrong deflation: the earlier components are right, but this one does not come from "
+    "E − t p′ and F − b t c′",
+    "not_centred": "X is not centred",
+    "y_not_centred": "Y is not centred",
+    "wrong_scaling": "columns are divided by their variance or range, not their standard deviation",
+    "principal_components": "w is a principal axis of X, which ignores Y: this is PCR",
+    "slope_weights": "w holds the slopes of y on each residual column (ISLR's wording), not the covariances",
+    "too_few": "it returned fewer components than the data hold; a cut-off may be too coarse",
+    "signs": "a sign was flipped in one of w, t, p and r (or c and u) but not in the others",
+    "length": "the direction is right, but the length does not follow the dialect's normalisation",
+    "other_dialect": "these numbers are right in another dialect than the one it is held to",
+    "r_for_w": "R returned as W: these are the weights of E₀, not of the deflated E",
+    "w_for_p": "W returned as P: the loadings are E′t, not the weights",
+    # Coefficients and predictions
+    "w_for_r": "W used for R: the factor (P′W)⁻¹ is missing",
+    "p_for_r": "P used for R: the loadings stand where W(P′W)⁻¹ belongs",
+    "pinv": "pinv coefficients: pinv(P′) stands where W(P′W)⁻¹ belongs, which is right only at full rank",
+    "no_slope": "the inner slope b is missing from R·diag(b)·C′",
+    "standardised": "the scaling of X or Y is not undone, so these are not in the data's units",
+    "mixed_divisors": "the data are scaled with one of n and n−1, and scaled back with the other",
+    "component_count": "this is the model with another number of components",
+    "last_component": "only the last component is used, not the sum of all",
+    "intercept_is_mean": "the intercept is the mean of Y, not mean(Y) − mean(X)·coef",
+    "intercept_formula": "the intercept is not mean(Y) − mean(X)·coef",
+    "mean_not_restored": "the mean of Y is not added back",
+    "recentred": "new rows are centred or scaled by their own statistics, not those of the training rows",
+    "precision": "the numbers are rounded or in single precision",
+    # Behaviour
+    "changes_inputs": "it works in place on the caller's arrays",
+    "not_repeatable": "the same input gave another answer: chance, or state kept between calls",
+    "order": "the answer depends on the order of the rows or columns",
+    "units": "the answer depends on units or origins that the dialect should remove",
+    # What the hard cases are built to show
+    "magnitude": "an absolute threshold, or squares that overflow or underflow",
+    "cancellation": "digits are lost to a large mean, as in Σx² − n·mean²",
+    "conditioning": "small components are lost: a fixed cut-off, or working on X′X or an undeflated X",
+    "constant_column": "a constant column is divided by a standard deviation that is zero or rounding error",
+    "nothing_left": "it goes on when no covariance is left, and normalises zero or rounding error",
+    "past_rank": "it goes on past the rank of X, and fits rounding error",
+    "unknown": "none of the known faults gives these numbers",
+}

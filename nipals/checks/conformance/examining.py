@@ -1,0 +1,174 @@
+"""Every check of one case, as findings."""
+
+from collections.abc import Iterable, Mapping
+
+import numpy as np
+
+from nipals.checks.conformance import comparing, invariance
+from nipals.checks.conformance.cases import Case
+from nipals.checks.conformance.causes import CAUSES
+from nipals.checks.conformance.comparing import Deviation
+from nipals.checks.conformance.diagnosis import diagnose
+from nipals.checks.conformance.expected import MATRICES, PREDICTIONS
+from nipals.checks.conformance.results import CaseFinding
+from nipals.checks.conformance.trial import Trial
+from nipals.checks.report import Status, measured
+from nipals.core.wording import count
+
+_VALUES = {"components": MATRICES, "coef": ("coef",), "intercept": ("intercept",), "predictions": PREDICTIONS}
+_EVERY_CASE = ("runs", "finite", "inputs", *_VALUES, "identities", "agreement")
+_VARIANCE = {"repeat": "not_repeatable", "order": "order", "units": "units"}
+
+
+def checks_of(case: Case) -> tuple[str, ...]:
+    return _EVERY_CASE if case.trap else (*_EVERY_CASE, *invariance.CHANGES)
+
+
+def examine(trial: Trial, usual: Mapping[str, str]) -> dict[str, CaseFinding]:
+    """One finding for each check. `usual` has the cause of each check's failure on ordinary data."""
+    examiner = _Examiner(trial, usual)
+    with np.errstate(all="ignore"):  # their numbers may be of any size
+        examiner.run()
+    return {check: examiner.findings[check] for check in checks_of(trial.case)}
+
+
+class _Examiner:
+    def __init__(self, trial: Trial, usual: Mapping[str, str]) -> None:
+        self.trial, self.usual = trial, usual
+        self.findings: dict[str, CaseFinding] = {}
+
+    def run(self) -> None:
+        trial = self.trial
+        if not self.runs():
+            for check in checks_of(trial.case)[1:]:
+                self.add(check, "skipped", "there is no answer to check")
+            return
+        self.finite()
+        self.inputs()
+        if not trial.case.trap:
+            self.unchanged("repeat")  # first, since chance would mislead every other diagnosis
+        for check, keys in _VALUES.items():
+            self.values(check, [deviation for deviation in trial.deviations if deviation.key in keys])
+        given = trial.expected, trial.theirs, trial.tolerances
+        self.judge("identities", comparing.identities(*given), self.cause("components", "finite"))
+        self.judge("agreement", comparing.agreement(*given), self.cause("predictions", "intercept", "coef"))
+        if not trial.case.trap:
+            self.unchanged("order")
+            self.unchanged("units")
+
+    def runs(self) -> bool:
+        answer = self.trial.answer
+        if not answer.trouble:
+            self.add("runs", "passed", f"it returned {', '.join(answer.values)}")
+        elif answer.trouble == "refused" and self.trial.case.degenerate:
+            self.add("runs", "passed", f"it refused degenerate input: {answer.detail}")
+        else:
+            self.add("runs", "failed", answer.detail, cause=answer.trouble)
+        return not answer.trouble
+
+    def finite(self) -> None:
+        bad = {key: ~np.isfinite(value) for key, value in self.trial.answer.values.items()}
+        columns = [(np.flatnonzero(bad[key].any(axis=0)), key) for key in MATRICES if key in bad]
+        places = sorted(((int(k[0]) + 1, key) for k, key in columns if len(k)), key=lambda place: place[0])
+        places += [(0, key) for key in bad if key not in MATRICES and bad[key].any()]
+        if not places:
+            self.add("finite", "passed", "every number is finite")
+            return
+        first = Deviation(places[0][1], places[0][0], np.nan, 0.0, "")
+        cause = self.usual.get("finite") or self.trial.case.trap or "not_finite"
+        self.add("finite", "failed", "it holds NaN or infinity", first.name, cause, first.component)
+
+    def inputs(self) -> None:
+        changed = self.trial.answer.changed
+        if changed is None or self.trial.ask is None:
+            self.add("inputs", "skipped", "its inputs cannot be seen from here")
+        elif changed:
+            self.add(
+                "inputs", "failed", f"it overwrote {' and '.join(changed)}", changed[0], "changes_inputs"
+            )
+        else:
+            self.add("inputs", "passed", "the inputs are unchanged")
+
+    def values(self, check: str, deviations: list[Deviation]) -> None:
+        wrong = next((deviation for deviation in deviations if deviation.failed), None)
+        if wrong is None:
+            self.judge(check, deviations)
+            return
+        earlier = self.cause("repeat", "components", "coef")
+        cause, component = diagnose(self.trial, wrong, earlier, self.usual.get(check, ""))
+        self.judge(check, [wrong], cause, component)
+
+    def unchanged(self, check: str) -> None:
+        trial = self.trial
+        if trial.ask is None or trial.expected.tied:
+            self.add(check, "skipped", "it cannot be called again" if trial.ask is None else "there is a tie")
+            return
+        case, undo = invariance.CHANGES[check](trial.expected)
+        answer = trial.ask(case)
+        cause = self.cause("repeat", "components", "coef", "predictions") or _VARIANCE[check]
+        lost = [key for key in trial.answer.finite if key not in answer.finite]
+        if lost:
+            self.add(check, "failed", answer.detail or "it is now missing or not finite", lost[0], cause)
+            return
+        second = invariance.comparable(trial.expected, trial.theirs, answer.finite, undo)
+        twice = {key: 2 * tolerance for key, tolerance in trial.tolerances.items()}
+        deviations = list(comparing.differences(trial.expected, second, twice, trial.theirs))
+        self.judge(check, deviations, cause)
+
+    def cause(self, *checks: str) -> str:
+        """The cause of the first of these checks that has failed."""
+        return next(filter(None, (self.findings[c].cause for c in checks if c in self.findings)), "")
+
+    def judge(self, check: str, deviations: Iterable[Deviation], cause: str = "", component: int = 0) -> None:
+        """Report the first deviation that fails, or else the one that comes nearest to failing."""
+        judged = [(d, measured(d.name, check, d.error, d.tolerance)) for d in deviations]
+        if not judged:
+            self.add(check, "skipped", "the answer has nothing that this check could use")
+            return
+        decided = [pair for pair in judged if pair[1].status != "skipped"]
+        if not decided:
+            self.add(check, "skipped", "a tie or rounding error leaves these values open")
+            return
+        nearest = max(decided, key=lambda pair: pair[0].error / pair[0].tolerance)
+        deviation, finding = next((pair for pair in decided if pair[0].failed), nearest)
+        text = f"error {deviation.error:.1e}, tolerance {deviation.tolerance:.1e}"
+        if deviation.failed:
+            text += f"; {deviation.detail}"
+            if component and not deviation.component:
+                text += f"; first wrong with {count(component, 'component')}"
+            cause = cause or self.trial.case.trap or "unknown"
+        elif len(decided) < len(judged):
+            text += f"; {count(len(judged) - len(decided), 'vector')} left open by a tie or rounding error"
+        cause = cause if deviation.failed else ""
+        self.add(
+            check, finding.status, text, deviation.name, cause, component or deviation.component, deviation
+        )
+
+    def add(
+        self,
+        check: str,
+        status: Status,
+        text: str,
+        name: str = "fit",
+        cause: str = "",
+        component: int = 0,
+        figures: Deviation | None = None,
+    ) -> None:
+        case, warnings = self.trial.case, self.trial.answer.warnings
+        if cause:
+            text += f". Likely cause: {CAUSES[cause]}" + (f". It warned: {warnings[0]}" if warnings else "")
+        error, tolerance = (float(figures.error), float(figures.tolerance)) if figures else (None, None)
+        message = f"{case.name}/{check}: {'' if name == 'fit' else name + ': '}{text}"
+        self.findings[check] = CaseFinding(
+            name,
+            status,
+            message,
+            check,
+            error,
+            tolerance,
+            text,
+            case.name,
+            case.suite,
+            component or None,
+            cause,
+        )

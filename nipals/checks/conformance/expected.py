@@ -1,0 +1,176 @@
+"""The right answer to a case in one dialect, how errors in it are measured, and how large they may be."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from nipals.checks.conformance.cases import Case
+from nipals.checks.conformance.dialects import Dialect
+from nipals.checks.conformance.replay import Choice, Parts, Stage, leading, replay
+from nipals.core import textbook
+from nipals.core.arrays import EPS, TINY, Array, norm
+from nipals.core.data import pair
+from nipals.core.equations import unit
+from nipals.core.rules import most_components, noise_level
+from nipals.core.scaling import Scaling, centre
+
+MATRICES = ("W", "T", "C", "U", "P", "R")  # in the order in which a component is worked out
+PREDICTIONS = ("fitted", "predict")
+KEYS = (*MATRICES, "coef", "intercept", *PREDICTIONS)
+
+TIED = 1e-9  # singular values this close, relatively, leave the choice of w open
+WIDE_GAP = 0.1  # a loop that stops at a change of δ is off by about δ ÷ gap; narrower gaps widen tolerances
+_JITTERS, _MARGIN = 3, 100  # replays with rounding-sized noise, and the multiple of their effect allowed
+
+Values = Mapping[str, Array]
+
+
+@dataclass(frozen=True, eq=False)
+class Expected:
+    """`E`, `F` and `parts` are in working units; `values` are as the dialect would print them."""
+
+    case: Case
+    dialect: Dialect
+    x: Scaling
+    y: Scaling
+    E: Array
+    F: Array
+    parts: Parts
+    unsettled: int | None = None  # the first tied component (from 0) whose direction is not known
+
+    @property
+    def count(self) -> int:
+        return len(self.parts.b)
+
+    @property
+    def tied(self) -> list[int]:
+        return [k for k, gap in enumerate(self.parts.gaps) if gap < TIED]
+
+    @cached_property
+    def values(self) -> Values:
+        parts, x, y = self.parts, self.x, self.y
+        s, g = (parts.P * parts.W).sum(axis=0), np.linalg.norm(parts.P, axis=0)
+        factors = self.dialect.factors(s * x.unit, g * x.unit, parts.b * y.unit)
+        sizes = {"P": x.unit, "R": 1 / x.unit, "U": y.unit, "b": y.unit}
+        values = {key: getattr(parts, key) * sizes.get(key, 1.0) * factors[key] for key in factors}
+        return values | self.linear(self.in_data_units(parts.R * parts.b @ parts.C.T))
+
+    def in_data_units(self, slopes: Array) -> Array:
+        """The coefficients that go with `slopes`, which take E to F."""
+        return slopes * (self.y.unit / self.x.unit) * self.y.scale / self.x.scale[:, None]
+
+    def linear(self, coef: Array) -> dict[str, Array]:
+        """Everything that follows from coefficients in the data's units."""
+        predict = self.x.apply(self.case.X_new) * self.x.scale @ coef + self.y.mean
+        intercept = self.y.mean - self.x.mean @ coef
+        return {"coef": coef, "intercept": intercept, "fitted": predict[: len(self.E)], "predict": predict}
+
+    def replayed(self, choose: Choice = leading, tables: tuple[Array, Array] | None = None) -> "Expected":
+        """The same case with another choice of each w, or with other tables in place of E and F."""
+        E, F = tables or (self.E, self.F)
+        return replace(self, parts=replay(E, F, self.count, self.dialect.algorithm == "simpls", choose))
+
+    @cached_property
+    def units(self) -> Values:
+        """What an error in each entry is divided by.
+
+        A vector is measured against its largest entry. Coefficients are measured as standardised ones, so
+        that small units hide nothing, and predictions against each response's standard deviation.
+        """
+        units = {key: abs(self.values[key]).max(axis=0) + TINY for key in MATRICES}
+        sx, sy = _spread(self.x, len(self.E)), _spread(self.y, len(self.E))
+        largest = abs(self.values["coef"] * sx[:, None] / sy).max() or 1.0
+        units["coef"] = largest * sy / sx[:, None]
+        units["intercept"] = sy + abs(self.x.mean) @ units["coef"]
+        return units | dict.fromkeys(PREDICTIONS, sy)
+
+    def error(self, key: str, actual: Array, target: Array | None = None) -> Any:
+        """The largest relative error: one for each component of a matrix, otherwise one in all."""
+        errors = abs(actual - (self.values[key] if target is None else target)) / self.units[key]
+        return errors.max(axis=0) if key in MATRICES else errors.max()
+
+    def tolerances(self, tolerance: float) -> dict[str, Any]:
+        """`tolerance`, widened for narrow gaps, plus what rounding the data can do. Shaped as `error` is."""
+        gaps = np.where(self.parts.gaps < TIED, 1.0, self.parts.gaps)
+        asked = tolerance * np.maximum.accumulate(np.maximum(1.0, WIDE_GAP / gaps))
+        if self.unsettled is not None:
+            asked[self.unsettled :] = np.inf
+        whole = asked.max(initial=tolerance)
+        return {key: (asked if key in MATRICES else whole) + self._rounding[key] for key in KEYS}
+
+    @cached_property
+    def _rounding(self) -> dict[str, Any]:
+        """The conditioning, measured: how far each quantity moves when the data move in their last bit."""
+        random = np.random.RandomState(0)
+        effects: dict[str, Any] = dict.fromkeys(KEYS, EPS)
+        effects |= dict.fromkeys(PREDICTIONS, EPS * (1 + abs(self.y.mean) / self.units["fitted"]).max())
+        effects["intercept"] = effects["fitted"]
+
+        def same_way(stage: Stage) -> Array:
+            return within_tie(stage, self.parts.W[:, stage.k], 1e-3 if stage.k in self.tied else 0.0)
+
+        for _ in range(_JITTERS):
+            tables = _jittered(self.E, self.x, random), _jittered(self.F, self.y, random)
+            moved = self.aligned(self.replayed(same_way, tables).values)
+            effects = {key: np.maximum(effects[key], self.error(key, moved[key])) for key in KEYS}
+        return {key: _MARGIN * effect for key, effect in effects.items()}
+
+    def aligned(self, theirs: Values) -> dict[str, Array]:
+        """Their values with our signs and our number of components (missing ones are zero).
+
+        Each component has two free signs: one for w, t, p and r, and one for c and u.
+        """
+        result = dict(theirs)
+        for group in ("WTPR", "CU"):
+            signs = None
+            for key in (key for key in group if key in theirs):
+                matrix = np.zeros_like(self.values[key])
+                matrix[:, : theirs[key].shape[1]] = theirs[key][:, : self.count]
+                if signs is None:
+                    signs = np.where((matrix * (self.values[key] / self.units[key])).sum(axis=0) < 0, -1, 1)
+                result[key] = matrix * signs
+        return result
+
+
+def expect(case: Case, dialect: Dialect) -> Expected:
+    """NIPALS comes from the textbook route, exactly as in `nipals.trace`."""
+    data, ddof = pair(case.X, case.Y), 1 if dialect.ddof is None else dialect.ddof
+    x, y = centre(data.x, dialect.scale_x, ddof).scaling, centre(data.y, dialect.scale_y, ddof).scaling
+    E, F = x.working(data.X), y.working(data.Y)
+
+    def until_spent(stage: Stage) -> Array | None:
+        noise = noise_level("pls", x.size, y.size, norm(stage.E), norm(stage.F))
+        return leading(stage) if np.linalg.norm(stage.E.T @ stage.F, 2) > noise else None
+
+    if dialect.algorithm == "simpls":
+        most = min(case.n_components, most_components(len(E), (~x.constant).sum()))
+        parts = replay(E, F, most, True, until_spent)
+    else:
+        found, loops = textbook.extract(E.copy(), F.copy(), x, y, "pls", case.n_components)
+        gaps = np.array([0.0 if loop.tied else loop.gap for loop in loops])
+        W, T, C, U, P, R = (getattr(found, key).T for key in MATRICES)
+        parts = Parts(W, T, C, U, P, R, found.b, gaps)
+    expected = Expected(case, dialect, x, y, E, F, parts)
+    return replace(expected, unsettled=min(expected.tied, default=None))
+
+
+def within_tie(stage: Stage, w: Array, closeness: float = TIED) -> Array:
+    """The leading singular vector nearest to w. If w is far from all of them, any one."""
+    space = stage.left[:, stage.sigma >= stage.sigma[0] * (1 - closeness)]
+    inside = space @ (space.T @ unit(w))
+    return np.asarray(unit(inside)) if norm(inside) > 0.1 else leading(stage)
+
+
+def _spread(table: Scaling, rows: int) -> Array:
+    """Each column's standard deviation. A constant column has its own size, or 1."""
+    spread = table.lengths * table.unit * table.scale / (rows - 1) ** 0.5
+    return np.where(table.constant, np.where(table.mean == 0, 1.0, abs(table.mean)), spread)
+
+
+def _jittered(Z: Array, table: Scaling, random: np.random.RandomState) -> Array:
+    size = abs(table.mean) / table.scale / table.unit + abs(Z).max(axis=0)
+    noise = EPS * np.where(table.constant, 0.0, size) * random.randn(*Z.shape)
+    return np.asarray(Z + (noise - noise.mean(axis=0)))

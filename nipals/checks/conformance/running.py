@@ -1,0 +1,130 @@
+"""`conform`: run an implementation through the suites."""
+
+import numbers
+from collections.abc import Iterable, Sequence
+from contextlib import closing
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+
+from nipals.checks.conformance import calling, cases
+from nipals.checks.conformance.answers import Answer
+from nipals.checks.conformance.cases import SUITES, Case
+from nipals.checks.conformance.child import Child, Command
+from nipals.checks.conformance.detection import detect
+from nipals.checks.conformance.dialects import Dialect
+from nipals.checks.conformance.examining import examine
+from nipals.checks.conformance.expected import KEYS
+from nipals.checks.conformance.results import CaseFinding, Conformance, SideBySide
+from nipals.checks.conformance.trial import Trial
+from nipals.core.errors import InputError
+from nipals.core.progress import progress
+from nipals.core.wording import listing
+
+TOLERANCE = 1e-6
+TIMEOUT = 10.0
+
+
+def conform(
+    implementation: Any,
+    suites: str | Iterable[str] = SUITES,
+    tolerance: float = TOLERANCE,
+    *,
+    algorithm: str | None = None,
+    scale: bool | Literal["x", "y"] | None = None,
+    ddof: int | None = None,
+    normalisation: str | None = None,
+    timeout: float = TIMEOUT,
+) -> Conformance:
+    """Test a function `fit(X, Y, n_components)`, an estimator or a `Command`, and name its faults.
+
+    `algorithm`, `scale`, `ddof` and `normalisation` pin its dialect; what is not pinned is worked out.
+    `timeout` is the limit on one fit, in seconds.
+    """
+    chosen = cases.select(suites)
+    pinned = Dialect(algorithm, scale, ddof, normalisation)
+    with closing(Subject(implementation, pinned, tolerance, timeout)) as subject:
+        return subject.report(chosen)
+
+
+def positive(value: Any, name: str, most: float) -> float:
+    if isinstance(value, bool) or not isinstance(value, numbers.Real) or not 0 < float(value) <= most:
+        raise InputError(f"{name} must be a number above 0 and at most {most:g}, not {value!r}")
+    return float(value)
+
+
+def checked_tolerance(tolerance: Any) -> float:
+    return positive(tolerance, "tolerance", 0.01)
+
+
+class Subject:
+    """An implementation under test. Nothing is run before it is needed, and no case twice.
+
+    With `only`, the implementation can answer that one case, and its dialect is worked out from it.
+    """
+
+    def __init__(
+        self, implementation: Any, pinned: Dialect, tolerance: float, timeout: float, only: Case | None = None
+    ) -> None:
+        self.implementation, self.pinned, self.only = implementation, pinned, only
+        self.tolerance, self.timeout = checked_tolerance(tolerance), positive(timeout, "timeout", 86400)
+        self.child = Child(implementation, self.timeout) if isinstance(implementation, Command) else None
+        if self.child is None:
+            calling.require_callable(implementation)
+        self.probes: Sequence[Case] = [only] if only else cases.probes()
+        self._answers: dict[Case, Answer] = {}
+        self._examined: dict[Case, tuple[Trial, dict[str, CaseFinding]]] = {}
+
+    def close(self) -> None:
+        if self.child:
+            self.child.close()
+
+    def ask(self, case: Case) -> Answer:
+        return self.child(case) if self.child else calling.call(self.implementation, case, self.timeout)
+
+    @cached_property
+    def dialect(self) -> Dialect:
+        evidence = [(case, self._answer(case).finite) for case in self.probes]
+        if not self.only and not all(values for _, values in evidence):  # it may take one response only
+            case = cases.one_response()
+            evidence.append((case, self._answer(case).finite))
+        with np.errstate(all="ignore"):
+            return detect(evidence, self.pinned)
+
+    def findings(self, case: Case) -> dict[str, CaseFinding]:
+        if case not in self._examined:
+            control = cases.one_response()
+            ordinary = {} if self.only or case is control else self.findings(control)
+            usual = {check: finding.cause for check, finding in ordinary.items()}
+            trial = Trial(
+                case, self._answer(case), self.dialect, self.tolerance, None if self.only else self.ask
+            )
+            self._examined[case] = trial, examine(trial, usual)
+        return self._examined[case][1]
+
+    def report(self, chosen: Sequence[Case]) -> Conformance:
+        findings = tuple(f for case in progress(chosen, "Cases") for f in self.findings(case).values())
+        trials = [self._examined[case][0] for case in chosen]
+        side_by_side = tuple(
+            SideBySide(t.case.name, t.case.about, t.expected.aligned(t.answer.values), t.expected.values)
+            for t in trials
+            if t.answer.values
+        )
+        title = f"Conformance of {calling.name_of(self.implementation)}"
+        return Conformance(title, findings, _notes(trials), self.dialect, side_by_side)
+
+    def _answer(self, case: Case) -> Answer:
+        if case not in self._answers:
+            self._answers[case] = self.ask(case)
+        return self._answers[case]
+
+
+def _notes(trials: Sequence[Trial]) -> tuple[str, ...]:
+    given = {key for trial in trials for key in trial.answer.values}
+    notes = []
+    if given and (absent := [key for key in KEYS if key not in given]):
+        notes.append(f"Not returned, so not checked: {', '.join(absent)}.")
+    if ignored := sorted({key for trial in trials for key in trial.answer.ignored}):
+        notes.append(f"Returned under names that the kit does not know, so not checked: {listing(ignored)}.")
+    return tuple(notes)

@@ -1,0 +1,97 @@
+"""One case, one implementation's answer to it, and what that answer should have been."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from nipals.checks.conformance.answers import Answer
+from nipals.checks.conformance.cases import Case
+from nipals.checks.conformance.comparing import Deviation, Tolerances, differences
+from nipals.checks.conformance.dialects import Dialect
+from nipals.checks.conformance.expected import MATRICES, Expected, Values, expect, within_tie
+from nipals.checks.conformance.replay import Stage, leading
+from nipals.core.arrays import Array
+
+Ask = Callable[[Case], Answer]
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """`ask` calls the implementation again; it is None where there are only numbers."""
+
+    case: Case
+    answer: Answer
+    dialect: Dialect
+    tolerance: float
+    ask: Ask | None
+
+    @cached_property
+    def expected(self) -> Expected:
+        """Ours, but where singular values are tied, with the valid direction nearest to theirs."""
+        ours = expect(self.case, self.dialect)
+        if not ours.tied:
+            return ours
+        unknown = []
+
+        def their_way(stage: Stage) -> Array:
+            w = self.their_weights(ours, stage) if stage.k in ours.tied else leading(stage)
+            if w is None:
+                unknown.append(stage.k)
+            return leading(stage) if w is None else within_tie(stage, w)
+
+        followed = ours.replayed(their_way)
+        return replace(followed, unsettled=min(unknown, default=None))
+
+    @cached_property
+    def theirs(self) -> Values:
+        """Their finite quantities, with our signs. Components past ours are left out."""
+        aligned = self.expected.aligned(self.answer.values)
+        return {key: value for key, value in aligned.items() if np.isfinite(value).all()}
+
+    @cached_property
+    def tolerances(self) -> Tolerances:
+        return self.expected.tolerances(self.tolerance)
+
+    @cached_property
+    def deviations(self) -> list[Deviation]:
+        return list(differences(self.expected, self.theirs, self.tolerances))
+
+    @property
+    def right(self) -> bool:
+        """Whether the components and the slopes are right. The intercept is a matter of its own."""
+        return bool(self.theirs) and not any(d.failed for d in self.deviations if d.key != "intercept")
+
+    def again(self, case: Case) -> "Trial":
+        """The same implementation on other data."""
+        return replace(self, case=case, answer=self.ask(case) if self.ask else Answer())
+
+    def shallower(self, count: int) -> "Trial":
+        """The same data with only `count` components."""
+        return self if count == self.case.n_components else self.again(replace(self.case, n_components=count))
+
+    def their_weights(self, ours: Expected, stage: Stage) -> Array | None:
+        """Their w at this stage, up to its length, from whatever they report."""
+        values, k = self.answer.finite, stage.k
+        has = [key for key in MATRICES if key in values and values[key].shape[1] > k]
+        if "W" in has:
+            return values["W"][:, k]
+        if "T" in has or "R" in has:
+            t = values["T"][:, k] if "T" in has else ours.E @ values["R"][:, k]
+        else:
+            fitted = _fitted(ours, self.shallower(k + 1).answer.finite)
+            if fitted is None:
+                return None
+            t = np.linalg.svd(fitted - (ours.F - stage.F), full_matrices=False)[0][:, 0]
+        E = ours.E if self.dialect.algorithm == "simpls" else stage.E
+        return np.asarray(np.linalg.lstsq(E, t, rcond=1e-10)[0], dtype=float)
+
+
+def _fitted(ours: Expected, values: Values) -> Array | None:
+    """Their fitted F, in working units."""
+    if "coef" in values:
+        values = ours.linear(values["coef"])
+    fitted = values.get("fitted", values.get("predict"))
+    working = None if fitted is None else ours.y.working(fitted[: len(ours.E)])
+    return working if working is not None and np.isfinite(working).all() else None

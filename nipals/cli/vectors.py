@@ -1,0 +1,29 @@
+"""`nipals vectors`: write the conformance suites as JSON and CSV."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from nipals.checks.conformance.cases import SUITES, select
+from nipals.checks.conformance.dialects import Dialect
+from nipals.checks.conformance.running import checked_tolerance
+from nipals.checks.conformance.vectors import write_vectors
+from nipals.cli.conform import add_suite_arguments, dialect_options
+from nipals.cli.console import note
+from nipals.core.wording import count
+
+EXAMPLE = "nipals vectors -o vectors --normalisation wold"
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "-o", "--output", type=Path, metavar="DIR", required=True, help="new, empty, or from an earlier run"
+    )
+    add_suite_arguments(parser, "by default nipals, both, 1 and abdi")
+    parser.set_defaults(algorithm="nipals", scale="both", ddof=1, normalisation="abdi")
+
+
+def run(args: Namespace) -> int:
+    cases, dialect = select(args.suite or SUITES), Dialect(**dialect_options(args))
+    write_vectors(args.output, cases, dialect, checked_tolerance(args.tolerance))
+    note(f"Wrote {count(len(cases), 'case')} to {args.output} ({dialect})")
+    return 0
