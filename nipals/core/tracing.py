@@ -19,6 +19,7 @@ from nipals.core.wording import count
 
 if TYPE_CHECKING:
     from nipals.checks.report import Report
+    from nipals.checks.tools import Conversion
 
 
 @dataclass(frozen=True, eq=False)
@@ -157,6 +158,18 @@ class Trace(Result):
     def verify(self) -> "Report":
         """Check every component against LAPACK's eigenvectors and SVD, and against the identities of PLS."""
         return self._report
+
+    def in_convention(self, name: str) -> "Conversion":
+        """The components as another tool prints them: "sklearn", "r-pls", "mixomics" or "geladi"."""
+        from nipals.checks.tools import convert
+
+        return convert(self.model, name)
+
+    def explain(self, style: str = "text", decimals: int = 4) -> str:
+        """The worked arithmetic of a small problem, line by line, as "text", "markdown" or "latex"."""
+        from nipals.display.explanation import explain
+
+        return explain(self, style, decimals)
 
     @cached_property
     def _report(self) -> "Report":

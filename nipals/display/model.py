@@ -1,6 +1,6 @@
 """How a `Model` is shown."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -34,6 +34,20 @@ def data_facts(data: Data, settings: Settings) -> list[tuple[str, str]]:
     ]
 
 
+def matrix_labels(model: Model) -> dict[str, tuple[str, str, Sequence[str]]]:
+    """For each matrix with a column per component: what it is, what its rows are, and their names."""
+    xs, ys, rows = model.x_names, model.y_names, model.row_names
+    return {
+        "W": ("X weights", "Predictor", xs),
+        "T": ("X scores", "Row", rows),
+        "C": ("Y weights", "Response", ys),
+        "U": ("Y scores", "Row", rows),
+        "P": ("X loadings", "Predictor", xs),
+        "R": ("Rotation", "Predictor", xs),
+        "b": ("Slopes", "", ["b"]),
+    }
+
+
 def model_tables(model: Model) -> list[Table]:
     xs, ys, rows = model.x_names, model.y_names, model.row_names
     ks = numbered(model.n_components)
@@ -51,14 +65,6 @@ def model_tables(model: Model) -> list[Table]:
     ]
     if not ks:
         return coefficients
-    matrices = (
-        ("W", "X weights", "Predictor", xs),
-        ("T", "X scores", "Row", rows),
-        ("C", "Y weights", "Response", ys),
-        ("U", "Y scores", "Row", rows),
-        ("P", "X loadings", "Predictor", xs),
-        ("R", "Rotation", "Predictor", xs),
-    )
     by_row = np.c_[model.hotelling_t2, model.spe, model.leverage]
     by_variable = (
         ("x", "predictor", xs, model.explained_x_by_variable),
@@ -68,10 +74,17 @@ def model_tables(model: Model) -> list[Table]:
         Table("explained", "Explained variance", "Component", ks, share_names, shares, style="percent"),
         *coefficients,
         *(
-            Table(f"model_{key}", f"{title} {key}", corner, labels, ks, getattr(model, key), detail=True)
-            for key, title, corner, labels in matrices
+            Table(
+                f"model_{key}",
+                f"{title} {key}",
+                corner,
+                labels,
+                ks,
+                np.atleast_2d(getattr(model, key)),
+                detail=True,
+            )
+            for key, (title, corner, labels) in matrix_labels(model).items()
         ),
-        Table("model_b", "Slopes b", "", ["b"], ks, model.b[None, :], detail=True),
         Table("vip", "Variable importance in projection", "Predictor", xs, ["VIP"], model.vip[:, None]),
         Table(
             "diagnostics",

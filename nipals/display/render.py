@@ -10,11 +10,22 @@ from typing import Any
 import numpy as np
 
 from nipals.core.errors import InputError
-from nipals.display import comparison, conformance, correlation, marking, model, report, trace, validation
+from nipals.display import (
+    comparison,
+    conformance,
+    convention,
+    correlation,
+    marking,
+    model,
+    report,
+    trace,
+    validation,
+)
 from nipals.display.document import Table, describe, record
 from nipals.display.extras import require
 
-VIEWS = (comparison, conformance, correlation, marking, model, report, trace, validation)  # they register
+# Importing these registers them with `describe` and `record`.
+VIEWS = (comparison, conformance, convention, correlation, marking, model, report, trace, validation)
 _MOST_ROWS, _MOST_COLUMNS, _WIDTH = 30, 14, 110
 
 
@@ -23,12 +34,13 @@ def as_text(result: Any) -> str:
     width = max((len(label) for label, _ in document.facts), default=0)
     facts = [_wrap(text, f"{label + ':':<{width + 2}}") for label, text in document.facts]
     parts = ["\n".join([printable(document.title), *facts])]
-    for table in document.tables:
-        if not table.detail:
-            lines = [printable(table.title), _tabulate(table, "simple"), _wrap(table.note)]
-            parts.append("\n".join(filter(None, lines)))
+    parts += [table_text(table) for table in document.tables if not table.detail]
     parts.append("\n".join(_wrap(note, "Note: ") for note in document.notes))
     return "\n\n".join(filter(None, parts))
+
+
+def table_text(table: Table) -> str:
+    return "\n".join(filter(None, [printable(table.title), _tabulate(table, "simple"), _wrap(table.note)]))
 
 
 def as_html(result: Any) -> str:
@@ -107,8 +119,9 @@ def _shown(count: int, most: int) -> list[int | None]:
 def _tabulate(table: Table, style: str) -> str:
     from tabulate import tabulate
 
-    rows = _shown(len(table.rows), len(table.rows) if table.whole and style != "html" else _MOST_ROWS)
-    columns = _shown(len(table.columns), _MOST_COLUMNS)
+    whole = table.whole and style != "html"
+    rows = _shown(len(table.rows), len(table.rows) if whole else _MOST_ROWS)
+    columns = _shown(len(table.columns), len(table.columns) if whole else _MOST_COLUMNS)
     body = [["…" if i is None else printable(table.rows[i]) for i in rows]]
     align = ["left"]
     for j in columns:

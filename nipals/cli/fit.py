@@ -1,0 +1,45 @@
+"""`nipals fit`."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+from typing import Any
+
+from nipals.cli.cv import add_fold_arguments, load_with_folds
+from nipals.cli.inputs import add_data_arguments, load_new_rows
+from nipals.cli.output import add_output_arguments, print_json, save_files
+from nipals.display.document import Table, numbered
+from nipals.display.render import table_text
+from nipals.methods.fitting import fit
+
+EXAMPLE = "nipals fit --example linnerud -n 2"
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_data_arguments(parser, cv=True)
+    add_fold_arguments(parser)
+    parser.add_argument("--predict", type=Path, metavar="NEW", help="a table of new rows to predict")
+    add_output_arguments(parser, mode=True)
+    parser.add_argument(
+        "--no-residuals", action="store_true", help="a smaller workbook of values, without E and F"
+    )
+
+
+def run(args: Namespace) -> int:
+    job, folds = load_with_folds(args)
+    new = load_new_rows(args, job) if args.predict else None
+    wanted: Any = "cv" if job.n_components is None else job.n_components
+    model = fit(job.X, job.Y, wanted, folds=folds, seed=args.seed, **vars(job.settings))
+    table = None
+    if new is not None:
+        rows, values = new.row_names or numbered(len(new)), model.predict(new).reshape(len(new), -1)
+        table = Table("predictions", "Predictions", "Row", rows, model.y_names, values, whole=True)
+    save_files(model, args, residuals=not args.no_residuals)
+    if args.json:
+        print_json(
+            model.to_dict() | ({"predictions": table.values, "predicted_rows": table.rows} if table else {})
+        )
+    else:
+        print(model)
+        if table:
+            print(f"\n{table_text(table)}")
+    return 0

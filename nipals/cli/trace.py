@@ -1,0 +1,46 @@
+"""`nipals trace`."""
+
+from argparse import ArgumentParser, Namespace
+
+from nipals.checks.tools import TOOLS
+from nipals.cli.inputs import add_data_arguments, load
+from nipals.cli.output import add_output_arguments, print_json, save_files
+from nipals.core.errors import InputError, whole_number
+from nipals.core.tracing import trace
+
+EXAMPLE = "nipals trace --example wine -o wine.xlsx"
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_data_arguments(parser)
+    add_output_arguments(parser, mode=True)
+    group = parser.add_argument_group("what to show")
+    group.add_argument("--convention", metavar="NAME", help=f"also show the numbers of {', '.join(TOOLS)}")
+    group.add_argument(
+        "--explain",
+        nargs="?",
+        const="text",
+        choices=("text", "markdown", "latex"),
+        help="print the worked arithmetic of a small problem instead of tables",
+    )
+    group.add_argument(
+        "--no-residuals", action="store_true", help="a smaller workbook of values, without E and F"
+    )
+
+
+def run(args: Namespace) -> int:
+    if args.explain and (args.json or args.convention):
+        raise InputError("--explain prints only the worked arithmetic; leave out --json and --convention")
+    job = load(args)
+    wanted = None if job.n_components is None else whole_number(job.n_components, "-n")
+    result = trace(job.X, job.Y, wanted, **vars(job.settings))
+    conversion = result.in_convention(args.convention) if args.convention else None
+    explanation = result.explain(args.explain) if args.explain else None
+    save_files(result, args, residuals=not args.no_residuals, convention=args.convention)
+    if args.json:
+        print_json(result.to_dict() | ({"convention": conversion.to_dict()} if conversion else {}))
+    else:
+        print(explanation or result)
+        if conversion:
+            print(f"\n{conversion}")
+    return 0 if result.verify().ok else 1

@@ -1,0 +1,251 @@
+"""A workbook in memory: sheets, the blocks placed on them, and their names.
+
+Rows and columns count from 1. `Sheet.table` places a labelled block and moves down; `Sheet.put` places
+anything anywhere. Both return a `Block`, which stands for those cells in later formulas.
+"""
+
+import re
+import textwrap
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from openpyxl.utils import get_column_letter
+
+from nipals.core.errors import InputError
+from nipals.display.document import Chart
+from nipals.workbook import styles
+from nipals.workbook.formula import SCALAR, Expr
+from nipals.workbook.styles import Style
+
+MOST_ROWS, MOST_COLUMNS = 1_048_576, 16_384
+_LEGAL_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]{0,254}")
+_LIKE_A_CELL = re.compile(r"[A-Z]{1,3}\d+|(R\d*)?(C\d*)?|TRUE|FALSE", re.IGNORECASE)  # A1, R1C1, R, C
+_LEGAL_TITLE = re.compile(r"[^\[\]:*?/\\'\x00-\x1f]{1,31}")
+_LINE = 115  # characters in a line of prose
+_WIDEST = 48
+
+
+def cell_range(row: int, column: int, shape: Sequence[int], mark: str = "") -> str:
+    """'B2:C5', or 'B2' for one cell; `mark` "$" makes it absolute."""
+    corners = dict.fromkeys([(row, column), (row + shape[0] - 1, column + shape[1] - 1)])
+    return ":".join(f"{mark}{get_column_letter(j)}{mark}{i}" for i, j in corners)
+
+
+class Block(Expr):
+    """Cells on a sheet. In a table, `labels` is the column of row labels beside them."""
+
+    def __init__(self, sheet: "Sheet", row: int, column: int, values: Any, name: str | None = None) -> None:
+        self.sheet, self.row, self.column = sheet, row, column
+        self.cells = cell_range(row, column, values.shape)
+        self.address = sheet.prefix + cell_range(row, column, values.shape, "$")
+        self.labels: Block | None = None
+        super().__init__(name or self.address, name or self.cells, values.shape, lambda: values)
+
+    def part(self, rows: slice = slice(None), columns: slice = slice(None)) -> "Block":
+        first_row, first_column = rows.indices(self.shape[0])[0], columns.indices(self.shape[1])[0]
+        return Block(self.sheet, self.row + first_row, self.column + first_column, self.value[rows, columns])
+
+    def col(self, j: int) -> "Block":
+        return self.part(columns=slice(j, j + 1))
+
+    def line(self, i: int) -> "Block":
+        return self.part(rows=slice(i, i + 1))
+
+    def row_numbers(self) -> Expr:
+        """ROW() of the first column."""
+        first, count = self.col(0), self.shape[0]
+        return Expr(
+            f"ROW({first.text})", "row", first.shape, lambda: self.row + np.arange(float(count)), True
+        )
+
+    def column_numbers(self) -> Expr:
+        """COLUMN() of the first row."""
+        first, count = self.line(0), self.shape[1]
+        text = f"COLUMN({first.text})"
+        return Expr(text, "column", first.shape, lambda: self.column + np.arange(float(count)), True)
+
+
+@dataclass(frozen=True)
+class Patch:
+    """A rectangle of values in one style, with the one formula that gives them all, if there is one."""
+
+    row: int
+    column: int
+    values: Any  # 2-D: floats, or objects (text, numbers, booleans, None)
+    style: Style
+    formula: str | None = None
+    is_array: bool = False
+
+
+@dataclass(eq=False, repr=False)
+class Sheet:
+    book: "Book"
+    title: str
+    row: int = 1  # the next free row
+    patches: list[Patch] = field(default_factory=list)
+    widths: dict[int, float] = field(default_factory=dict)
+    heights: dict[int, float] = field(default_factory=dict)
+    frozen: tuple[int, int] = (0, 0)  # rows and columns that stay in view
+    merged: list[str] = field(default_factory=list)
+    verdicts: list[str] = field(default_factory=list)  # ranges coloured green or red by their text
+    heat_maps: list[str] = field(default_factory=list)
+    charts: list[tuple[Chart, int, int]] = field(default_factory=list)
+    sections: list[int] = field(default_factory=list)  # rows before which a printed page may well end
+
+    @property
+    def prefix(self) -> str:
+        return f"{self.title}!" if self.title.isalpha() and len(self.title) > 3 else f"'{self.title}'!"
+
+    def put(self, row: int, column: int, content: Any, style: Style = styles.PLAIN, name: str = "") -> Block:
+        """Place an `Expr`, a 2-D array, one value, or a list of rows of these tiled together."""
+        if isinstance(content, list):
+            values = self._tile(row, column, content, style)
+        else:
+            values = self._patch(row, column, content, style)
+        block = Block(self, row, column, values)
+        return self.book.define(name, block) if name else block
+
+    def heading(self, text: str, style: Style = styles.SECTION) -> None:
+        self.sections.append(self.row)
+        self.put(self.row, 1, text, style)
+        self.row += 1
+
+    def paragraph(self, text: str, style: Style = styles.TEXT, gap: int = 0) -> None:
+        for line in textwrap.wrap(text, _LINE, break_on_hyphens=False):
+            self.put(self.row, 1, line, style)
+            self.row += 1
+        self.row += gap
+
+    def status(self, row: int, content: Any, name: str = "") -> Block:
+        """A line across the sheet that is green if its text starts with OK, and red if not."""
+        block = self.put(row, 1, content, styles.STATUS, name)
+        if not self.patches[-1].is_array:  # which a merged cell may not hold
+            self.merged.append(cell_range(row, 1, (1, 9)))
+        self.verdicts.append(block.cells)
+        return block
+
+    def table(
+        self,
+        title: str,
+        content: Any,
+        rows: Sequence[str],
+        columns: Sequence[str],
+        *,
+        name: str = "",
+        corner: str = "",
+        legend: str | None = None,
+        style: Style = styles.PLAIN,
+        number: str | None = None,
+        at: tuple[int, int] | None = None,
+    ) -> Block:
+        """A title, a legend, headings, row labels and `content`. `at` is the title's cell, if not the next.
+
+        The legend is the content's own equation unless given. The number format suits the values unless given.
+        """
+        top, left = at or (self.row, 1)
+        if legend is None:
+            legend = f"{name or title} = {content.legend}" if isinstance(content, Expr) else ""
+        self.frame(top, left, title, legend, corner, rows, columns)
+        first = len(self.patches)
+        block = self.put(top + 3, left + 1, content, style, name)
+        block.labels = Block(self, top + 3, left, np.empty((len(rows), 1)))
+        if number is None and block.value.dtype.kind == "f":
+            number = styles.number_format(block.value)
+        self.restyle(first, style.but(number=number or style.number))
+        return block
+
+    def frame(
+        self,
+        top: int,
+        left: int,
+        title: str,
+        legend: str,
+        corner: str,
+        rows: Sequence[str],
+        columns: Sequence[str],
+    ) -> None:
+        """Everything of a table but its content, which starts 3 rows below and 1 column right of the title."""
+        if left == 1 and top - 1 not in self.sections:
+            self.sections.append(top)
+        self.put(top, left, title, styles.HEADING)
+        self.put(top + 1, left, legend or None, styles.LEGEND)
+        self.put(top + 2, left, corner, styles.CORNER)
+        self.put(top + 2, left + 1, np.array([columns], dtype=object), styles.HEADER)
+        self.put(top + 3, left, np.array(rows, dtype=object)[:, None], styles.LABEL)
+        self.widen(left, max(map(len, [corner, *rows])))
+        for j, heading in enumerate(columns):
+            self.widen(left + 1 + j, len(heading) + 1)
+        self.row = max(self.row, top + len(rows) + 4)
+
+    def beside(self, block: Block) -> tuple[int, int]:
+        """Where to put a table to the right of another: pass it as `at`."""
+        return block.row - 3, block.column + block.shape[1] + 1
+
+    def restyle(self, first: int, style: Style) -> None:
+        """Give `style` to the patches from index `first` on."""
+        self.patches[first:] = [
+            Patch(p.row, p.column, p.values, style, p.formula, p.is_array) for p in self.patches[first:]
+        ]
+
+    def widen(self, column: int, characters: int) -> None:
+        self.widths[column] = max(self.widths.get(column, 0), min(characters + 2, _WIDEST))
+
+    def _tile(self, row: int, column: int, tiles: list[list[Any]], style: Style) -> Any:
+        placed, i = [], row
+        for strip in tiles:
+            j, line = column, []
+            for tile in strip:
+                line.append(self._patch(i, j, tile, style))
+                j += line[-1].shape[1]
+            placed.append(np.concatenate(line, axis=1))
+            i += len(placed[-1])
+        return np.concatenate(placed)
+
+    def _patch(self, row: int, column: int, content: Any, style: Style) -> Any:
+        formula, is_array = None, False
+        if isinstance(content, Expr):
+            values = content.value
+            if self.book.live:
+                formula = content.text.replace(self.prefix, "")
+                is_array = content.is_array or content.shape != SCALAR
+        elif isinstance(content, np.ndarray):
+            values = content
+        else:
+            values = np.array([[content]], dtype=float if isinstance(content, float) else object)
+        if row + len(values) > MOST_ROWS + 1 or column + values.shape[1] > MOST_COLUMNS + 1:
+            raise InputError(
+                f"sheet {self.title!r} would pass the grid's {MOST_ROWS:,} rows or {MOST_COLUMNS:,} columns; "
+                "use fewer rows or columns, or take the numbers as JSON"
+            )
+        self.patches.append(Patch(row, column, values, style, formula, is_array))
+        return values
+
+
+@dataclass(eq=False, repr=False)
+class Book:
+    """With `live` false, expressions leave only their values. `blocks` holds the named blocks."""
+
+    title: str
+    live: bool = True
+    sheets: list[Sheet] = field(default_factory=list)
+    blocks: dict[str, Block] = field(default_factory=dict)
+    _taken: set[str] = field(default_factory=set)
+
+    def sheet(self, title: str, heading: str | None = None) -> Sheet:
+        """Add a sheet with a heading in row 1. Row 2 is left for a status or a subtitle."""
+        if not _LEGAL_TITLE.fullmatch(title) or title.lower() in (s.title.lower() for s in self.sheets):
+            raise ValueError(f"{title!r} is not a legal, new sheet name")
+        sheet = Sheet(self, title, row=4, frozen=(2, 0))
+        sheet.put(1, 1, heading or title, styles.TITLE)
+        self.sheets.append(sheet)
+        return sheet
+
+    def define(self, name: str, block: Block) -> Block:
+        """Give cells a workbook-level name. Excel ignores case in names, and refuses any like a cell."""
+        if not _LEGAL_NAME.fullmatch(name) or _LIKE_A_CELL.fullmatch(name) or name.lower() in self._taken:
+            raise ValueError(f"{name!r} is not a legal, new name in a workbook")
+        self._taken.add(name.lower())
+        self.blocks[name] = Block(block.sheet, block.row, block.column, block.value, name)
+        return self.blocks[name]

@@ -1,0 +1,239 @@
+"""Spreadsheet expressions that carry their formula, their value and a readable legend together.
+
+An `Expr` supports the operators that `nipals.core.equations` uses, so a stored value cannot drift from its
+formula. Values are 2-D (a vector is a column), and are computed only if something asks for them.
+"""
+
+import operator
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from nipals.core import equations
+
+Shape = tuple[int, ...]
+SCALAR = (1, 1)
+_COMPARISON, _SUM, _PRODUCT, _POWER, _ATOM = range(5)
+
+
+class Expr:
+    """`text` is the formula without "=". `is_array` says that it must be entered as an array formula."""
+
+    __array_ufunc__ = None  # numpy scalars then defer to the reflected operators below
+
+    def __init__(
+        self,
+        text: str,
+        legend: str,
+        shape: Shape,
+        compute: Callable[[], Any],
+        is_array: bool = False,
+        rank: int = _ATOM,
+    ) -> None:
+        self.text, self.legend, self.shape, self.is_array, self.rank = text, legend, shape, is_array, rank
+        self._compute = compute
+
+    @cached_property
+    def value(self) -> Any:
+        with np.errstate(all="ignore"):  # a NaN here stands for an error value in the sheet
+            return np.reshape(self._compute(), self.shape)
+
+    @property
+    def item(self) -> Any:
+        return self.value.item()
+
+    def storing(self, value: Any) -> "Expr":
+        """The same formula, with a value that was computed elsewhere."""
+        return Expr(self.text, self.legend, self.shape, lambda: value, self.is_array, self.rank)
+
+    def called(self, legend: str) -> "Expr":
+        """The same formula, with another legend."""
+        return Expr(self.text, legend, self.shape, lambda: self.value, self.is_array, self.rank)
+
+    @property
+    def T(self) -> "Expr":
+        return self if self.shape == SCALAR else _Transposed(self)
+
+    def __matmul__(self, other: "Expr") -> "Expr":
+        if self.shape[1] != other.shape[0]:
+            raise ValueError(f"cannot multiply {self.legend} {self.shape} by {other.legend} {other.shape}")
+        if SCALAR in (self.shape, other.shape):
+            return self * other
+        shape, (left, right) = (
+            (self.shape[0], other.shape[1]),
+            (self._legend(_PRODUCT), other._legend(_PRODUCT)),
+        )
+        text = f"MMULT({self.text},{other.text})"
+        return Expr(text, f"{left} {right}", shape, lambda: self.value @ other.value, True)
+
+    def __add__(self, other: Any) -> "Expr":
+        return _binary(self, "+", other)
+
+    def __radd__(self, other: Any) -> "Expr":
+        return _binary(other, "+", self)
+
+    def __sub__(self, other: Any) -> "Expr":
+        return _binary(self, "-", other)
+
+    def __rsub__(self, other: Any) -> "Expr":
+        return _binary(other, "-", self)
+
+    def __mul__(self, other: Any) -> "Expr":
+        return _binary(self, "*", other)
+
+    def __rmul__(self, other: Any) -> "Expr":
+        return _binary(other, "*", self)
+
+    def __truediv__(self, other: Any) -> "Expr":
+        return _binary(self, "/", other)
+
+    def __rtruediv__(self, other: Any) -> "Expr":
+        return _binary(other, "/", self)
+
+    def __pow__(self, other: Any) -> "Expr":
+        return _binary(self, "^", other)
+
+    def __gt__(self, other: Any) -> "Expr":
+        return _binary(self, ">", other)
+
+    def __le__(self, other: Any) -> "Expr":
+        return _binary(self, "<=", other)
+
+    def equals(self, other: Any) -> "Expr":
+        return _binary(self, "=", other)
+
+    def _text(self, rank: int) -> str:
+        return self.text if self.rank >= rank else f"({self.text})"
+
+    def _legend(self, rank: int) -> str:
+        return self.legend if self.rank >= rank or " " not in self.legend else f"({self.legend})"
+
+
+class _Transposed(Expr):
+    def __init__(self, inner: Expr) -> None:
+        legend = f"({inner.legend})′" if " " in inner.legend else f"{inner.legend}′"
+        super().__init__(f"TRANSPOSE({inner.text})", legend, inner.shape[::-1], lambda: inner.value.T, True)
+        self.inner = inner
+
+    @property
+    def T(self) -> Expr:
+        return self.inner
+
+
+def lift(value: Any) -> Expr:
+    """A number or a text as an expression."""
+    if isinstance(value, Expr):
+        return value
+    if isinstance(value, str):
+        return Expr(
+            '"' + value.replace('"', '""') + '"', value, SCALAR, lambda: np.array(value, dtype=object)
+        )
+    text = repr(float(value)).removesuffix(".0").upper()
+    return Expr(text, f"{value:g}", SCALAR, lambda: float(value), rank=_ATOM if value >= 0 else _COMPARISON)
+
+
+_OPERATORS: dict[str, tuple[Callable[[Any, Any], Any], str, int]] = {
+    "+": (operator.add, "+", _SUM),
+    "-": (operator.sub, "−", _SUM),
+    "*": (operator.mul, "·", _PRODUCT),
+    "/": (operator.truediv, "÷", _PRODUCT),
+    "^": (operator.pow, "^", _POWER),
+    ">": (operator.gt, ">", _COMPARISON),
+    "<=": (operator.le, "≤", _COMPARISON),
+    "=": (operator.eq, "=", _COMPARISON),
+}
+
+
+def _binary(left: Any, symbol: str, right: Any) -> Expr:
+    a, b = lift(left), lift(right)
+    function, sign, rank = _OPERATORS[symbol]
+    shape = (max(a.shape[0], b.shape[0]), max(a.shape[1], b.shape[1]))
+    text = f"{a._text(rank)}{symbol}{b._text(rank + 1)}"
+    legend = f"{a._legend(rank)} {sign} {b._legend(rank + 1)}".replace(" ^ 2", "²")
+    is_array = a.is_array or b.is_array or shape != SCALAR
+    return Expr(text, legend, shape, lambda: function(a.value, b.value), is_array, rank)
+
+
+def _all(*values: Any) -> Any:
+    return np.concatenate([np.ravel(value) for value in values])
+
+
+def _is_error(value: Any) -> Any:
+    return ~np.isfinite(value) if value.dtype.kind == "f" else np.zeros(value.shape, dtype=bool)
+
+
+# Only functions of Excel 2016 that LibreOffice, Gnumeric and IronCalc were seen to share. INDEX and MATCH fail
+# there on a single cell, and IF does not stretch a row over a matrix.
+_TO_ONE_NUMBER: dict[str, Callable[..., Any]] = {
+    "AND": lambda *v: _all(*v).all(),
+    "AVERAGE": np.mean,
+    "COUNT": lambda *v: float(np.isfinite(_all(*v)).sum()),
+    "COUNTA": lambda *v: float(np.isfinite(_all(*v)).sum()),
+    "DEVSQ": lambda v: ((v - v.mean()) ** 2).sum(),
+    "INDEX": lambda v, i: v.ravel()[int(i.item()) - 1],
+    "MATCH": lambda wanted, v, _: float((v == wanted).argmax() + 1),
+    "MAX": lambda *v: _all(*v).max(),
+    "MDETERM": np.linalg.det,
+    "MIN": lambda *v: _all(*v).min(),
+    "SUM": lambda *v: _all(*v).sum(),
+    "SUMSQ": lambda v: (v**2).sum(),
+}
+_CELL_BY_CELL: dict[str, Callable[..., Any]] = {
+    "ABS": np.abs,
+    "IF": np.where,
+    "IFERROR": lambda v, other: np.where(_is_error(v), other, v),
+    "LEFT": lambda v, count: np.array(v.item()[: int(count.item())], dtype=object),
+    "MINVERSE": np.linalg.inv,
+    "SIGN": np.sign,
+    "SIN": np.sin,
+    "SQRT": np.sqrt,
+}
+
+
+def call(name: str, *arguments: Any) -> Expr:
+    """A spreadsheet function of expressions, numbers and texts."""
+    parts = [lift(argument) for argument in arguments]
+    reduces = name in _TO_ONE_NUMBER
+    function = _TO_ONE_NUMBER[name] if reduces else _CELL_BY_CELL[name]
+    shape = SCALAR if reduces else max(part.shape for part in parts)
+    text = f"{name}({','.join(part.text for part in parts)})"
+    legend = f"{name.lower()}({', '.join(part.legend for part in parts)})"
+    is_array = shape != SCALAR or any(part.is_array for part in parts)
+    return Expr(text, legend, shape, lambda: function(*(part.value for part in parts)), is_array)
+
+
+def sum_of_squares(x: Expr) -> Expr:
+    return call("SUMSQ", x).called(f"‖{x.legend}‖²")
+
+
+def length(x: Expr) -> Expr:
+    return call("SQRT", call("SUMSQ", x)).called(f"‖{x.legend}‖")
+
+
+def row_sums(x: Expr, ones: Expr) -> Expr:
+    """The sum of each row. `ones` is any column of numbers with one entry for each column of x."""
+    return (x @ (ones * 0 + 1)).called(f"row sums of {x.legend}")
+
+
+def first_of(cases: Sequence[tuple[Expr, Any]], otherwise: Any) -> Expr:
+    """The result of the first case whose condition fails or is an error, or else `otherwise`."""
+    result = lift(otherwise)
+    for condition, outcome in reversed(cases):
+        result = call("IF", call("IFERROR", condition, 0), result, outcome)
+    return result
+
+
+def is_ok(status: Expr) -> Expr:
+    return call("LEFT", status, 2).equals("OK")
+
+
+@equations.unit.register
+def _unit(v: Expr) -> Expr:
+    return (v / length(v)).called(f"unit({v.legend})")
+
+
+@equations.outer.register
+def _outer(a: Expr, b: Expr) -> Expr:
+    return a @ b.T

@@ -1,0 +1,44 @@
+"""What kind of workbook to write, and the limits on its size."""
+
+import warnings
+from dataclasses import dataclass
+from typing import Literal
+
+from nipals.core.errors import InputError, NipalsWarning
+
+Mode = Literal["auto", "live", "values"]
+
+AUTO_LIVE_CELLS = 500_000  # about ten seconds to recalculate in LibreOffice
+MOST_LIVE_CELLS = 5_000_000
+MOST_CELLS = 20_000_000
+
+
+@dataclass(frozen=True)
+class Options:
+    mode: Mode = "auto"
+    residuals: bool = True  # whether an audit book has E and F of every component
+    convention: str | None = None  # another tool, whose numbers an audit book also shows
+
+    def __post_init__(self) -> None:
+        if self.mode not in ("auto", "live", "values"):
+            raise InputError(f"mode must be 'auto', 'live' or 'values', not {self.mode!r}")
+
+    def is_live(self, cells: int, obstacle: str = "") -> bool:
+        """Whether a book of `cells` formulas is to be live. `obstacle` is any other reason why it cannot be."""
+        limit = MOST_LIVE_CELLS if self.mode == "live" else AUTO_LIVE_CELLS
+        if cells > limit and not obstacle:
+            obstacle = f"it would have about {cells:,} formula cells, and the limit is {limit:,}"
+        if obstacle and self.mode == "live":
+            raise InputError(f"the workbook cannot be live: {obstacle}. Ask for mode 'values'")
+        if obstacle and self.mode == "auto":
+            warnings.warn(
+                f"The workbook has values only, not formulas: {obstacle}.", NipalsWarning, stacklevel=2
+            )
+        return self.mode != "values" and not obstacle
+
+
+def require_room(cells: int, advice: str = "use fewer rows or columns, or take the numbers as JSON") -> None:
+    if cells > MOST_CELLS:
+        raise InputError(
+            f"the workbook would have about {cells:,} cells, and the limit is {MOST_CELLS:,}; {advice}"
+        )

@@ -1,0 +1,123 @@
+"""Singular vectors by formulas alone, with no circular reference and no add-in.
+
+Squaring S′S thirty times does the work of 2³⁰ passes of the inner loop, whatever the start. What is left is
+v·v′ for the leading vector v, so its longest column gives v, and its sum of squares is 1 unless there is a tie.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from nipals.core.arrays import TINY
+from nipals.core.rules import NEGLIGIBLE
+from nipals.display.document import numbered
+from nipals.workbook import styles
+from nipals.workbook.book import Block, Sheet
+from nipals.workbook.formula import Expr, call, length, row_sums, sum_of_squares
+
+SQUARINGS = 30
+MOST_FOR_FULL_SVD = 8  # the smaller side of a matrix whose whole SVD is live
+_ACROSS = 6  # squarings shown side by side
+
+
+@dataclass(frozen=True)
+class Triple:
+    """S·right = value·left. All are 0 where S is. `alone` is true unless the next singular value ties."""
+
+    left: Block
+    value: Block
+    right: Block
+    alone: Expr
+
+
+def squarings_sheet_intro(sheet: Sheet) -> None:
+    sheet.paragraph(
+        f"Working for other sheets. Squaring a product matrix {SQUARINGS} times does the work of a billion passes of "
+        "the inner loop, so the result stays converged whatever is typed into the data. Each square is divided by "
+        "its trace. Only the leading eigenvector survives, and the longest column of the last square is that vector.",
+        styles.LEGEND,
+        gap=1,
+    )
+
+
+def cells_for(shape: tuple[int, int], triples: int = 1) -> int:
+    """About how many cells `triples` singular triples of a matrix take."""
+    small = min(shape)
+    return (
+        triples * ((SQUARINGS + 1) * small**2 * (small > 1) + sum(shape))
+        + (triples - 1) * shape[0] * shape[1]
+    )
+
+
+def leading_sign(v: Expr) -> Expr:
+    """`rules.leading_sign` of a unit column."""
+    if v.shape[0] == 1:
+        return call("SIGN", v)
+    return call("SIGN", call("INDEX", v, call("MATCH", 1, 1 * (call("ABS", v) > NEGLIGIBLE), 0)))
+
+
+def leading_triple(sheet: Sheet, S: Expr, title: str) -> Triple:
+    """Work out the leading singular triple of S on `sheet`. The first entry of `right` that counts is positive."""
+    tall = S.shape[0] >= S.shape[1]
+    A = S if tall else S.T
+    size = A.shape[1]
+    sheet.heading(title, styles.HEADING)
+    if size == 1:
+        v, alone = _column(sheet, "one column", call("SIGN", sum_of_squares(S))), sum_of_squares(S) > 0
+    else:
+        power = _squarings(sheet, A.T @ A / call("MAX", sum_of_squares(S), TINY))
+        index = _column(sheet, "column number", np.arange(1.0, size + 1)[:, None])
+        lengths = _column(sheet, "squared length", row_sums(power * power, index), 2)
+        longest = power @ (1 * index.equals(call("MATCH", call("MAX", lengths), lengths, 0)))
+        v = _column(sheet, "longest, as unit", longest / call("MAX", length(longest), TINY), 3)
+        alone = sum_of_squares(power) > 1 - 1e-12
+    value = _column(sheet, "singular value", length(A @ v), 4)
+    other = _column(sheet, "other vector", A @ v / call("MAX", value, TINY), 5)
+    left, right = (other, v) if tall else (v, other)
+    sign = _column(sheet, "sign", call("IF", value > 0, leading_sign(right), 0), 6)
+    triple = Triple(
+        _column(sheet, "left vector", sign * left, 7),
+        value,
+        _column(sheet, "right vector", sign * right, 8),
+        alone,
+    )
+    sheet.row += max(S.shape) + 2
+    return triple
+
+
+def remaining_triples(sheet: Sheet, S: Expr, first: Triple, title: str) -> list[Triple]:
+    """The whole SVD, given its first triple: take each triple out of S and find the next."""
+    triples = [first]
+    for j in range(1, min(S.shape)):
+        last = triples[-1]
+        sheet.heading(f"{title}, less its first {j} singular triple{'s' * (j > 1)}", styles.HEADING)
+        S = sheet.put(
+            sheet.row, 1, S - last.value * (last.left @ last.right.T), styles.Style(styles.DECIMALS)
+        )
+        sheet.row += S.shape[0] + 1
+        triples.append(leading_triple(sheet, S, f"{title}: singular triple {j + 1}"))
+    return triples
+
+
+def masked(triple: Triple, noise: Expr) -> tuple[Expr, Expr, Expr]:
+    """Left vector, value and right vector, or zeros where the value is only rounding error."""
+    real = triple.value > noise
+    return triple.left * real, triple.value * real, triple.right * real
+
+
+def _column(sheet: Sheet, label: str, content: object, column: int = 1) -> Block:
+    sheet.put(sheet.row, column, label, styles.HEADER)
+    sheet.widen(column, len(label))
+    return sheet.put(sheet.row + 1, column, content, styles.Style(styles.DECIMALS))
+
+
+def _squarings(sheet: Sheet, M: Expr) -> Block:
+    size = M.shape[0]
+    across = max(1, min(_ACROSS, 16 // (size + 1)))
+    for i, label in enumerate(["product matrix", *numbered(SQUARINGS, "squaring ")]):
+        row, column = sheet.row + i // across * (size + 1), 1 + i % across * (size + 1)
+        sheet.put(row, column, label, styles.LEGEND)
+        power = sheet.put(row + 1, column, M, styles.Style(styles.DECIMALS))
+        M = power @ power / call("MAX", sum_of_squares(power), TINY)
+    sheet.row = row + size + 2
+    return power

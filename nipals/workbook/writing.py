@@ -1,0 +1,34 @@
+"""`write_workbook`."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from nipals.core.files import check_output
+from nipals.workbook import correlation
+from nipals.workbook.audit import layout
+from nipals.workbook.layouts import lay_out
+from nipals.workbook.options import Mode, Options
+from nipals.workbook.xlsx import save
+
+LAYOUTS = (correlation, layout)  # importing them registers them with `lay_out`
+
+
+def write_workbook(
+    result: Any,
+    path: str | os.PathLike[str],
+    mode: Mode = "auto",
+    *,
+    residuals: bool = True,
+    convention: str | None = None,
+) -> Path:
+    """Write any result as an .xlsx workbook, and return its path.
+
+    A `Trace` or a `Model` gives the audit book. Its `mode` is "live" (formulas), "values", or "auto": live unless
+    it is large, in which case a warning says so. `residuals=False` leaves out the inner passes and E and F of
+    each component, for a smaller book of values. `convention` adds a sheet of another tool's numbers.
+    """
+    path, inputs = Path(path), getattr(getattr(result, "data", None), "sources", ())
+    check_output(path, inputs)
+    save(lay_out(result, Options(mode, residuals, convention)), path, inputs)
+    return path

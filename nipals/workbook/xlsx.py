@@ -1,0 +1,135 @@
+"""A `Book` as an .xlsx file. openpyxl writes styles, names, charts and page set-up around our own cells."""
+
+import io
+import re
+from collections.abc import Iterable
+from datetime import datetime
+from pathlib import Path
+from typing import Any, BinaryIO
+from zipfile import ZIP_DEFLATED, ZipFile
+
+from openpyxl import Workbook
+from openpyxl.formatting.rule import ColorScaleRule, FormulaRule
+from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
+from openpyxl.utils import get_column_letter
+from openpyxl.workbook.defined_name import DefinedName
+from openpyxl.worksheet.pagebreak import Break
+from openpyxl.writer.excel import ExcelWriter
+
+from nipals.core.errors import InputError
+from nipals.core.files import replacing
+from nipals.core.version import __version__
+from nipals.workbook import styles
+from nipals.workbook.book import Book, Sheet, cell_range
+from nipals.workbook.cells import extent, sheet_data
+from nipals.workbook.charts import native_chart
+from nipals.workbook.styles import Style
+
+_EPOCH = datetime(2000, 1, 1)  # no clock in the file, so that the same input gives the same bytes
+_WIDTH = 12.5
+_PAGE_CHARACTERS, _PAGE_ROWS, _SMALLEST_PRINT = 135, 32, 0.6  # of a landscape page at full size
+_EMPTY_DATA = re.compile(rb"<sheetData\s*/>|<sheetData>.*</sheetData>", re.DOTALL)
+
+
+def save(book: Book, path: Path, inputs: Iterable[Path] = ()) -> None:
+    """Write `book` to `path`, which may be none of `inputs`. A failure leaves any earlier file whole."""
+    if path.suffix.lower() != ".xlsx":
+        raise InputError(f"a workbook's name must end in .xlsx, not {path.name!r}")
+    with replacing(path, inputs) as file:
+        _write(book, file)
+
+
+def _write(book: Book, file: BinaryIO) -> None:
+    skeleton, style_ids = _skeleton(book)
+    sheets = {f"xl/worksheets/sheet{i + 1}.xml": sheet for i, sheet in enumerate(book.sheets)}
+    with ZipFile(skeleton) as source, ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive:
+        for name in source.namelist():
+            with io.BufferedWriter(archive.open(name, "w"), 2**16) as part:  # type: ignore[type-var]
+                if name not in sheets:
+                    part.write(source.read(name))
+                    continue
+                head, tail = _EMPTY_DATA.split(source.read(name))
+                size = cell_range(1, 1, extent(sheets[name])).encode()
+                part.write(re.sub(rb'(?<=<dimension ref=")[^"]*', size, head) + b"<sheetData>")
+                part.writelines(row.encode() for row in sheet_data(sheets[name], style_ids))
+                part.write(b"</sheetData>" + tail)
+
+
+def _skeleton(book: Book) -> tuple[io.BytesIO, dict[Style, int]]:
+    workbook: Any = Workbook()
+    scratch = workbook.active
+    used = dict.fromkeys(patch.style for sheet in book.sheets for patch in sheet.patches)
+    style_ids = {style: _register(scratch.cell(i + 1, 1), style) for i, style in enumerate(used)}
+    workbook.remove(scratch)
+    for sheet in book.sheets:
+        worksheet = workbook.create_sheet(sheet.title)
+        _dress(worksheet, sheet)
+        _set_up_pages(worksheet, sheet)
+    for name, block in book.blocks.items():
+        workbook.defined_names[name] = DefinedName(name, attr_text=block.address)
+    workbook.properties.creator = f"nipals {__version__}"
+    workbook.properties.title = book.title
+    workbook.properties.created = workbook.properties.modified = _EPOCH
+    buffer = io.BytesIO()
+    ExcelWriter(workbook, ZipFile(buffer, "w")).save()
+    return buffer, style_ids
+
+
+def _register(cell: Any, style: Style) -> int:
+    cell.font = Font("Calibri", style.size, bold=style.bold, italic=style.italic, color=f"FF{style.colour}")
+    cell.number_format = style.number
+    cell.quotePrefix = style.literal
+    if style.align or style.wrap:
+        cell.alignment = Alignment(style.align, "top" if style.wrap else None, wrap_text=style.wrap)
+    if style.fill:
+        cell.fill = PatternFill("solid", f"FF{style.fill}")
+    if style.boxed:
+        cell.border = Border(*[Side("thin", "FFD9D9D9")] * 4)
+    return int(cell.style_id)
+
+
+def _dress(worksheet: Any, sheet: Sheet) -> None:
+    worksheet.sheet_view.showGridLines = False
+    worksheet.sheet_format.defaultColWidth = _WIDTH
+    for column, width in sheet.widths.items():
+        if width > _WIDTH:
+            worksheet.column_dimensions[get_column_letter(column)].width = width
+    if any(sheet.frozen):
+        worksheet.freeze_panes = cell_range(sheet.frozen[0] + 1, sheet.frozen[1] + 1, (1, 1))
+    for cells in sheet.merged:
+        worksheet.merged_cells.add(cells)
+    for cells in sheet.verdicts:
+        first = cells.partition(":")[0]
+        tests = (
+            (f'OR(LEFT({first},2)="OK",{first}="passed")', styles.GOOD),
+            (f'OR({first}="skipped",{first}="carried")', styles.UNSURE),
+            (f'{first}<>""', styles.BAD),
+        )
+        for test, (text, fill) in tests:
+            look = {"font": Font(color=f"FF{text}"), "fill": PatternFill("solid", bgColor=f"FF{fill}")}
+            worksheet.conditional_formatting.add(cells, FormulaRule([test], stopIfTrue=True, **look))
+    for cells in sheet.heat_maps:
+        rule = ColorScaleRule("min", None, "FF8DB4E2", "num", 0, "FFFFFFFF", "max", None, "FFF4A582")
+        worksheet.conditional_formatting.add(cells, rule)
+    for chart, row, column in sheet.charts:
+        worksheet.add_chart(native_chart(chart, sheet.book), cell_range(row, column, (1, 1)))
+
+
+def _set_up_pages(worksheet: Any, sheet: Sheet) -> None:
+    """Landscape, one page wide where that stays legible, and with page breaks between tables."""
+    columns = max([extent(sheet)[1], 10, *(column + 6 for _, _, column in sheet.charts)])
+    characters = sum(max(sheet.widths.get(j + 1, 0), _WIDTH) for j in range(columns))
+    scale = min(max(_PAGE_CHARACTERS / characters, _SMALLEST_PRINT), 0.85)
+    worksheet.page_setup.orientation = "landscape"
+    worksheet.page_setup.paperSize = 9
+    worksheet.page_setup.scale = int(100 * scale)
+    margins = worksheet.page_margins
+    margins.left, margins.right, margins.top, margins.bottom, margins.footer = 0.4, 0.4, 0.5, 0.65, 0.3
+    worksheet.oddFooter.center.text = "&A, page &P"
+    page, top = int(_PAGE_ROWS / scale), 1
+    starts = sorted(set(sheet.sections))
+    for start, end in zip(starts, [*starts[1:], sheet.row], strict=False):
+        if end - 1 - top > page and end - start <= page and len(worksheet.row_breaks) < 1000:  # Excel's limit
+            worksheet.row_breaks.append(Break(start - 1))
+            top = start
+        top += (end - 1 - top) // page * page * (end - start > page)
