@@ -1,60 +1,59 @@
 """How PLS correlation is shown. Its charts are in `correlation_charts`."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from nipals.core.wording import count, listing
-from nipals.display.correlation_charts import charts, group_map_tables
+from nipals.display.correlation_charts import chart_tables, charts
 from nipals.display.document import Document, Table, attributes, describe, numbered, record
 from nipals.display.report import findings_table, report_record
 from nipals.methods.correlation_result import SIGNIFICANT, STABLE, Correlation
 from nipals.methods.resampling import CONFIDENCE
 
-SHOWN = 2  # dimensions that are always printed and charted; significant ones are too
-MOST_SHOWN = 4
+_SHOWN = 2  # dimensions that are always printed and charted; significant ones are too
+_MOST_SHOWN = 4
+CLEARLY = 1 + 1e-9  # a value that equals its threshold is not put above it by rounding
 _MOST_LISTED = 30  # variables printed for one dimension
 _MOST_CELLS = 5_000_000  # of R
 _LOW, _HIGH = f"{(1 - CONFIDENCE) / 2:.1%}", f"{(1 + CONFIDENCE) / 2:.1%}"
-LATER_DIMENSIONS = (
+_KINDS = {True: "Correlations", False: "Covariances", "x": "Covariances of scaled X with Y"}
+_LATER_DIMENSIONS = (
     "Each p is against tables that are wholly unrelated, so a later dimension's p does not show that it adds "
     f"to the earlier ones. Significant: this p and all before it are at most {SIGNIFICANT}."
 )
 
 
-def shown_dimensions(result: Correlation) -> range:
+def _shown_dimensions(result: Correlation) -> range:
     significant = 0 if result.significant is None else int(result.significant.sum())
-    return range(min(max(SHOWN, significant), MOST_SHOWN, result.n_components))
+    return range(min(max(_SHOWN, significant), _MOST_SHOWN, result.n_components))
 
 
-def dimension_names(result: Correlation) -> list[str]:
+def _dimension_names(result: Correlation) -> list[str]:
     return numbered(result.n_components, "Dim ")
 
 
-def matrix_title(result: Correlation) -> str:
-    kinds = {True: "Correlations", False: "Covariances", "x": "Covariances of scaled X with Y"}
-    return f"{kinds[result.settings.scale]} R = E′F/(n−1)"
-
-
-def _of(result: Correlation, side: str, name: str) -> Any:
-    return getattr(result, f"{side}_{name}")
+def _of(owner: Any, side: str, name: str) -> Any:
+    """The attribute `x_name` or `y_name`."""
+    return getattr(owner, f"{side}_{name}")
 
 
 def _dimensions(result: Correlation) -> Table:
-    """Printed. The same numbers are in `solution_tables` and `resampling_tables`."""
     columns = {
         "Singular value": result.singular_values.tolist(),
         "Eigenvalue": result.eigenvalues.tolist(),
         "Inertia %": (100 * result.explained).tolist(),
         "Cumulative %": (100 * result.explained.cumsum()).tolist(),
-        "Above Kaiser": (result.explained > (1 + 1e-9) / result.rank).tolist(),
+        "Above Kaiser": (result.explained > CLEARLY / result.rank).tolist(),
     }
     if result.p_values is not None and result.significant is not None:
         columns |= {"p": result.p_values.tolist(), "Significant": result.significant.tolist()}
     rows = list(zip(*columns.values(), strict=True))
-    note = LATER_DIMENSIONS if result.permutations and result.n_components > 1 else ""
-    return Table("dimensions", "Dimensions", "", dimension_names(result), list(columns), rows, note)
+    note = _LATER_DIMENSIONS if result.permutations and result.n_components > 1 else ""
+    return Table(
+        "dimensions", "Dimensions", "", _dimension_names(result), list(columns), rows, note, sheet="Summary"
+    )
 
 
 def _variables(result: Correlation, side: str, k: int) -> Table:
@@ -68,7 +67,7 @@ def _variables(result: Correlation, side: str, k: int) -> Table:
     columns = {
         "Salience": _of(result, side, "saliences")[:, k],
         "Contribution": contributions,
-        f"Above 1/{len(names)}": contributions > threshold * (1 + 1e-9),
+        f"Above 1/{len(names)}": contributions > CLEARLY * threshold,
     }
     if result.bootstraps:
         low, high = _of(result, side, "intervals")
@@ -96,93 +95,55 @@ def _group_means(result: Correlation, k: int) -> Iterator[Table]:
     yield Table(f"groups_dimension_{k + 1}", title, "Group", groups.names, list(columns), cells)
 
 
-def _by_dimension(result: Correlation, key: str, title: str, rows: Any, values: Any, **more: Any) -> Table:
-    corner = "Row" if "latent" in key else "Group" if "group" in key else "Variable"
-    return Table(key, title, corner, rows, dimension_names(result), values, detail=True, **more)
+def _by_dimension(sheet: str, key: str, title: str, corner: str, rows: Sequence[str], values: Any) -> Table:
+    dimensions = numbered(values.shape[1], "Dim ")
+    return Table(key, title, corner, rows, dimensions, values, detail=True, sheet=sheet)
 
 
-def solution_tables(result: Correlation) -> Iterator[Table]:
-    """Everything that follows from the data without resampling: what a live workbook has as formulas."""
-    _, p, m = result.data.shape
-    if p * m <= _MOST_CELLS:
-        names = (result.x_names, result.y_names)
-        yield Table(
-            "cross_R", matrix_title(result), "", *names, result.R, style="heat", detail=True, sheet="R"
-        )
-    dims = dimension_names(result)
-    shares = np.c_[result.explained, np.full(len(dims), 1 / max(result.rank, 1))]
-    yield Table(
-        "scree",
-        "Shares",
-        "",
-        dims,
-        ("Inertia", "Kaiser line"),
-        shares,
-        style="percent",
-        detail=True,
-        sheet="Chart data",
-    )
+def _solution_tables(result: Correlation) -> Iterator[Table]:
+    """What follows from the data without resampling."""
+    if _has_room_for_R(result):
+        names, title = (result.x_names, result.y_names), f"{_KINDS[result.settings.scale]} R = E′F/(n−1)"
+        yield Table("cross_R", title, "", *names, result.R, style="heat", detail=True, sheet="Matrix")
     for side in "xy":
-        table, names, threshold = side.upper(), _of(result, side, "names"), _of(result, side, "threshold")
-        for name, title, rows, sheet in (
-            ("saliences", f"Saliences of {table}", names, "Saliences"),
-            ("contributions", f"Contributions of {table}", names, "Contributions"),
-            ("latent", f"Latent variables L{side}", result.row_names, "Latent"),
+        table, names = side.upper(), _of(result, side, "names")
+        for sheet, name, title, corner, rows in (
+            ("Saliences", "saliences", f"Saliences of {table}", "Variable", names),
+            ("Contributions", "contributions", f"Contributions of {table}", "Variable", names),
+            ("Latent", "latent", f"Latent variables L{side}", "Row", result.row_names),
         ):
-            yield _by_dimension(result, f"{side}_{name}", title, rows, _of(result, side, name), sheet=sheet)
-        if result.groups is not None:
-            means, title = getattr(result.groups, f"{side}_means"), f"Group means of L{side}"
-            yield _by_dimension(
-                result, f"{side}_group_means", title, result.groups.names, means, sheet="Groups"
-            )
-        lines = np.broadcast_to(
-            [threshold, threshold**0.5, -(threshold**0.5), STABLE, -STABLE], (len(names), 5)
-        )
-        columns = ("Contribution", "Salience +", "Salience −", "Ratio +", "Ratio −")
-        yield Table(
-            f"{side}_thresholds",
-            f"Thresholds for {table}",
-            "Variable",
-            names,
-            columns,
-            lines,
-            detail=True,
-            sheet="Chart data",
-        )
+            yield _by_dimension(sheet, f"{side}_{name}", title, corner, rows, _of(result, side, name))
+        if groups := result.groups:
+            key, title, means = f"{side}_group_means", f"Group means of L{side}", _of(groups, side, "means")
+            yield _by_dimension("Groups", key, title, "Group", groups.names, means)
 
 
 def resampling_tables(result: Correlation) -> Iterator[Table]:
-    """The results that depend on the seed."""
-    if result.significant is not None and result.significant.any():
-        marks = np.where(result.significant, result.explained, np.nan)[:, None]
-        dims, title = dimension_names(result), "Significant dimensions"
-        yield Table(
-            "scree_marks",
-            title,
-            "",
-            dims,
-            ["Inertia"],
-            marks,
-            style="percent",
-            detail=True,
-            sheet="Chart data",
-        )
+    """What depends on the seed."""
+    if result.test is not None and result.significant is not None:
+        p, omnibus = result.test.p_values.tolist(), result.test.omnibus_p_value
+        cells = [(omnibus, omnibus <= SIGNIFICANT), *zip(p, result.significant.tolist(), strict=True)]
+        frame = ("permutation_test", "Permutation test", "", ["Omnibus", *_dimension_names(result)])
+        yield Table(*frame, ("p", "Significant"), cells, _LATER_DIMENSIONS, detail=True, sheet="Resampling")
     for side in "xy" if result.bootstraps else "":
         names, table = _of(result, side, "names"), side.upper()
         low, high = _of(result, side, "intervals")
         for name, title, values in (
             ("bootstrap_ratios", f"Bootstrap ratios of {table}", _of(result, side, "bootstrap_ratios")),
+            ("stable", f"Stable contributions of {table}", _of(result, side, "stable")),
             ("low", f"Saliences of {table}: {_LOW} percentile", low),
             ("high", f"Saliences of {table}: {_HIGH} percentile", high),
         ):
-            yield _by_dimension(result, f"{side}_{name}", title, names, values, sheet="Bootstrap")
-        if result.groups is not None:
-            ends = zip(
-                ("low", "high"), (_LOW, _HIGH), getattr(result.groups, f"{side}_intervals"), strict=True
-            )
-            for name, percent, values in ends:
+            yield _by_dimension("Resampling", f"{side}_{name}", title, "Variable", names, values)
+        if groups := result.groups:
+            low, high = _of(groups, side, "intervals")
+            for name, percent, values in (("low", _LOW, low), ("high", _HIGH, high)):
                 key, title = f"{side}_group_{name}", f"Group means of L{side}: {percent} percentile"
-                yield _by_dimension(result, key, title, result.groups.names, values, sheet="Groups")
+                yield _by_dimension("Groups", key, title, "Group", groups.names, values)
+
+
+def _has_room_for_R(result: Correlation) -> bool:
+    return len(result.x_names) * len(result.y_names) <= _MOST_CELLS
 
 
 def resampling_facts(result: Correlation) -> list[tuple[str, str]]:
@@ -207,7 +168,7 @@ def data_facts(result: Correlation) -> list[tuple[str, str]]:
 
 @describe.register
 def describe_correlation(result: Correlation) -> Document:
-    report, shown, notes = result.verify(), shown_dimensions(result), list(result.notes)
+    report, shown, notes = result.verify(), _shown_dimensions(result), list(result.notes)
     inertia = f"{result.inertia:.6g} in {count(result.rank, 'dimension')}; Kaiser line {result.kaiser:.6g}"
     facts = [
         *data_facts(result),
@@ -215,20 +176,21 @@ def describe_correlation(result: Correlation) -> Document:
         *resampling_facts(result),
         ("Cross-checks", report.summary),
     ]
+    if result.bootstraps and result.significant is not None and not result.significant[shown].all():
+        notes.append("In a dimension that is not significant, bootstrap ratios make noise look stable.")
     if not shown:
         return Document("PLS correlation", facts, [findings_table(report)], notes=notes)
     tables = [_dimensions(result)]
     for k in shown:
         tables += [_variables(result, "x", k), _variables(result, "y", k), *_group_means(result, k)]
-    tables += [*solution_tables(result), *resampling_tables(result), *group_map_tables(result, shown)]
-    if all(table.key != "cross_R" for table in tables):
+    tables += [*_solution_tables(result), *resampling_tables(result), *chart_tables(result, shown)]
+    if not _has_room_for_R(result):
         notes.append(f"R has more than {_MOST_CELLS:,} cells, so tables and JSON leave it out.")
     return Document("PLS correlation", facts, [*tables, findings_table(report)], charts(result, shown), notes)
 
 
 @record.register
 def correlation_record(result: Correlation) -> Mapping[str, Any]:
-    _, p, m = result.data.shape
     by_side = "saliences latent contributions threshold bootstrap_ratios stable"
     fields = attributes(
         result,
@@ -241,7 +203,7 @@ def correlation_record(result: Correlation) -> Mapping[str, Any]:
         "scale": result.settings.scale,
         **fields,
         **_intervals(result),
-        "R": result.R if p * m <= _MOST_CELLS else None,
+        "R": result.R if _has_room_for_R(result) else None,
         "groups": groups and groups | _intervals(result.groups),
         "checks": report_record(result.verify()),
     }

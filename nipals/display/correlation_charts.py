@@ -1,20 +1,21 @@
 """The charts of PLS correlation. They draw on the tables of `nipals.display.correlation`, by key."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Literal
 
 import numpy as np
 
 from nipals.core.arrays import Array, Indices
-from nipals.display.document import PALETTE, Chart, Column, Series, Table
+from nipals.display.document import PALETTE, Chart, Column, Series, Table, numbered
 from nipals.methods.correlation_groups import Groups
 from nipals.methods.correlation_result import SIGNIFICANT, STABLE, Correlation
 from nipals.methods.resampling import CONFIDENCE
 
+CHART_DATA = "Chart data"  # the sheet
 _MOST_BARS = 60  # more variables than this are drawn as a line
 
 
-def coloured_groups(result: Correlation) -> Groups | None:
+def _coloured_groups(result: Correlation) -> Groups | None:
     """The groups, unless there are too many for each to have a colour."""
     return result.groups if result.groups and len(result.groups.names) < len(PALETTE) else None
 
@@ -24,27 +25,49 @@ def group_order(groups: Groups) -> Indices:
     return np.argsort(groups.membership, kind="stable")
 
 
-def group_map_tables(result: Correlation, shown: range) -> Iterator[Table]:
-    """What the chart of the latent variables needs in order to show groups."""
-    if (groups := result.groups) is None:
-        return
-    dims = [f"Dim {k + 1}" for k in shown]
+def _data(key: str, title: str, rows: Sequence[str], columns: Sequence[str], values: Array) -> Table:
+    return Table(key, title, "", rows, columns, values, detail=True, sheet=CHART_DATA)
+
+
+def chart_tables(result: Correlation, shown: range) -> Iterator[Table]:
+    """What only the charts need. A NaN is a point that is not drawn."""
+    every, dims = numbered(result.n_components, "Dim "), numbered(len(shown), "Dim ")
+    shares = np.c_[result.explained, np.full(len(every), 1 / result.rank)]
+    yield _data("scree", "Shares of the inertia", every, ("Share", "Kaiser line"), shares)
+    if result.significant is not None:
+        marks = np.where(result.significant, result.explained, np.nan)[:, None]
+        yield _data("scree_marks", "Shares of the significant dimensions", every, ["Share"], marks)
+    for side, names, contributions, stable in (
+        ("x", result.x_names, result.x_contributions, result.x_stable),
+        ("y", result.y_names, result.y_contributions, result.y_stable),
+    ):
+        root = len(names) ** -0.5
+        lines = np.broadcast_to([1 / len(names), root, -root, STABLE, -STABLE], (len(names), 5))
+        columns = ("Contribution", "Salience +", "Salience −", "Ratio +", "Ratio −")
+        yield _data(f"{side}_thresholds", f"Thresholds for {side.upper()}", names, columns, lines)
+        if stable is not None and len(names) <= _MOST_BARS:
+            marks = np.where(stable, contributions, np.nan)[:, shown]
+            yield _data(f"{side}_marks", f"Stable contributions of {side.upper()}", names, dims, marks)
+    if result.groups:
+        yield from _group_tables(result, result.groups, dims)
+
+
+def _group_tables(result: Correlation, groups: Groups, dims: Sequence[str]) -> Iterator[Table]:
     order = group_order(groups)
     rows = [result.row_names[i] for i in order]
     for side, latent, interval, corners in (
         ("x", result.x_latent, groups.x_intervals, (0, 1, 1, 0, 0)),
         ("y", result.y_latent, groups.y_intervals, (0, 0, 1, 1, 0)),
     ):
-        if coloured_groups(result):
-            key, title, values = f"{side}_by_group", f"L{side}, group after group", latent[order, : len(dims)]
-            yield Table(key, title, "Row", rows, dims, values, detail=True, sheet="Chart data")
+        if _coloured_groups(result):
+            values = latent[order, : len(dims)]
+            yield _data(f"{side}_by_group", f"L{side}, group after group", rows, dims, values)
         if interval is not None:
             # Each box is a closed path, and an empty row parts it from the next.
-            path: list[Array] = [*(interval[end] for end in corners), np.full_like(interval.low, np.nan)]
+            path = [*(interval[end] for end in corners), np.full_like(interval.low, np.nan)]
             values = np.stack(path, axis=1).reshape(-1, result.n_components)[:, : len(dims)]
             labels = [name for name in groups.names for _ in path]
-            key, title = f"{side}_boxes", f"Corners of the groups' intervals on L{side}"
-            yield Table(key, title, "Group", labels, dims, values, detail=True, sheet="Chart data")
+            yield _data(f"{side}_boxes", f"Corners of the groups' intervals on L{side}", labels, dims, values)
 
 
 def charts(result: Correlation, shown: range) -> list[Chart]:
@@ -64,7 +87,7 @@ def _latent(result: Correlation, k: int) -> Chart:
         return Series(label, Column(f"y_{name}", k, *rows), Column(f"x_{name}", k, *rows), style)
 
     series = [pair("Rows", "latent", "points")]
-    if groups := coloured_groups(result):
+    if groups := _coloured_groups(result):
         ends = np.r_[0, groups.sizes.cumsum()].tolist()
         series = [pair(name, "by_group", "points", *ends[g : g + 2]) for g, name in enumerate(groups.names)]
     if result.groups:
@@ -90,5 +113,7 @@ def _bars(result: Correlation, k: int) -> Iterator[Chart]:
                 Series(label, Column(f"{side}_{name}", k), style="bars" if count <= _MOST_BARS else "line"),
                 *(Series(text, Column(f"{side}_thresholds", j), style="guide") for text, j in guides),
             ]
+            if name == "contributions" and result.bootstraps and count <= _MOST_BARS:
+                series.append(Series("Stable", Column(f"{side}_marks", k), style="marks"))
             title = f"{label}s of {side.upper()}, dimension {k + 1}"
             yield Chart(f"{side}_{name}_{k + 1}", title, "Variable", label, series)

@@ -1,0 +1,135 @@
+"""The workbook of PLS correlation: the solution as live formulas, and the resampling as fixed values."""
+
+from dataclasses import replace
+
+from nipals.display.correlation import (
+    data_facts,
+    describe_correlation,
+    resampling_facts,
+    resampling_tables,
+)
+from nipals.display.correlation_charts import CHART_DATA
+from nipals.display.document import Document
+from nipals.methods.correlation_result import Correlation
+from nipals.workbook import data_sheets, spectral, styles
+from nipals.workbook.book import MOST_COLUMNS, Book, Sheet
+from nipals.workbook.charts import place_charts
+from nipals.workbook.correlation_formulas import Solution
+from nipals.workbook.layouts import lay_out
+from nipals.workbook.options import Options
+from nipals.workbook.tables import place_facts, place_table, values_book
+
+_MOST_POINTS = 32_000  # in a series of a chart; spreadsheets all but stop beyond this
+_SHEETS = {
+    "Data": "Your tables. Type over any blue number, and everything but the resampling follows.",
+    "Standardised": "Means, scales, and the preprocessed tables E_0 and F_0.",
+    "Matrix": "R as a heat map.",
+    "Saliences": "The SVD of R: its singular values, and the saliences of X and Y.",
+    "Contributions": "The squared saliences, and their thresholds.",
+    "Latent": "The latent variables Lx and Ly, and the group of each row if there are groups.",
+    "Groups": "The group means, and their fixed bootstrap intervals.",
+    "Resampling": "The permutation test and the bootstrap. Fixed.",
+    "Charts": "Scree, latent variables, saliences, contributions and bootstrap ratios.",
+    "Cross-checks": "The live checks behind the status line, and the fixed ones of the original data.",
+    CHART_DATA: "Thresholds and marks, arranged for the charts.",
+    "Squarings": "Working that gives the SVD by formulas alone.",
+}
+_GUIDE = (
+    "Upright figures are formulas: click a cell to read it. Grey italic figures are fixed: they come from "
+    "the original data, and row 3 says STALE once the data are edited. To resample edited data, or to "
+    "change the size of the tables or the settings, give this file to nipals correlate."
+)
+_FIXED = "Fixed: does not follow edits."
+
+
+@lay_out.register
+def correlation_book(result: Correlation, options: Options) -> Book:
+    document = describe_correlation(result)
+    charts = [c for c in document.charts if len(document.labels(c.series[0].y)) <= _MOST_POINTS]
+    if len(charts) < len(document.charts):
+        note = f"Charts of more than {_MOST_POINTS:,} points are left out; --plot or nipals.plot draws them."
+        document = replace(document, charts=charts, notes=[*document.notes, note])
+    if options.is_live(_live_cells(result), _obstacle(result)):
+        book = _live_book(result, document)
+    elif _fits_across(result):
+        book = values_book(document, result)
+    else:
+        note = "The data have more columns than a sheet, so this book holds only the results."
+        book = values_book(replace(document, notes=[*document.notes, note]), None)
+    _name_columns(book)
+    return book
+
+
+def _fits_across(result: Correlation) -> bool:
+    return len(result.x_names) + len(result.y_names) + 4 <= MOST_COLUMNS
+
+
+def _live_cells(result: Correlation) -> int:
+    (n, p, m), K = result.data.shape, result.n_components
+    return n * (p + m) + p * m + K * (4 * n + 2 * (p + m)) + spectral.cells_for((p, m), K)
+
+
+def _obstacle(result: Correlation) -> str:
+    if result.n_components == 0:
+        return "R has no dimension to show"
+    if not _fits_across(result):
+        return "the data have more columns than a sheet"
+    if not all(data_sheets.within_range(s.scaling, s.table.values, s.scaled) for s in (result.x, result.y)):
+        return "the data's units are too large or too small for a spreadsheet's arithmetic"
+    return ""
+
+
+def _name_columns(book: Book) -> None:
+    """Name, as the result does, the quantities that are columns of larger tables."""
+    for name, table, rows, column in (
+        ("singular_values", "dimensions", slice(None), 0),
+        ("eigenvalues", "dimensions", slice(None), 1),
+        ("explained", "scree", slice(None), 0),
+        ("omnibus_p_value", "permutation_test", slice(1), 0),
+        ("p_values", "permutation_test", slice(1, None), 0),
+    ):
+        if table in book.blocks and name not in book.blocks:
+            book.define(name, book.blocks[table].col(column).part(rows))
+
+
+def _live_book(result: Correlation, document: Document) -> Book:
+    book = Book(document.title)
+    summary = book.sheet("Summary", document.title)
+    data_sheets.data_sheet(book, result.data)
+    scalings = result.x.scaling, result.y.scaling
+    sides = data_sheets.standardised_sheet(book, result.data, result.settings, scalings)
+    fixed = list(resampling_tables(result))
+    absent = {"Data", "Standardised", "" if result.groups else "Groups", "" if fixed else "Resampling"}
+    sheets = {title: book.sheet(title) for title in _SHEETS if title not in absent}
+
+    place_facts(summary, data_facts(result), result.notes)
+    solution = Solution(result, document, sides, sheets | {"Summary": summary})
+    if fixed:
+        for sheet in (summary, sheets["Resampling"]):
+            sheet.heading("Resampling of the original data (fixed)")
+            place_facts(sheet, resampling_facts(result))
+    settings = data_sheets.settings_table(summary, result.settings)
+    status = summary.status(2, solution.status(settings), "status")
+    for table in [*fixed, document.table("findings")]:
+        place_table(sheets.get(table.sheet, sheets["Cross-checks"]), table, legend=_FIXED, fixed=True)
+    for table in document.tables:
+        if table.sheet == CHART_DATA and table.key not in book.blocks:
+            is_fixed = not table.key.endswith("thresholds")
+            place_table(sheets[CHART_DATA], table, legend=_FIXED * is_fixed, fixed=is_fixed)
+    place_charts(sheets["Charts"], document.charts)
+
+    staleness = solution.workings("Fixed figures", data_sheets.staleness(*sides), "status_fixed")
+    for sheet in book.sheets:
+        if sheet is not summary:
+            sheet.status(2, status)
+        if sheet.title in ("Summary", "Groups", "Resampling", "Charts", "Cross-checks", CHART_DATA):
+            sheet.status(3, staleness)
+            sheet.frozen = (3, 0)
+    _reading_guide(summary)
+    return book
+
+
+def _reading_guide(summary: Sheet) -> None:
+    summary.heading("How to read this book")
+    summary.paragraph(_GUIDE, styles.TEXT, gap=1)
+    place_facts(summary, [(sheet.title, _SHEETS[sheet.title]) for sheet in summary.book.sheets[1:]])
