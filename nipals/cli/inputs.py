@@ -12,9 +12,9 @@ from nipals.core.files import check_output
 from nipals.core.settings import METHODS, Settings
 from nipals.core.wording import count, listing
 from nipals.data.bundled import EXAMPLES, example_path, load_example
+from nipals.data.options import SCALES
 from nipals.data.reading import Dataset, read_table
 
-_SCALES: dict[str, Any] = {"both": True, "x": "x", "none": False}
 _FORM = ("encoding", "delimiter", "decimal", "summary_rows")  # these also describe the file of --predict
 _CHOICE = ("y", "x", "id", "sheet", "y_file", "y_sheet", "header", "categories", "missing")
 
@@ -56,7 +56,7 @@ def add_data_arguments(
             metavar="N",
             help="number of components" + (", or cv to choose it by cross-validation" if cv else ""),
         )
-    model.add_argument("--scale", choices=_SCALES, help="which tables become z-scores (default: both)")
+    model.add_argument("--scale", choices=SCALES, help="which tables become z-scores (default: both)")
     if method:
         model.add_argument("--method", choices=METHODS, help="how components are chosen (default: pls)")
         model.add_argument("--ddof", type=int, choices=(0, 1), help="scale by n-1 (1, the default) or n (0)")
@@ -104,7 +104,7 @@ def load(args: Namespace, labels: str | None = None) -> Job:
     else:
         data = read_table(path, labels=labels, **options)
     _report(data.X, f"{args.example or path}", data.Y)
-    chosen = _given(args, "method", "ddof") | ({"scale": _SCALES[args.scale]} if args.scale else {})
+    chosen = _given(args, "method", "ddof") | ({"scale": SCALES[args.scale]} if args.scale else {})
     components = data.n_components if args.components is None else args.components
     return Job(data.X, data.Y, replace(data.settings, **chosen), components, data.labels, data)
 

@@ -1,0 +1,96 @@
+"""How the lines of a text table divide into fields."""
+
+import csv
+import re
+from collections.abc import Sequence
+
+from nipals.core.errors import InputError
+from nipals.data.numerals import NUMBER, Notation, clean, notation_of, parse
+from nipals.data.options import Options
+
+SPACES, WIDE_SPACES = " ", "  "  # any run of white space; two or more, so that names may have one
+
+_WORD = re.compile(r'"((?:[^"\\]|\\.|"")*+)"(?!\S)|(\S+)', re.DOTALL)
+_GAP = re.compile(r"\s{2,}|\t")
+_COMMA_NUMBER = re.compile(r"[-+]?\d+(,\d+)?")
+
+
+def split(line: str, delimiter: str) -> list[str]:
+    if delimiter == SPACES:
+        if '"' not in line:
+            return [clean(word) for word in line.split()]
+        words = _WORD.findall(line)
+        return [clean(bare or quoted.replace('\\"', '"').replace('""', '"')) for quoted, bare in words]
+    if delimiter == WIDE_SPACES:
+        return [clean(field.strip('"')) for field in _GAP.split(line.strip())]
+    if '"' not in line:
+        return [clean(field) for field in line.split(delimiter)]
+    return [clean(field) for field in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))]
+
+
+def dialect_of(lines: Sequence[str], options: Options, name: str) -> tuple[str, Notation]:
+    """The delimiter and the decimal mark, judged from the first lines and from others all through."""
+    sample = [line[:2000] for line in (*lines[:40], *lines[40 :: len(lines) // 40 + 1])]
+    delimiter = options.delimiter or _delimiter(sample, options.decimal, name)
+    if delimiter == SPACES and _has_spaces_in_names(sample):
+        delimiter = WIDE_SPACES
+    cells = (cell for line in sample for cell in split(line, delimiter))
+    return delimiter, notation_of(cells, options.decimal, "," if delimiter == ";" else ".")
+
+
+def _is_number(text: str) -> bool:
+    return any(parse(text, mark)[0] >= NUMBER for mark in ".,")
+
+
+def _delimiter(sample: list[str], decimal: str | None, name: str) -> str:
+    """The mark that sets the most numbers free. A comma comes last, since it may be a decimal mark."""
+
+    def score(mark: str) -> tuple[int, bool]:
+        rows = [split(line, mark) for line in sample]
+        divided = [row for row in rows if len(row) > 1]
+        return sum(_is_number(cell) for row in divided for cell in row), 2 * len(divided) > len(rows)
+
+    scores = {mark: score(mark) for mark in "\t;|," if any(mark in line for line in sample)}
+    best = max(scores, key=scores.__getitem__, default=",")
+    numbers, divides_most = scores.get(best, (0, False))
+    if best == "," and numbers and _commas_are_decimal(sample, decimal, name):
+        return SPACES if score(SPACES)[1] else ";"
+    if divides_most and numbers:
+        return best
+    words = [split(line, SPACES) for line in sample]
+    spaced = sum(map(_is_number, (word for row in words if len(row) > 1 for word in row)))
+    alone = sum(len(row) == 1 and _is_number(row[0]) for row in words)
+    if spaced > max(numbers, alone) and not divides_most:
+        return SPACES
+    return best if numbers > alone or divides_most else ","
+
+
+def _commas_are_decimal(sample: list[str], decimal: str | None, name: str) -> bool:
+    """Whether every comma below the title stands inside a number."""
+    rows = [split(line, SPACES) for line in sample]
+    first = next((i for i, row in enumerate(rows) if any(map(_is_number, row))), 0)
+    words = [word for row in rows[max(first - 1, 0) :] for word in row if "," in word]
+    if not all(map(_is_number, words)) or decimal == "point":
+        return False
+    body = [row for row in rows[first:] if any(map(_is_number, row))]
+    if decimal or all(len(row) > 1 for row in body):
+        return True
+    if all(len(row) == 1 and _COMMA_NUMBER.fullmatch(row[0]) for row in body):
+        raise InputError(
+            f"{name}: {words[0]!r} may be one number or two; give --decimal comma for one, "
+            "or --delimiter comma for two"
+        )
+    return False
+
+
+def _has_spaces_in_names(sample: list[str]) -> bool:
+    """Whether columns are aligned with wide gaps, and single spaces occur in names only."""
+    rows = [split(line, WIDE_SPACES) for line in sample if '"' not in line]
+    first = next((i for i, row in enumerate(rows) if len(row) > 1 and any(map(_is_number, row))), None)
+    if first is None:
+        return False
+    body = [row for row in rows[first:] if len(row) > 1]
+    header = rows[first - 1] if first and len(rows[first - 1]) > 1 else []
+    spaced = [cell.split() for row in (header, *body) for cell in row if " " in cell]
+    even = len({len(row) for row in body}) == 1 and len(body[0]) - len(header) in (0, 1, len(body[0]))
+    return even and bool(spaced) and all(sum(map(_is_number, words)) < 2 for words in spaced)

@@ -1,0 +1,173 @@
+"""The table within a grid: its header and its samples, without titles, units, notes and totals."""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+import numpy as np
+
+from nipals.core.arrays import Indices, Mask
+from nipals.core.wording import count, listing
+from nipals.data.grid import Grid, Kinds, Table
+from nipals.data.header import Shape, find_header, fold, shape_of
+from nipals.data.numerals import BLANK, NUMBER, TEXT, resembles_number
+from nipals.data.options import Options
+from nipals.data.summaries import without_summaries
+
+
+def find_table(grid: Grid, options: Options, wanted: Collection[str] = ()) -> Table:
+    """`wanted` has the folded names of columns that the user asked for."""
+    filled = grid.kinds != BLANK
+    rows, columns = np.flatnonzero(filled.any(axis=1)), np.flatnonzero(filled.any(axis=0))
+    if not len(rows):
+        raise grid.error("there is no table, only empty cells")
+    cells = Table(grid, rows, columns, ("",) * len(columns))
+    kinds = cells.kinds()
+    shape = shape_of(cells, kinds)
+    if options.header is None:
+        header, start = find_header(cells, kinds, shape, wanted)
+    elif options.header == "none":
+        header, start = None, int((shape.data if shape.numeric.any() else shape.wide).argmax())
+    elif options.header in grid.numbers[rows]:
+        header = int(np.flatnonzero(grid.numbers[rows] == options.header)[0])
+        start = header + 1
+    else:
+        raise grid.error(f"--header {options.header} points at an empty row")
+    table = _samples(cells, kinds, shape, header, start)
+    return without_summaries(_with_names(table), options.summary_rows)
+
+
+def _samples(cells: Table, kinds: Kinds, shape: Shape, header: int | None, start: int) -> Table:
+    """The rows from `start` on, less those that are no samples."""
+    order = np.arange(len(kinds))
+    body = order >= start
+    units = _units(cells, kinds, shape, start) if header is not None else []
+    headings = [] if header is None else [*range(header, start), *units]
+    skipped = {
+        "units": [i for i in headings if i != header],
+        "repeated header": _repeats(cells, kinds, headings, body & ~np.isin(order, units)),
+    }
+    body[[i for rows in skipped.values() for i in rows]] = False
+    skipped["text outside the table"] = np.flatnonzero(body & _remarks(cells, kinds, shape)).tolist()
+    body[skipped["text outside the table"]] = False
+    top = start if header is None else header
+    skipped["above the table"] = np.flatnonzero(shape.data[:top]).tolist()
+    if not body.any():
+        raise cells.grid.error("there are no rows of data" + ("" if header is None else " below the header"))
+    notes = [
+        f"Left out {listing([cells.row(i) for i in rows])} ({what})."
+        for what, rows in skipped.items()
+        if rows
+    ]
+    return replace(cells.take(body, *notes), header=None if header is None else int(cells.rows[header]))
+
+
+def _units(cells: Table, kinds: Kinds, shape: Shape, start: int) -> list[int]:
+    """The rows just below the header that have words, and no numbers, where the samples have numbers."""
+    rows = []
+    for i in range(start, min(start + 3, len(kinds))):
+        words = [cells.text(i, j) for j in np.flatnonzero(shape.numeric & (kinds[i] == TEXT))]
+        if not words or (kinds[i] >= NUMBER).any() or 2 * sum(map(resembles_number, words)) > len(words):
+            break
+        label = cells.text(i, 0) if not shape.numeric[0] else ""
+        if label and len(set(words)) == 1 and words[0][0] not in "([" and "unit" not in fold(label):
+            break  # a sample that is "n.d." throughout
+        rows.append(i)
+    return rows
+
+
+def _repeats(cells: Table, kinds: Kinds, headings: list[int], body: Mask) -> list[int]:
+    def texts(i: int) -> list[str]:
+        return [fold(cells.text(i, j)) for j in range(kinds.shape[1])]
+
+    rows = []
+    for heading in headings:
+        names = texts(heading)
+        alike = np.flatnonzero(body & (kinds == kinds[heading]).all(axis=1))
+        if len(numbered := np.flatnonzero(kinds[heading] == NUMBER)[:1]):
+            alike = alike[
+                (cells.take(alike).values(numbered) == cells.take([heading]).values(numbered))[:, 0]
+            ]
+        rows += [int(i) for i in alike if fold(cells.text(i, 0)) == names[0] and texts(i) == names]
+    return sorted(set(rows))
+
+
+def _remarks(cells: Table, kinds: Kinds, shape: Shape) -> Mask:
+    """Footnotes below the last sample, and lines of text that are not divided like the table's."""
+    if not shape.numeric.any():
+        return np.zeros(len(kinds), dtype=bool)
+    last = len(kinds) - 1 - int(shape.data[::-1].argmax())
+    numbers = cells.grid.numbers[cells.rows]
+    widths = None if cells.grid.widths is None else cells.grid.widths[cells.rows]
+    ragged = (
+        np.zeros_like(shape.data)
+        if widths is None
+        else widths != np.median(widths[shape.data | ~shape.data.any()])
+    )
+    remarks, apart = np.zeros_like(ragged), False
+    for i in np.flatnonzero(~shape.data | ragged):
+        filled = np.flatnonzero(kinds[i])
+        apart |= i > last and numbers[i] > numbers[i - 1] + 1
+        if kinds[i, filled[0]] != TEXT:
+            continue
+        wordy = not (kinds[i] >= NUMBER).any()
+        if ragged[i]:
+            remarks[i] = wordy or apart or cells.text(i, filled[0]) in ("#", "//") or _is_prose(kinds[i])
+        else:
+            alone = len(filled) == 1 and kinds.shape[1] > 1
+            remarks[i] = wordy and i > last and (apart or alone) and (kinds[i, filled] == TEXT).all()
+    return remarks
+
+
+def _is_prose(kinds: Kinds) -> bool:
+    return bool((kinds == TEXT).sum() > 2 * (kinds >= NUMBER).sum())
+
+
+def _with_names(table: Table) -> Table:
+    """Name the columns, and keep those that have a name or a sample's value."""
+    grid, header = table.grid, table.header
+    width = grid.kinds.shape[1]
+    names = [""] * width if header is None else [grid.text(header, j) for j in range(width)]
+    if grid.widths is not None:
+        names = _aligned(table, names, grid.widths)
+    names = [" ".join(name.split()) for name in names]
+    filled = table.kinds().any(axis=0)
+    columns = np.union1d(table.columns[filled], np.flatnonzero([bool(name) for name in names]))
+    if header is None:
+        return replace(table, columns=columns, names=tuple(f"V{j + 1}" for j in range(len(columns))))
+    return replace(table, columns=columns, names=distinct([names[j] for j in columns]))
+
+
+def _aligned(table: Table, names: list[str], all_widths: Indices) -> list[str]:
+    """The names over their own columns. Lines of unequal length are refused: any field may be the odd one."""
+    grid, widths = table.grid, all_widths[table.rows]
+    filled = grid.kinds[table.rows] != BLANK
+    ends = filled.shape[1] - filled[:, ::-1].argmax(axis=1)  # empty fields at a line's end do not count
+    needed = most = int(np.bincount(widths).argmax())
+    model = "most lines have"
+    if table.header is not None:
+        most = int(all_widths[table.header])
+        if names[0] == "#" and (widths == most - 1).all():  # numpy.savetxt
+            return [*names[1:], ""]
+        names = [names[0].removeprefix("# "), *names[1:]]
+        if (widths == most + 1).all() and ends.max() > most and len(set(table.texts(0))) == len(widths):
+            return ["", *names[:-1]]  # R's write.table
+        needed = max(j + 1 for j, name in enumerate(names) if name or j == 0)
+        model = f"the header ({grid.row(table.header)}) has"
+    odd = (widths < needed) | (ends > most) | ((widths > most) & (2 * np.sum(widths > most) < len(widths)))
+    if odd.any():
+        i = int(odd.argmax())
+        raise grid.error(
+            f"{table.row(i)} has {count(widths[i], 'field')}, but {model} {most}; put quotation marks round "
+            "text that holds the delimiter and write NA in empty cells, or give --delimiter or --header"
+        )
+    return names
+
+
+def distinct(names: list[str]) -> tuple[str, ...]:
+    """A name's second use becomes 'name (2)'."""
+    uses: dict[str, int] = {}
+    result = []
+    for name in names:
+        uses[name] = uses.get(name, 0) + 1
+        result.append(f"{name} ({uses[name]})" if name and uses[name] > 1 else name)
+    return tuple(result)
