@@ -1,1 +1,96 @@
 """How a marked hand calculation is shown."""
+
+from collections.abc import Mapping
+from dataclasses import asdict
+from typing import Any
+
+from nipals.checks.hand.result import Marking, Summary
+from nipals.core.wording import count, listing
+from nipals.display.document import Document, Table, attributes, describe, record
+from nipals.display.report import report_record
+
+_STATUSES = ("passed", "failed", "carried", "skipped")
+
+
+def marking_facts(marking: Marking) -> list[tuple[str, str]]:
+    facts = [("Result", marking.summary)]
+    if slip := marking.first_failure:
+        place = slip.cell + (f", at {slip.address}" if slip.address else "")
+        facts += [("First slip", place), ("Found", slip.figures), ("Arithmetic", slip.arithmetic)]
+        facts += [("Likely cause", slip.cause)] if slip.cause else []
+    if marking.findings:
+        facts.append(("Precision", marking.precision))
+    if marking.n_components:
+        facts.append(("Model", count(marking.n_components, "component")))
+    if marking.blank and marking.findings:
+        facts.append(("Left blank", listing(marking.blank, 30)))
+    return facts
+
+
+@describe.register
+def describe_marking(marking: Marking) -> Document:
+    """Figures are shown where they matter: for the cell that is out."""
+    rows = [
+        (mark.status, "", None, None, mark.remark)
+        if mark.status in ("passed", "carried")
+        else (mark.status, mark.cell, mark.found, mark.expected, mark.remark)
+        for mark in marking.findings
+    ]
+    names = [mark.name for mark in marking.findings]
+    columns = ("Status", "Cell", "Found", "Expected", "Remark")
+    table = Table("findings", "Marks", "Quantity", names, columns, rows, whole=True, sheet="Marks")
+    return Document(marking.title, marking_facts(marking), [table] if rows else [], notes=marking.notes)
+
+
+@record.register
+def marking_record(marking: Marking) -> Mapping[str, Any]:
+    return {
+        **report_record(marking),
+        **attributes(marking, "convention precision n_components blank edited"),
+        **asdict(marking.settings),
+        **attributes(marking.data, "x_names y_names"),
+    }
+
+
+def _summary_row(marking: Marking | str) -> tuple[Any, ...]:
+    if isinstance(marking, str):
+        return ("unreadable", *[None] * 5, "", "", "")
+    slip, settings = marking.first_failure, marking.settings
+    scaling = {True: "", "x": ", Y centred", False: ", centred"}[settings.scale] + ", ÷n" * (
+        not settings.ddof
+    )
+    recipe = ", islr" * (settings.method == "islr" and marking.convention != "islr")
+    return (
+        "OK" if marking.ok else "FAILED" if slip else "unchecked",
+        *(marking.counts[status] for status in _STATUSES),
+        len(marking.blank),
+        marking.convention + recipe + scaling if marking.findings else "",
+        slip.cell if slip else "",
+        slip.cause if slip else "",
+    )
+
+
+@describe.register
+def _describe_summary(summary: Summary) -> Document:
+    columns = ("Status", *map(str.capitalize, _STATUSES), "Blank", "Convention", "First slip", "Likely cause")
+    rows = [_summary_row(marking) for _, marking in summary.files]
+    names = [str(path) for path, _ in summary.files]
+    table = Table("marks", "Marks", "File", names, columns, rows, style="integer", whole=True, sheet="Marks")
+    notes = [marking for _, marking in summary.files if isinstance(marking, str)]
+    edited = [str(path) for path, marking in summary.files if isinstance(marking, Marking) and marking.edited]
+    if edited:
+        notes.append(
+            f"The data were changed after the worksheet was written in {listing(edited, len(edited))}."
+        )
+    result = f"{summary.passed} of {count(len(rows), 'file')} OK"
+    return Document("Summary of hand calculations", [("Result", result)], [table], notes=notes)
+
+
+@record.register
+def _summary_record(summary: Summary) -> Mapping[str, Any]:
+    files = [
+        {"file": str(path)}
+        | ({"ok": False, "error": marking} if isinstance(marking, str) else dict(marking_record(marking)))
+        for path, marking in summary.files
+    ]
+    return {"ok": summary.ok, "files": files}

@@ -1,0 +1,1 @@
+"""Checking a hand calculation: each quantity is recomputed from the person's own earlier numbers."""

@@ -1,0 +1,120 @@
+"""A marked quantity put into words, with the person's own numbers in the arithmetic."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from nipals.checks.hand.formulas import Index
+from nipals.checks.hand.names import Name
+from nipals.checks.hand.precision import Precision
+from nipals.checks.hand.recognising import Outcome
+from nipals.checks.hand.replay import Place
+from nipals.checks.hand.result import Cell, Mark
+from nipals.core.wording import listing
+
+_WORKED_CELLS = 50  # wrong cells of one quantity whose arithmetic is spelled out
+
+Addresses = Mapping[tuple[str, int], str]  # by quantity and place, counting row by row
+
+
+def explain(name: Name, outcome: Outcome, slips: Sequence[str], addresses: Addresses) -> Mark:
+    """`slips` names those before this quantity."""
+    track, status = outcome.track, outcome.status
+    entry, (verdict, formula) = track.sheet.entries[name], track.verdicts[name]
+    cells = _cells(name, outcome, slips)
+    cell = max(cells, key=lambda cell: abs(cell.found - cell.expected))
+    if status == "failed":  # the first cell that is clearly out
+        wrong = [cell for cell in cells if cell.status == "failed"]
+        cell = next(
+            (cell for cell in wrong if abs(cell.found - cell.expected) > 2 * cell.tolerance), wrong[0]
+        )
+    address = addresses.get((str(name), int(np.ravel_multi_index(cell.index, entry.values.shape))), "")
+    figures = _figures(entry.precision, cell.found, cell.expected, cell.tolerance)
+    message, remark = cell.explanation, outcome.cause
+    if status == "failed":
+        message = f"{cell.label}{f' ({address})' if address else ''} {message}"
+        message += f" In all, {len(wrong)} of its {len(cells)} cells are out." if len(wrong) > 1 else ""
+    elif status == "passed":
+        remark = "" if entry.given.all() else f"{len(cells)} of {entry.given.size} cells filled in"
+        if (verdict.miss > 3 * entry.unit).any():
+            remark = f"within rounding: {cell.label} is {figures}"
+        message = f"Right ({remark})." if remark else "Right."
+    else:
+        remark = f"follows from {listing(slips, 3)}" if status == "carried" else "these digits cannot tell"
+    return Mark(
+        str(name),
+        status,
+        message,
+        formula.equation,
+        float(verdict.miss[cell.index]),
+        cell.tolerance,
+        remark,
+        cell=cell.label,
+        index=cell.index,
+        found=cell.found,
+        expected=cell.expected,
+        figures=figures,
+        arithmetic=_arithmetic(name, outcome, cell.index) if status == "failed" else "",
+        cause=outcome.cause,
+        address=address,
+        cells=tuple(cells),
+    )
+
+
+def _figures(precision: Precision, found: float, expected: float, tolerance: float) -> str:
+    return f"{found:.10g}, expected {precision.text(expected)} ± {tolerance:.2g}"
+
+
+def _cells(name: Name, outcome: Outcome, slips: Sequence[str]) -> list[Cell]:
+    track = outcome.track
+    entry, verdict = track.sheet.entries[name], track.verdict(name)
+    shared = {"carried": f"Carried forward: it follows correctly from {listing(slips, 3)}.", "passed": ""}
+    shared["skipped"] = _cannot_tell(name, outcome) if outcome.status == "skipped" else ""
+    columns = (
+        a[entry.given].tolist() for a in (entry.values, verdict.expected, verdict.tolerance, verdict.wrong)
+    )
+    cells, spelled = [], 0
+    for place, found, expected, tolerance, wrong in zip(
+        np.argwhere(entry.given).tolist(), *columns, strict=True
+    ):
+        index, status = tuple(place), outcome.status
+        if status == "failed" and not wrong:
+            status = "carried" if track.trust == "all" else "passed"
+        if status == "failed":
+            spelled += 1
+            words = f"is {_figures(entry.precision, found, expected, tolerance)}."
+            words += f" {_arithmetic(name, outcome, index)}." if spelled <= _WORKED_CELLS else ""
+            words += f" Likely cause: {outcome.cause}." if outcome.cause else ""
+        else:
+            words = shared[status]
+        cells.append(
+            Cell(index, name.cell(track.sheet.data, index), status, found, expected, tolerance, words)
+        )
+    return cells
+
+
+def _arithmetic(name: Name, outcome: Outcome, index: Index) -> str:
+    verdict, formula = outcome.track.verdicts[name]
+    at = Place(outcome.track, name)
+    result, working = verdict.expected[index], formula.arithmetic(at, index)
+    if working and name.letter in ("w", "c") and formula(at)[0][index] * result < 0:
+        working = f"−{working}" if working.startswith("(") and "÷" in working else f"−({working})"
+    return " = ".join(filter(None, [name.letter, formula.equation, working, at.number(result)]))
+
+
+def _cannot_tell(name: Name, outcome: Outcome) -> str:
+    track = outcome.track
+    precision = track.sheet.entries[name].precision
+    ties = [k for k in track.ties if k <= name.k or not name.k]
+    if not ties:
+        return f"At {precision} the check cannot tell: rounding alone could cause this difference."
+    return f"At {precision} the check cannot tell: {tie_in_words(ties[0], track.ties[ties[0]])}"
+
+
+def tie_in_words(k: int, ratio: float) -> str:
+    if ratio > 1 - 1e-9:
+        return f"the leading singular values of component {k} are tied, so its direction is not unique."
+    return (
+        f"the leading singular values of component {k} are too nearly tied (σ₂/σ₁ = {ratio:.3f}) "
+        "for these digits to fix its direction."
+    )

@@ -1,0 +1,258 @@
+"""A calculation replayed in one reading, from the person's numbers, with whatever they left out filled in."""
+
+import copy
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Literal
+
+import numpy as np
+
+from nipals.checks.hand import rounding, signs
+from nipals.checks.hand.dialects import Reading
+from nipals.checks.hand.formulas import Formula, One
+from nipals.checks.hand.names import FINALS, LOOP, Name
+from nipals.checks.hand.rounding import Verdict
+from nipals.checks.hand.sheet import Sheet
+from nipals.core.arrays import Array, Mask
+
+# Which written numbers a track goes on from: none, those that are right, or all of them.
+Trust = Literal["none", "right", "all"]
+Moments = tuple[Array, Array, Array]
+
+
+class Track:
+    """Quantities are worked out when first needed.
+
+    `slip` replaces the formulas of some letters, in `slipped` and wherever nothing is written.
+    """
+
+    def __init__(self, sheet: Sheet, reading: Reading, trust: Trust) -> None:
+        self.sheet, self.reading, self.trust = sheet, reading, trust
+        self.slip: Mapping[str, Formula] = {}
+        self.slipped: Name | None = None
+        self.exact = trust == "none"  # nothing is rounded, so there is one replay only
+        self.signed = True  # components take the person's signs
+        self.values: dict[Name, Array] = {}
+        self._results: dict[Name, Array] = {}  # coef, intercept and fitted, which depend on the count
+        self.verdicts: dict[Name, tuple[Verdict, Formula]] = {}
+        self.moments: dict[str, Moments] = {}
+        self.ties: dict[int, float] = {}  # σ₂/σ₁ of the components whose direction these digits leave open
+        self.undecided: dict[Name, Array] = {}  # the singular vector, where a written w stands in for it
+        self._count = sheet.counts[0] if len(sheet.counts) == 1 else None
+        self._unrounded: Track | None = None
+
+    def with_slip(self, slip: Mapping[str, Formula], name: Name, since: Name, exact: bool) -> "Track":
+        """The same calculation with wrong formulas, which change nothing before `since`."""
+        track, start = Track(self.sheet, self.reading, self.trust), since.position
+        track.slip, track.slipped, track.exact = {**self.slip, **slip}, name, exact
+        rows = slice(1 if exact else None)
+        track.values = {step: value[rows] for step, value in self.values.items() if step.position < start}
+        track.moments = {key: (a[rows], b[rows], c[rows]) for key, (a, b, c) in self.moments.items()}
+        return track
+
+    def convict(self, name: Name, cells: Mask) -> None:
+        """Hold some cells of a quantity to their last place, once a slip is known to be in them."""
+        verdict, formula = self.verdicts[name]
+        tolerance = np.where(cells, self.sheet.entries[name].unit, verdict.tolerance)
+        self.verdicts[name] = replace(verdict, status="failed", wrong=cells, tolerance=tolerance), formula
+        self.values = {step: value for step, value in self.values.items() if step.position < name.position}
+        self._results = {}
+        self.verdicts = {step: kept for step, kept in self.verdicts.items() if step.position <= name.position}
+
+    def formulas(self, name: Name) -> tuple[Formula, ...]:
+        key = name.slot
+        if key in self.slip and (name == self.slipped or name not in self.sheet.entries):
+            return (self.slip[key],) if name.turn is None or key != "w" else self.reading.formulas(name)
+        return self.reading.formulas(name)
+
+    def estimate(self, name: Name, formula: Formula | None = None) -> Array:
+        """The replays of a quantity, from those before it."""
+        at = Place(self, name)
+        replays = (formula or self.formulas(name)[0])(at)
+        if name.turn is not None or not self.signed:
+            return replays
+        if name.letter == "w":
+            return replays * at.sign(replays[0])
+        if name.letter == "c" and self.reading.dialect.key != "wold":
+            return replays * signs.of_y_side(at, replays[0])
+        return replays
+
+    def value(self, name: Name) -> Array:
+        """The replays of a quantity as later steps use it."""
+        known = self._results if name.letter in FINALS else self.values
+        if name not in known:
+            for turn in range(1, name.turn or 0):  # in order, or a long loop would recurse too deeply
+                self.value(Name("u", name.k, turn))
+            known[name] = self._start(name) if name.turn == 0 else self._value(name)
+        return known[name]
+
+    def verdict(self, name: Name) -> Verdict:
+        """How a written quantity compares, by the first of its formulas that it follows."""
+        if name not in self.verdicts:
+            tried = []
+            for formula in self.formulas(name):
+                tried.append((self._judge(name, formula), formula))
+                if tried[-1][0].status == "passed":
+                    break
+            self.verdicts[name] = min(
+                tried, key=lambda pair: (pair[0].status != "passed", pair[0].wrong.sum())
+            )
+        return self.verdicts[name][0]
+
+    @property
+    def count(self) -> int:
+        """The number of components in coef, intercept and fitted: as given, or else the one that fits."""
+        if self._count is None:
+            fits: list[tuple[int, float, int]] = []
+            for number in self.sheet.counts:
+                branch, passed = self.branch(number), 0
+                for name in self.sheet.finals:
+                    if branch.verdict(name).status != "passed":
+                        break
+                    passed += 1
+                first = branch.verdict(self.sheet.finals[0])
+                fits.append((-passed, first.misfit, number))
+                if passed == len(self.sheet.finals) and (first.close or not self.exact):
+                    break
+            best, worked = min(fits), any(name.k for name in self.sheet.entries)
+            better = best[1] < fits[0][1] / 2 and (best[0] < fits[0][0] or self.exact)
+            self._count = best[2] if better or not worked else fits[0][2]
+        return self._count
+
+    def branch(self, count: int) -> "Track":
+        """This track with `count` components behind its results. The components themselves are shared."""
+        branch = copy.copy(self)
+        branch._results, branch._count, branch._unrounded = {}, count, None
+        branch.verdicts = dict(self.verdicts)
+        return branch
+
+    def _value(self, name: Name) -> Array:
+        entry = None if self.trust == "none" else self.sheet.entries.get(name)
+        if entry is None:
+            replays = self.estimate(name)
+            return replays if self._is_one(name) else Place(self, name).rounded(replays, "result")
+        kept = entry.given if self.trust == "all" else entry.given & ~self.verdict(name).wrong
+        own = entry.values[None] if self.exact or self._is_one(name) else rounding.written(entry, str(name))
+        if kept.all():
+            return own
+        formula = self.verdicts[name][1] if name in self.verdicts else None
+        return np.where(kept, own, Place(self, name).rounded(self.estimate(name, formula), "result"))
+
+    def _is_one(self, name: Name) -> bool:
+        """Whether a quantity is ±1 by construction, so that rounding cannot touch it."""
+        if name.letter == "c":
+            return self.sheet.data.shape[2] == 1 and self.reading.dialect.key != "wold"
+        return name.letter == "b" and isinstance(self.formulas(name)[0], One)
+
+    def _judge(self, name: Name, formula: Formula) -> Verdict:
+        entry, least = self.sheet.entries[name], 0.0
+        if name.letter in ("E", "F") and name.k:
+            least = float(abs(self.value(Name(name.letter))[0]).max())
+        elif name.letter == "intercept":
+            least = float(self.sheet.y.scale.max())
+        verdict = rounding.judge(entry, self.estimate(name, formula), least)
+        if name in self.undecided and verdict.status == "passed":
+            nearest = rounding.judge(entry, self.undecided[name][None])
+            if nearest.misfit > rounding.MATERIAL / 2 or self.ties[name.k] > 1 - 1e-9:
+                return replace(verdict, status="skipped", expected=nearest.expected, miss=nearest.miss)
+        doubtful = verdict.status == "skipped" or (
+            verdict.status == "failed" and (verdict.miss < 3 * verdict.tolerance).all()
+        )
+        if doubtful and self.trust == "right":  # the exact answer is right, whatever rounding does to ours
+            self._unrounded = self._unrounded or Track(self.sheet, self.reading, "none")
+            self._unrounded._count = self._count
+            if (exact := self._unrounded.verdict(name)).close:
+                return exact
+        return verdict
+
+    def _start(self, name: Name) -> Array:
+        """The u that a loop starts from: as written, or the column of F that fits the first written pass."""
+        if entry := self.sheet.entries.get(name):
+            given = entry.values[None] if self.exact else rounding.written(entry, str(name))
+            return np.where(entry.given, given, self.value(Name("F", name.k - 1))[:, :, 0])
+        F = self.value(Name("F", name.k - 1))
+        self.value(Name("E", name.k - 1))
+        first = next(other for other in self.sheet.answers if other.k == name.k and other.turn)
+        fits = []
+        for sign, j in ((sign, j) for sign in (1, -1) for j in range(F.shape[2])):
+            branch = self.branch(1)
+            branch.values = dict(self.values)
+            branch.values[name], branch.trust = sign * F[:, :, j], "all"
+            verdict = branch.verdict(first)
+            if verdict.close:
+                return branch.values[name]
+            fits.append((int(verdict.wrong.sum()), verdict.misfit, -sign, j))
+        _, _, sign, j = min(fits)
+        return -sign * F[:, :, j]
+
+
+class Place:
+    """What a formula sees while it works out one quantity. E and F are the residuals before the component."""
+
+    def __init__(self, track: Track, name: Name) -> None:
+        self.track, self.name, self.data = track, name, track.sheet.data
+        entry = track.sheet.entries.get(name)
+        self.precision = entry.precision if entry else track.sheet.precision
+        self._given: dict[str, Array] = {}
+        self._roundings = 0
+
+    def __getitem__(self, symbol: str) -> Array:
+        value, (letter, k, turn) = self.track.value, self.name
+        if symbol in self._given:
+            return self._given[symbol]
+        if symbol in ("y", "f"):
+            return value(Name("F", 0 if symbol == "y" else k - 1))[:, :, 0]
+        if symbol in ("E", "F", "E₀", "F₀"):
+            return value(Name(symbol[0], k - 1 if len(symbol) == 1 else 0))
+        if turn is not None and symbol in LOOP:
+            return value(Name(symbol, k, turn - (letter == "w")))
+        return value(Name(symbol, k))
+
+    def having(self, **vectors: Array) -> "Place":
+        self._given = vectors
+        return self
+
+    def columns(self, letter: str) -> Array:
+        """One letter's vectors for all components, side by side."""
+        vectors = [self.track.value(Name(letter, k + 1)) for k in range(self.track.count)]
+        matrix = np.empty((max(map(len, vectors)), vectors[0].shape[1], len(vectors)))
+        for k, vector in enumerate(vectors):
+            matrix[:, :, k] = vector
+        return matrix
+
+    def rounded(self, replays: Array, key: str = "", terms: int = 1) -> Array:
+        if self.track.exact:
+            return replays
+        self._roundings += 1
+        unit = self.precision.working_unit(replays[0])
+        return rounding.worked(replays, unit, f"{self.name} {key or self._roundings}", terms)
+
+    def sign(self, w: Array) -> float:
+        return signs.of_component(self, w)
+
+    def moments(self, table: str) -> Moments:
+        """The deviations from the mean, the mean and the divisor of X or Y."""
+        track, settings = self.track, self.track.reading.settings
+        if table not in track.moments:
+            scaling, values = (track.sheet.x, self.data.X) if table == "X" else (track.sheet.y, self.data.Y)
+            sd = (
+                scaling.scale * ~scaling.constant * ((len(values) - 1) / (len(values) - settings.ddof)) ** 0.5
+            )
+            entry = track.sheet.entries.get(Name("E" if table == "X" else "F"))
+            precision = entry.precision if entry else track.sheet.precision
+            mean, divisor = scaling.mean[None], sd[None]
+            if not track.exact:
+                mean = rounding.worked(
+                    mean, np.minimum(precision.unit(mean[0], 0.0), sd / 10), f"mean {table}"
+                )
+                divisor = rounding.worked(
+                    divisor, np.minimum(precision.unit(sd, 0.0), sd / 10), f"sd {table}"
+                )
+            if not (settings.scale_x if table == "X" else settings.scale_y):
+                divisor = np.ones((1, len(sd)))
+            deviations = scaling.apply(values) * scaling.scale + (scaling.mean - mean)[:, None]
+            track.moments[table] = deviations, mean, divisor
+        return track.moments[table]
+
+    def number(self, value: float) -> str:
+        return self.precision.text(value)

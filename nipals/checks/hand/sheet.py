@@ -1,0 +1,137 @@
+"""A person's answers, checked for names and shapes and put in the order of the calculation."""
+
+import numbers
+from collections.abc import Mapping
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from nipals.checks.hand.names import FINALS, MOST_COMPONENTS, Name, parse
+from nipals.checks.hand.precision import Precision, infer
+from nipals.core.arrays import Array, Mask
+from nipals.core.data import Data
+from nipals.core.errors import InputError, whole_number
+from nipals.core.scaling import Scaling, centre
+from nipals.core.settings import DEFAULT_COMPONENTS
+from nipals.core.wording import count
+
+MOST_CELLS = 10_000  # in X and Y together; every replay holds its own copy of each residual
+_LARGEST = 1e300
+_NUMBER = (float, numbers.Real, Decimal)
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    """One quantity as written. Blank cells are 0 in `values` and False in `given`."""
+
+    values: Array
+    given: Mask
+    precision: Precision
+    unit: Array | float
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    data: Data
+    x: Scaling  # both with divisor n−1
+    y: Scaling
+    entries: Mapping[Name, Entry]
+    precision: Precision
+    counts: range  # the numbers of components that coef, intercept and fitted may stand for
+
+    @cached_property
+    def answers(self) -> list[Name]:
+        """What there is to check. A loop may start anywhere, so its start is no answer."""
+        return [name for name in self.entries if name.turn != 0]
+
+    @cached_property
+    def finals(self) -> list[Name]:
+        return [name for name in self.entries if name.letter in FINALS]
+
+
+def read_sheet(data: Data, answers: Any, decimals: int | None, n_components: int | None) -> Sheet:
+    require_small(data)
+    x, y = centre(data.x, True, 1).scaling, centre(data.y, True, 1).scaling
+    cells = _by_name(data, answers)
+    if decimals is None:
+        usual, own = infer(cells)
+    else:
+        usual = Precision(min(whole_number(decimals, "decimals"), 300))
+        own = dict.fromkeys(cells, usual)
+    entries = {}
+    for name in sorted(cells, key=lambda name: name.position):
+        values = np.nan_to_num(cells[name])
+        entries[name] = Entry(values, ~np.isnan(cells[name]), own[name], own[name].unit(values))
+    rank = min(int(np.linalg.matrix_rank(x.apply(data.X))), len(data.X) - 1)
+    return Sheet(data, x, y, entries, usual, _counts(list(entries), rank, n_components))
+
+
+def require_small(data: Data) -> None:
+    n, p, m = data.shape
+    if max(n * (p + m), p * m) > MOST_CELLS:
+        raise InputError(
+            f"a hand calculation may have up to {MOST_CELLS:,} cells of data, and as many coefficients; "
+            f"this one has {data.size_in_words}"
+        )
+
+
+def _counts(names: list[Name], rank: int, n_components: int | None) -> range:
+    room = f"X has room for {count(rank, 'component')}"
+    for name in names:
+        if name.k > rank or (name.letter in FINALS and rank == 0):
+            raise InputError(f"there is no {name}: {room}")
+    if n_components is None:
+        last = max([1, *(name.k for name in names)])
+        return range(last, max(last, min(rank, DEFAULT_COMPONENTS)) + 1)
+    wanted = whole_number(n_components, "n_components", 1)
+    if wanted > min(rank, MOST_COMPONENTS):
+        raise InputError(f"n_components is {wanted}, but {room}, and the limit is {MOST_COMPONENTS}")
+    return range(wanted, wanted + 1)
+
+
+def _by_name(data: Data, answers: Any) -> dict[Name, Array]:
+    """Each quantity that has a number in it, with NaN in its blank cells."""
+    if not hasattr(answers, "items"):
+        raise InputError(f"answers must be a dict such as {{'w_1': [...]}}, not {type(answers).__name__}")
+    cells: dict[Name, Array] = {}
+    for key, value in answers.items():
+        name = parse(key)
+        if name in cells:
+            raise InputError(f"{name} is given twice")
+        cells[name] = _numbers(name, value, data)
+    return {name: values for name, values in cells.items() if not np.isnan(values).all()}
+
+
+def _numbers(name: Name, value: Any, data: Data) -> Array:
+    shape = name.shape(data)
+    if value is None:
+        return np.full(shape, np.nan)
+    if np.ma.isMaskedArray(value):
+        value = value.tolist()
+    try:
+        raw = np.asarray(value, dtype=object)
+    except ValueError:
+        raise InputError(f"the rows of {name} differ in length") from None
+    if any(np.ndim(cell) for cell in raw.flat if not isinstance(cell, float)):
+        raise InputError(f"the rows of {name} differ in length")
+    sides = [side for side in raw.shape if side != 1]
+    if sides not in ([side for side in shape if side != 1], [int(np.prod(shape))]):
+        wanted = count(shape[0], "number") if len(shape) == 1 else f"{count(shape[0], 'row')} of {shape[1]}"
+        found = " × ".join(map(str, sides or [1]))
+        raise InputError(f"{name} needs {wanted}, not {found}; leave a cell blank with None, or _ in a file")
+    values = np.full(shape, np.nan)
+    for index, cell in np.ndenumerate(raw.reshape(shape)):
+        if cell is None or type(cell).__name__ == "NAType":
+            continue
+        number: Any = cell
+        if isinstance(cell, bool) or not isinstance(cell, _NUMBER):
+            raise InputError(f"{name.cell(data, index)} is {cell!r}, not a number")
+        if number == number and abs(number) > _LARGEST:
+            raise InputError(f"{name.cell(data, index)} is beyond the limit of ±{_LARGEST:g}")
+        values[index] = float(number)
+    if getattr(value, "dtype", None) == np.float32:  # or 0.51 would seem to have 16 decimals
+        return values.astype(np.float32).astype(str).astype(np.float64)
+    return values

@@ -1,0 +1,53 @@
+"""Which of the two signs of a component the person took."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from nipals.checks.hand.names import Name
+from nipals.core import equations
+from nipals.core.arrays import TINY, Array
+from nipals.core.rules import leading_sign
+
+if TYPE_CHECKING:
+    from nipals.checks.hand.replay import Place
+
+
+def of_component(at: "Place", w: Array) -> float:
+    """What multiplies w to point the way of the first vector written. With none, our own sign rule."""
+    total, weight = 0.0, 1.0
+    for letter, vector in _vectors(at, w):
+        total += weight * _vote(at, letter, vector)
+        weight /= 50
+        if abs(total) > 25 * weight:
+            break
+    return float(np.sign(total) or leading_sign(vector))
+
+
+def _vectors(at: "Place", w: Array) -> Iterator[tuple[str, Array]]:
+    yield "w", w
+    E, F = at["E"][0], at["F"][0]
+    yield "t", (t := equations.x_scores(E, w))
+    yield "p", equations.x_loadings(E, t)
+    yield "u", equations.y_scores(F, c := equations.y_weights(F, t))
+    yield "c", c
+
+
+def of_y_side(at: "Place", c: Array) -> float:
+    """−1 if c and u point against t, as separate eigenvectors may. Most of c, u and b must then say so."""
+    if not any(Name(letter, at.name.k) in at.track.sheet.entries for letter in "cu"):
+        return 1.0
+    votes = [_vote(at, "c", c), _vote(at, "u", at["F"][0] @ c)]
+    against = sum(np.sign(vote) for vote in votes if abs(vote) > 0.5)
+    return -1.0 if against < 0 and against + np.sign(_vote(at, "b", np.ones(1))) < 0 else 1.0
+
+
+def _vote(at: "Place", letter: str, expected: Array) -> float:
+    """Positive if the written signs agree. Cells count almost alike, so one lost sign cannot win the vote."""
+    entry = at.track.sheet.entries.get(Name(letter, at.name.k))
+    if entry is None:
+        return 0.0
+    share = abs(expected) / max(abs(expected).max(), TINY)
+    weights = np.minimum(np.minimum(abs(entry.values) / (2 * entry.unit), 20 * share), 1 + share / 5)
+    return float(np.sign(entry.values) * np.sign(expected) @ weights)

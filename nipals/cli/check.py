@@ -1,0 +1,134 @@
+"""`nipals check`."""
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
+from dataclasses import asdict
+from functools import partial
+from pathlib import Path
+
+from nipals.checks.hand.dialects import CONVENTIONS, Pins, ways
+from nipals.checks.hand.marking import check_data
+from nipals.checks.hand.result import Marking, Summary
+from nipals.cli.inputs import Job, add_data_arguments, load
+from nipals.cli.output import add_output_arguments, emit
+from nipals.core.data import pair
+from nipals.core.errors import InputError, whole_number
+from nipals.core.files import check_output
+from nipals.core.progress import progress
+from nipals.data.answers import Answers, add_typed, read_ranges, read_typed
+from nipals.data.cells import area_of
+from nipals.data.options import SCALES
+from nipals.data.xlsx import Book
+from nipals.workbook.worksheet.marking import check_worksheet
+
+EXAMPLE = 'nipals check --example wine --answer "w_1=-0.51 0.20 0.57 0.61" --answer b_1=2.76'
+
+Marker = Callable[[Path], Marking]
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_data_arguments(parser, files=True)
+    add = parser.add_argument_group(
+        "answers",
+        "Without these, each FILE is a filled-in worksheet. --scale, --ddof, --method, --convention and -n\n"
+        "insist on what is otherwise recognised from the answers.",
+    ).add_argument
+    add(
+        "--answers",
+        type=Path,
+        nargs="+",
+        action="extend",
+        metavar="FILE",
+        help="typed files with lines like 'w_1: -0.51 0.20 0.57 0.61', or workbooks for --answer",
+    )
+    add(
+        "--answer",
+        action="append",
+        metavar="NAME=CELLS",
+        help="a range of your workbook, such as w_1=Sheet1!C21:C24, or the numbers themselves; repeat it",
+    )
+    add("--decimals", type=int, metavar="N", help="the decimals kept (default: read from the answers)")
+    add("--convention", metavar="NAME", help=", ".join(CONVENTIONS))
+    add_output_arguments(parser, plot=False)
+
+
+def run(args: Namespace) -> int:
+    if args.output:
+        check_output(args.output, [*args.files, *(args.answers or ())])
+    pins = Pins(SCALES.get(args.scale), args.ddof, args.method, args.convention)
+    ways(pins, 1)  # a fault in the options is not one of each file
+    whole_number(args.decimals or 0, "--decimals")
+    paths, marker = (_answers if args.answers or args.answer else _worksheets)(args, pins)
+    if len(paths) == 1:
+        emit(marking := marker(paths[0]), args)
+        return 0 if marking.ok else 1
+    summary = Summary(tuple((path, _or_reason(marker, path)) for path in progress(paths, "Marking")))
+    emit(summary, args)
+    return 2 if any(isinstance(marking, str) for _, marking in summary.files) else 0 if summary.ok else 1
+
+
+def _worksheets(args: Namespace, pins: Pins) -> tuple[list[Path], Marker]:
+    if not args.files or args.example or args.x or args.y or args.components is not None:
+        raise InputError(
+            "give filled-in worksheets alone, which hold their own data and components, "
+            "or give the data with --answers FILE or --answer NAME=CELLS"
+        )
+    return args.files, partial(check_worksheet, decimals=args.decimals, **asdict(pins))
+
+
+def _answers(args: Namespace, pins: Pins) -> tuple[list[Path], Marker]:
+    if len(args.files) + bool(args.example) > 1:
+        raise InputError("give one data FILE or --example; several people's answers go after --answers")
+    return args.answers or args.files or [Path()], partial(_mark, args, pins, load(args))
+
+
+def _mark(args: Namespace, pins: Pins, job: Job, path: Path) -> Marking:
+    ranges, typed = _split(args.answer or [])
+    if args.answers and not ranges:
+        if typed or path.suffix.lower() == ".xlsx":
+            raise InputError(
+                f"{path}: --answers takes a typed file alone, or a workbook with --answer NAME=CELLS"
+            )
+        answers = read_typed(path)
+    else:
+        if ranges and path == Path():
+            raise InputError("name the workbook that holds those cells, with --answers FILE.xlsx")
+        answers = read_ranges(Book(path), ranges, args.sheet) if ranges else Answers()
+        add_typed(answers, typed, "--answer")
+    components = None if args.components is None else int(args.components)
+    try:
+        return check_data(
+            pair(job.X, job.Y),
+            answers.values,
+            args.decimals,
+            components,
+            pins,
+            job.settings,
+            answers.addresses,
+        )
+    except InputError as error:
+        raise InputError(f"{path}: {error}" if args.answers else str(error)) from None
+
+
+def _split(answers: list[str]) -> tuple[list[tuple[str, str]], list[str]]:
+    """The ranges, each as a name and its cells, and the answers that are typed out."""
+    ranges, typed = [], []
+    for answer in answers:
+        name, equals, rest = answer.partition("=")
+        if not equals:
+            raise InputError(f"--answer takes NAME=CELLS, such as w_1=Sheet1!C21:C24, not {answer!r}")
+        if "!" in rest or area_of(rest):
+            ranges.append((name, rest))
+        else:
+            typed.append(answer)
+    return ranges, typed
+
+
+def _or_reason(marker: Marker, path: Path) -> Marking | str:
+    """One unusable file does not hold up a class."""
+    try:
+        return marker(path)
+    except InputError as error:
+        return str(error)
+    except OSError as error:
+        return f"{path}: {error.strerror}"

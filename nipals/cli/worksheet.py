@@ -1,0 +1,41 @@
+"""`nipals worksheet`."""
+
+from argparse import ArgumentParser, Namespace
+from dataclasses import asdict
+from pathlib import Path
+
+from nipals.checks.hand.dialects import CONVENTIONS
+from nipals.checks.hand.sheet import require_small
+from nipals.cli.console import note
+from nipals.cli.inputs import add_data_arguments, load
+from nipals.core.data import pair
+from nipals.core.tracing import trace
+from nipals.core.wording import count
+from nipals.workbook.worksheet.writing import write_worksheet
+
+EXAMPLE = "nipals worksheet --example wine -n 2 -o exercise.xlsx"
+_USUAL_COMPONENTS = 2
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_data_arguments(parser)
+    add = parser.add_argument_group("worksheet (2 components unless -n is given)").add_argument
+    add("-o", "--output", type=Path, required=True, metavar="FILE.xlsx", help="the worksheet to write")
+    add("--passes", type=int, default=0, metavar="N", help="also ask for the first N passes of each loop")
+    add("--convention", metavar="NAME", help=f"whose equations to show: {', '.join(CONVENTIONS)}")
+
+
+def run(args: Namespace) -> int:
+    job = load(args)
+    require_small(pair(job.X, job.Y))
+    settings = asdict(job.settings)
+    if args.convention == "islr" and not args.method:
+        settings["method"] = "islr"
+    if job.n_components is None:
+        wanted = min(_USUAL_COMPONENTS, len(trace(job.X, job.Y, **settings).steps))
+    else:
+        wanted = int(job.n_components)
+    result = trace(job.X, job.Y, wanted, **settings)
+    write_worksheet(result, args.output, passes=args.passes, convention=args.convention)
+    note(f"Wrote {args.output}, with {count(len(result.steps), 'component')} to work out")
+    return 0

@@ -1,0 +1,87 @@
+"""The marked copy: the person's numbers in the worksheet's layout, each coloured and explained."""
+
+import textwrap
+from functools import partial
+
+import numpy as np
+
+from nipals.checks.hand.dialects import Reading, dialect
+from nipals.checks.hand.names import Name, parse
+from nipals.checks.hand.result import Cell, Mark, Marking
+from nipals.core.errors import InputError
+from nipals.display.marking import describe_marking
+from nipals.workbook import styles
+from nipals.workbook.book import Block, Book, Sheet
+from nipals.workbook.layouts import lay_out
+from nipals.workbook.options import Options
+from nipals.workbook.tables import place_facts, place_table
+from nipals.workbook.worksheet.layout import about_sheet, answer_sheets, fingerprint
+
+_COLOURS = {
+    "passed": styles.GOOD,
+    "failed": styles.BAD,
+    "carried": styles.UNSURE,
+    "skipped": ("1F3864", "DDEBF7"),
+}
+_LOOKS = {status: styles.INPUT.but(colour=text, fill=fill) for status, (text, fill) in _COLOURS.items()}
+_KEY = "Green: right. Red: a slip. Amber: follows correctly from a slip. Blue: these digits cannot tell."
+_WIDTH, _MOST_LINES = 75, 27  # of an explanation; a row cannot be higher than 409 points
+
+
+@lay_out.register
+def marked_book(marking: Marking, options: Options) -> Book:
+    if options.mode == "live":
+        raise InputError("a marked worksheet holds values; it cannot be live")
+    data, document = marking.data, describe_marking(marking)
+    book = Book("Marked PLS worksheet", live=False)
+    summary = book.sheet("Summary", marking.title)
+    summary.status(2, marking.summary)
+    place_facts(summary, document.facts[1:], [*document.notes, f"On the sheet Answers: {_KEY}"])
+    for table in document.tables:
+        place_table(summary, table)
+    marks = {parse(mark.name): mark for mark in marking.findings}
+    names = sorted([*marks, *map(parse, marking.blank)], key=lambda name: name.position)
+    reading = Reading(marking.settings, dialect(marking.convention, marking.settings.method, data.shape[2]))
+    margin = max(data.shape[1:]) + 2
+    sheet = answer_sheets(book, data, reading, names, partial(_fill, marks, margin))
+    sheet.widths[margin] = _WIDTH
+    sheet.put(1, margin, _KEY, styles.LEGEND.but(size=9))
+    about_sheet(book, reading, marking.n_components, "edited" if marking.edited else fingerprint(data))
+    return book
+
+
+def _fill(
+    marks: dict[Name, Mark], margin: int, sheet: Sheet, name: Name, top: int, shape: tuple[int, int]
+) -> Block:
+    mark = marks.get(name)
+    places = {}
+    for cell in mark.cells if mark else ():
+        places[cell.index if len(cell.index) == 2 else divmod(cell.index[0], shape[1])] = cell
+    for i in range(shape[0]):
+        cells = [places.get((i, j)) for j in range(shape[1])]
+        for j, written in enumerate(cells):
+            look = _LOOKS[written.status] if written else styles.INPUT
+            sheet.put(top + i, 2 + j, written.found if written else None, look)
+        _explain(sheet, top + i, margin, [cell for cell in cells if cell])
+    headline = f"{mark.status}: {mark.remark}".removesuffix(": ") if mark else "left blank"
+    look = (_LOOKS[mark.status] if mark else styles.LABEL).but(bold=True, literal=True)
+    _wrapped(sheet, top - 1, margin, [headline], look)
+    return Block(sheet, top, 2, np.empty(shape))
+
+
+def _explain(sheet: Sheet, row: int, margin: int, cells: list[Cell]) -> None:
+    """Beside a row: the arithmetic of each wrong cell, or else what the row's cells were held to."""
+    if wrong := [f"{cell.label} {cell.explanation}" for cell in cells if cell.status == "failed"]:
+        _wrapped(sheet, row, margin, wrong, styles.TEXT.but(colour=styles.BAD[0]))
+    elif cells:
+        expected = ", ".join(f"{round(cell.expected, 10):z.5g}" for cell in cells)
+        _wrapped(sheet, row, margin, [f"From your earlier numbers: {expected}"], styles.LEGEND)
+
+
+def _wrapped(sheet: Sheet, row: int, column: int, texts: list[str], look: styles.Style) -> None:
+    lines = [len(textwrap.wrap(text, _WIDTH)) for text in texts]
+    kept = max(1, int(np.searchsorted(np.cumsum(lines), _MOST_LINES)))
+    more = [f"… and {len(texts) - kept} more in this row."] * (kept < len(texts))
+    sheet.put(row, column, "\n".join([*texts[:kept], *more])[:30_000], look.but(wrap=True))
+    if (height := sum(lines[:kept]) + len(more)) > 1:
+        sheet.heights[row] = 15 * min(height, _MOST_LINES)

@@ -1,0 +1,66 @@
+"""`check_worksheet`."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+
+from nipals.checks.hand.dialects import Pins
+from nipals.checks.hand.marking import check_data
+from nipals.checks.hand.names import is_name, parse
+from nipals.checks.hand.result import Marking
+from nipals.core.data import pair
+from nipals.core.errors import InputError
+from nipals.core.settings import Method, Scale
+from nipals.data.answers import read_ranges
+from nipals.data.saved import _setting, read_saved
+from nipals.data.xlsx import Book
+from nipals.workbook.worksheet.layout import FORMAT, fingerprint
+
+
+def check_worksheet(
+    path: str | os.PathLike[str],
+    decimals: int | None = None,
+    *,
+    scale: Scale | None = None,
+    ddof: int | None = None,
+    method: Method | None = None,
+    convention: str | None = None,
+) -> Marking:
+    """Mark a filled-in worksheet. Any legitimate convention is accepted unless the keywords pin one.
+
+    `nipals.write_workbook(report, "marked.xlsx")` writes the marked copy.
+    """
+    book = Book(Path(path))
+    _require_worksheet(book)
+    if (saved := read_saved(book)) is None:
+        raise InputError(f"{book.name}: the names data_X and data_Y are lost; fill in a new worksheet")
+    data = pair(saved.X, saved.Y)
+    names = sorted(filter(is_name, book.defined), key=lambda key: parse(key).position)
+    answers = read_ranges(book, [(key, book.defined[key]) for key in names])
+    pins = Pins(scale, ddof, method, convention)
+    try:
+        marking = check_data(
+            data, answers.values, decimals, saved.n_components, pins, saved.settings, answers.addresses
+        )
+    except InputError as error:
+        raise InputError(f"{book.name}: {error}") from None
+    edited = _setting(book, "worksheet_data") != fingerprint(data)
+    notes = ["The data were changed after the worksheet was written; it is marked on the new data."] * edited
+    if marking.findings and marking.settings.preprocessing != saved.settings.preprocessing:
+        notes.append(f"The worksheet asked for {saved.settings.preprocessing}.")
+    marked = {mark.name for mark in marking.findings}
+    blank = tuple(name for name in answers.values if name not in marked)
+    return replace(marking, notes=(*marking.notes, *notes), blank=blank, edited=edited)
+
+
+def _require_worksheet(book: Book) -> None:
+    version = _setting(book, "worksheet_format")
+    if version is None:
+        raise InputError(
+            f"{book.name} is not a worksheet from `nipals worksheet`; for a workbook of your own, give the "
+            "data with --x and --y, and each quantity as --answer w_1=Sheet1!C21:C24"
+        )
+    if version != str(FORMAT):
+        raise InputError(
+            f"{book.name} has worksheet format {version[:20]}, not {FORMAT}; upgrade nipals to read it"
+        )

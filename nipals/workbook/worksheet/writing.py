@@ -1,0 +1,72 @@
+"""`write_worksheet`."""
+
+import os
+from pathlib import Path
+
+import numpy as np
+
+from nipals.checks.hand.dialects import Pins, Reading, dialect, ways
+from nipals.checks.hand.names import MOST_COMPONENTS, MOST_PASSES, Name, in_order
+from nipals.checks.hand.sheet import require_small
+from nipals.core.errors import InputError, whole_number
+from nipals.core.model import Model
+from nipals.core.tracing import Trace
+from nipals.core.wording import count
+from nipals.workbook import styles
+from nipals.workbook.book import Block, Book, Sheet
+from nipals.workbook.worksheet.layout import about_sheet, answer_sheets, fingerprint
+from nipals.workbook.xlsx import save
+
+_HOW = (
+    "Fill in the cream cells on the sheet Answers, from the top, with numbers or with formulas. Keep at "
+    "least two decimals, and more for small numbers. You may leave cells blank, and use any other cell or a "
+    "new sheet for rough work.",
+    "A component may have either sign. A′ is the transpose of A, and ‖v‖ = √(v′v) is the length of v.",
+)
+_LOOP = (
+    "For each component, start with u = the first column of F. Work out w, t, c and u in turn, and repeat "
+    "until w no longer changes. Write down the last pass."
+)
+_ONE_RESPONSE = "With one response there is no loop. In the equations, f is the column of F, and y is F_0."
+_MARKING = (
+    "To have it marked, save it as .xlsx and run: nipals check FILE.xlsx -o marked.xlsx",
+    "Each step is checked against your own earlier numbers, so a slip counts only once. This file holds no "
+    "solutions.",
+)
+
+
+def write_worksheet(
+    trace: Trace | Model, path: str | os.PathLike[str], *, passes: int = 0, convention: str | None = None
+) -> Path:
+    """Write the data and labelled blank cells for each step of `trace`, and return the path.
+
+    `passes` adds cells for that many passes of each inner loop. `convention` chooses the equations shown.
+    """
+    if not isinstance(trace, Trace | Model):
+        raise InputError(f"a worksheet is made from a Trace or a Model, not {type(trace).__name__}")
+    model = trace.model if isinstance(trace, Trace) else trace
+    data, components, responses = model.data, model.n_components, model.data.shape[2]
+    require_small(data)
+    if not 1 <= components <= MOST_COMPONENTS:
+        raise InputError(
+            f"a worksheet needs 1 to {MOST_COMPONENTS} components, and this model has {components}"
+        )
+    if whole_number(passes, "passes") > MOST_PASSES or (passes and responses == 1):
+        raise InputError(
+            f"there can be up to {MOST_PASSES} passes, and none with one response, which has no loop"
+        )
+    key, method = ways(Pins(method=model.settings.method, convention=convention), responses)[0]
+    reading = Reading(model.settings, dialect(key, method, responses))
+    book = Book("PLS worksheet", live=False)
+    sheet = book.sheet("Exercise", "Partial least squares by hand")
+    sheet.put(2, 1, f"{data.size_in_words}; {count(components, 'component')}.", styles.LEGEND)
+    for text in (*_HOW, _LOOP if responses > 1 else _ONE_RESPONSE, *_MARKING, *data.notes):
+        sheet.paragraph(text, gap=1)
+    answer_sheets(book, data, reading, in_order(components, passes), _blank)
+    about_sheet(book, reading, components, fingerprint(data))
+    save(book, Path(path), data.sources)
+    return Path(path)
+
+
+def _blank(sheet: Sheet, name: Name, row: int, shape: tuple[int, int]) -> Block:
+    return sheet.put(row, 2, np.full(shape, None), styles.INPUT)
