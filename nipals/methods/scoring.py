@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from nipals.core.arrays import TINY, Array, Indices, blocks, read_only
+from nipals.core.arrays import TINY, Array, Indices, Mask, blocks, read_only
 from nipals.core.data import Data
 from nipals.core.result import Frozen, Result
 from nipals.core.scaling import Scaling
@@ -47,12 +47,12 @@ class Errors(Frozen):
     @property
     def best(self) -> int:
         """The first candidate with the least pooled error."""
-        return self._first_within(float(np.nanmin(self.pooled)))
+        return int(self.within(np.nanmin(self.pooled)).argmax())
 
     @property
     def one_sigma(self) -> int:
         """The first candidate within one standard error of the best."""
-        return self._first_within(self.pooled[self.best] + self.pooled_se[self.best])
+        return int(self.within(self.pooled[self.best] + self.pooled_se[self.best]).argmax())
 
     def standard_error(self, by_fold: Array) -> Array:
         """Of the mean over K folds, weighted by their sizes: √(Σ share·(value − mean)² ÷ (K − 1))."""
@@ -61,8 +61,9 @@ class Errors(Frozen):
             variance = self.shares @ (flat - self.shares @ flat) ** 2
         return np.sqrt(variance / (len(flat) - 1)).reshape(by_fold.shape[1:])
 
-    def _first_within(self, limit: float) -> int:
-        return int(np.argmax(np.sqrt(self.pooled) <= limit**0.5 + _SAME))
+    def within(self, limit: float) -> Mask:
+        """The candidates whose pooled error is at most `limit`, but for rounding."""
+        return np.asarray(np.sqrt(self.pooled) <= limit**0.5 + _SAME)
 
 
 @dataclass(frozen=True, eq=False, repr=False)

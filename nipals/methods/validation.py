@@ -20,7 +20,8 @@ from nipals.methods.folds import Folds, make_folds
 from nipals.methods.heldout import held_out_predictions
 from nipals.methods.scoring import Validated, score
 
-FIRST_SEARCH = 20  # the components tried first, when no number is given
+# The components tried first, when no number is given. PCR's ignore Y, so a late one may matter most.
+FIRST_SEARCH = {"pls": 20, "islr": 20, "pcr": 100}
 MOST_COMPONENTS = 5_000
 MOST_PREDICTIONS = 1_000_000_000  # 8 GB
 
@@ -92,7 +93,7 @@ def cross_validate(
 
     `folds` is a count (rows are shuffled by `seed`), "loo", or one fold or group label per row. By default
     there are ten, or one per row if there are fewer rows. Every fold is centred and scaled afresh. Without
-    `n_components`, up to 20 are tried, and twice as many for as long as the least error lies near the end.
+    `n_components`, up to 20 are tried (100 for PCR), and twice as many while the least error is near the end.
     """
     data, settings = pair(X, Y, missing), Settings(method, scale, ddof)
     wanted = None if n_components is None else whole_number(n_components, "n_components")
@@ -111,7 +112,7 @@ def validate_data(data: Data, settings: Settings, folds: Folds, wanted: int | No
     x, y = centre_both(data, settings)
     possible = int(most_components(n - folds.sizes.min(), np.count_nonzero(x.factor)))
     limit = min(limit, possible) if wanted is None else wanted
-    tried = min(FIRST_SEARCH, limit) if wanted is None else wanted
+    tried = min(FIRST_SEARCH[settings.method], limit) if wanted is None else wanted
     while True:
         predictions = held_out_predictions(data, x, y, settings, folds, tried)
         errors = score(predictions, data.Y, y.scaling, folds)
