@@ -11,8 +11,12 @@ from nipals.checks.conformance.cases import Case
 from nipals.checks.conformance.expected import KEYS, MATRICES, Values
 from nipals.core.arrays import Array
 
-# No case holds such values, so an error that speaks of them comes from a computation that has broken down.
-_BLAMES_NAN = re.compile(r"\b(nans?|infs?|infinite|infinity|missing values?)\b", re.IGNORECASE)
+# The inputs are finite and well shaped, so an error in these words comes from a computation that broke down.
+_BREAKDOWN = re.compile(
+    r"\b(nans?|infs?|infinite|infinity|missing values?|index|indices|subscripts?|length zero|non-conformable"
+    r"|broadcast|matmul)\b",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +37,7 @@ class Answer:
 
 def refusal(message: str) -> Answer:
     """The answer of an implementation that raised an error on purpose."""
-    clear = message.strip() and not _BLAMES_NAN.search(message)
+    clear = message.strip() and not _BREAKDOWN.search(message)
     return Answer(
         trouble="refused" if clear else "crash", detail=brief(message) or "an error with no message"
     )

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, cached_property
 from importlib.resources import files
+from typing import Any
 
 import numpy as np
 
@@ -34,6 +35,11 @@ class Case(Frozen):
     @property
     def suite(self) -> str:
         return "hard" if self.trap else "standard"
+
+    @cached_property
+    def memo(self) -> dict[Any, Any]:
+        """What has been worked out about this case in each dialect. It lives as long as the case does."""
+        return {}
 
     @cached_property
     def X_new(self) -> Array:

@@ -63,8 +63,8 @@ def identities(expected: Expected, theirs: Values, tolerances: Tolerances) -> It
             continue
         t = column["T"]
         if "R" in theirs:
-            error = abs(E0 @ column["R"] - t).max() / expected.units["T"][k]
-            yield Deviation("R", k + 1, error, 2 * tolerances["T"][k], "E₀r must be t")
+            error = abs(E0 @ column["R"] - t).max() / (abs(E0).sum(axis=1).max() * expected.units["R"][k])
+            yield Deviation("R", k + 1, error, tolerances["T"][k] + tolerances["R"][k], "E₀r must be t")
         if "P" in theirs:
             error = abs(E.T @ unit(t) / (t @ unit(t) + TINY) - column["P"]).max() / expected.units["P"][k]
             yield Deviation("P", k + 1, error, 2 * tolerances["P"][k], "p must be E′t ÷ t′t")

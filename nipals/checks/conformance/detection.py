@@ -13,10 +13,10 @@ from nipals.checks.conformance.cases import Case
 from nipals.checks.conformance.comparing import angle
 from nipals.checks.conformance.dialects import ALGORITHMS, GROUPS, NORMALISATIONS, SCALES, Dialect
 from nipals.checks.conformance.expected import MATRICES, PREDICTIONS, Expected, Values, expect
-from nipals.checks.conformance.replay import Stage
+from nipals.checks.conformance.replay import Stage, leading, replay
 from nipals.checks.conformance.trial import Trial
-from nipals.core.arrays import TINY, norm
-from nipals.core.equations import from_weights, unit, x_loadings
+from nipals.core.arrays import Array, norm
+from nipals.core.equations import unit
 
 # A misfit is a sum of log₁₀(error), so that one exact quantity outweighs several that are merely near.
 _EXACT = 1e-9
@@ -55,17 +55,23 @@ def _fit(evidence: Evidence, dialect: Dialect) -> tuple[Dialect, float]:
     """The dialect with its best normalisation, and its misfit."""
     pairs = [(expect(case, dialect), values) for case, values in evidence]
     misfit = sum(_misfit(expected, values) for expected, values in pairs)
-    misfit += _misfit_given_w(*pairs[0])
-    expected, values = pairs[-1]
-    if not expected.count or not any(key in values for key in MATRICES):
+    expected, values = pairs[0]
+    if not expected.count:
         return dialect, misfit
-    names = [dialect.normalisation] if dialect.normalisation else list(NORMALISATIONS)
-    lengths = {name: _length_misfits(expected, values, name) for name in names}
-    least = [min(row[g] for row in lengths.values()) for g in range(len(GROUPS))]
-    name = min(names, key=lambda name: round(sum(lengths[name]), 6))
-    if sum(lengths[name]) > sum(least) + 4 * _CLEARLY:
-        name = "/".join(next(n for n in names if lengths[n][g] == low) for g, low in enumerate(least))
-    return replace(dialect, normalisation=name), misfit + sum(least)
+    E, F = expected.E, expected.F
+    stage = Stage(0, E, F, *np.linalg.svd(E.T @ F, full_matrices=False)[:2])
+    w = Trial(expected.case, Answer(values), dialect, _EXACT, None).their_weights(expected, stage)
+    if w is not None:  # even a wrong w shows the scaling, by where it lies and by what is made from it
+        axes, w = [*stage.left.T, mistakes.principal_axis(stage)], unit(w)
+        misfit += _log(min(angle(w, axis) for axis in axes)) + _log(norm(w - stage.left @ (w @ stage.left)))
+    first = {key: values[key][:, 0] for key in MATRICES if key in values and values[key].size}
+    if not first:
+        return dialect, misfit
+    chosen = leading(stage) if w is None else w
+    made = replace(expected, parts=replay(E, F, 1, False, lambda _: chosen))
+    misfit += sum(_log(angle(first[key], getattr(made.parts, key)[:, 0])) for key in first)
+    name, of_lengths = _normalisation(made, first)
+    return replace(dialect, normalisation=name), misfit + of_lengths
 
 
 def _misfit(expected: Expected, theirs: Values) -> float:
@@ -76,41 +82,37 @@ def _misfit(expected: Expected, theirs: Values) -> float:
         if key in theirs
         for k in range(min(2, expected.count, theirs[key].shape[1]))
     ]
-    keys = [key for key in ("coef", *PREDICTIONS) if key in theirs]
-    if keys:
-        variants = [expected.values, *(values for _, values in mistakes.formulas(expected))]
-        for key in keys:
-            wrong = min(expected.error(key, theirs[key], v[key]) for v in variants[1:] if key in v)
-            errors.append(min(expected.error(key, theirs[key]), 10 * max(wrong, _EXACT)))
+    for key in (key for key in ("coef", *PREDICTIONS) if key in theirs):
+        wrong = (abs(_wrong_models(expected, key) - theirs[key]) / expected.units[key]).max(axis=(1, 2)).min()
+        errors.append(min(expected.error(key, theirs[key]), 10 * max(wrong, _EXACT)))
     return sum(map(_log, errors))
 
 
-def _misfit_given_w(expected: Expected, theirs: Values) -> float:
-    """What shows the scaling even if the first w is wrong: where that w lies, and what is made from it."""
-    if not expected.count:
-        return 0.0
-    E, F = expected.E, expected.F
-    stage = Stage(0, E, F, *np.linalg.svd(E.T @ F, full_matrices=False)[:2])
-    w = Trial(expected.case, Answer(theirs), expected.dialect, _EXACT, None).their_weights(expected, stage)
-    if w is None:
-        return 0.0
-    w, t, c, u = from_weights(E, F, unit(w))
-    made = {"T": t, "C": c, "U": u, "P": x_loadings(E, t)}
-    errors = [angle(theirs[key][:, 0], made[key]) for key in made if key in theirs and theirs[key].size]
-    axes = [*stage.left.T, mistakes.principal_axis(stage)]
-    errors += [min(angle(w, axis) for axis in axes), norm(w - stage.left @ (stage.left.T @ w))]
-    return sum(map(_log, errors))
+def _wrong_models(expected: Expected, key: str) -> Array:
+    memo, name = expected.case.memo, (expected.dialect, "formulas")
+    if name not in memo:
+        memo[name] = [values for _, values in mistakes.formulas(expected)]
+    return np.array([values[key] for values in memo[name] if key in values])
 
 
-def _length_misfits(expected: Expected, theirs: Values, normalisation: str) -> list[float]:
-    """For each group, of the length of the first component."""
-    ours = replace(expected, dialect=replace(expected.dialect, normalisation=normalisation)).values
-
-    def misfit(key: str) -> float:
-        a, b = (float(column @ unit(column)) for column in (theirs[key][:, 0], ours[key][:, 0]))
-        return _log(abs(a / (b + TINY) - 1))
-
-    return [sum(misfit(key) for key in group if key in theirs and theirs[key].size) for group in GROUPS]
+def _normalisation(made: Expected, first: Values) -> tuple[str, float]:
+    """The normalisation that best gives the lengths of their first component, and its misfit."""
+    pinned = made.dialect.normalisation
+    names = [pinned] if pinned else list(NORMALISATIONS)
+    plain = made.in_dialect(Dialect())
+    ratios = {key: (v @ unit(v)) / (plain[key][:, 0] @ unit(plain[key][:, 0])) for key, v in first.items()}
+    misfits = {}
+    for name in names:
+        factors = Dialect(normalisation=name).factors(*(length[0] for length in made.lengths))
+        each = {key: _log(abs(ratio / factors[key] - 1)) for key, ratio in ratios.items()}
+        misfits[name] = [sum(each.get(key, 0.0) for key in group) for group in GROUPS]
+    least = [min(column) for column in zip(*misfits.values(), strict=True)]
+    best = min(names, key=lambda name: round(sum(misfits[name]), 6))
+    if sum(misfits[best]) > sum(least) + 4 * _CLEARLY:
+        best = "/".join(
+            next(name for name in names if misfits[name][g] == low) for g, low in enumerate(least)
+        )
+    return best, sum(least)
 
 
 def _log(error: float) -> float:

@@ -15,6 +15,7 @@ from nipals.checks.conformance.trial import Trial
 from nipals.core.arrays import Array, norm
 from nipals.core.equations import unit
 
+_SYMPTOMS = ("component_count", "last_component", "length", "signs", "too_few")  # other faults give these too
 _EXPLAINED = 0.01  # a cause must account for all but this share of the error
 _SAME_DIRECTION = 1e-3  # the same for a mere length or sign, which a wrong direction also disturbs
 
@@ -28,19 +29,19 @@ def diagnose(trial: Trial, wrong: Deviation, earlier: str, usual: str) -> tuple[
     if wrong.key == "intercept":
         return _intercept(trial, wrong, earlier), 0
     if cause := _surface(trial, wrong) or _matching(trial, wrong, _formulas(trial, usual)):
-        if cause in ("component_count", "last_component") and (earlier or trial.case.trap):
+        if cause in _SYMPTOMS and (earlier or trial.case.trap):
             cause = earlier or usual or trial.case.trap
         return cause, wrong.component
     if earlier:
         return earlier, wrong.component
-    component = wrong.component or _first_wrong_depth(trial)
+    component = wrong.component or _first_wrong_depth(trial, wrong.key)
     if trap := trial.case.trap:
         return _iteration(trial, wrong, component) or usual or trap, component
     cause = (
         _matching(trial, wrong, _other_dialects(trial))
         or _matching(trial, wrong, mistakes.recipes(trial.expected))
         or _iteration(trial, wrong, component)
-        or _deflation(trial, component)
+        or _deflation(trial, wrong, component)
     )
     return cause or "unknown", component
 
@@ -56,16 +57,12 @@ def _surface(trial: Trial, wrong: Deviation) -> str:
     if wrong.component:
         theirs, ours = theirs[:, wrong.component - 1], ours[:, wrong.component - 1]
         if not theirs.any():
-            return trial.case.trap or "too_few"
+            return "too_few"
     coarse = (theirs == theirs.astype(np.float32)).all() or (theirs == theirs.round(6)).all()
     if coarse and wrong.error < 1e-2 and (ours != ours.round(6)).any():
         return "precision"
-    if wrong.component and len(ours) > 1 and angle(theirs, ours) < _SAME_DIRECTION * min(wrong.error, 1):
-        if unit(theirs) @ unit(ours) < 0:
-            return "signs"
-        return trial.case.trap if trial.case.trap in ("magnitude", "cancellation") else "length"
-    if wrong.component and len(ours) == 1:
-        return "signs" if theirs[0] / ours[0] < 0 else "length"
+    if wrong.component and angle(theirs, ours) < _SAME_DIRECTION * min(wrong.error, 1):
+        return "signs" if unit(theirs) @ unit(ours) < 0 else "length"
     return ""
 
 
@@ -96,11 +93,11 @@ def _other_dialects(trial: Trial) -> Iterator[tuple[str, Values]]:
             yield "other_dialect", expect(trial.case, dialect).values
 
 
-def _first_wrong_depth(trial: Trial) -> int:
+def _first_wrong_depth(trial: Trial, key: str) -> int:
     """Where only the model is reported: the fewest components with which it is wrong."""
-    if trial.ask is None or any(key in trial.theirs for key in "WTR"):
+    if trial.ask is None or any(name in trial.theirs for name in "WTR"):
         return 0
-    return next((k for k in range(1, trial.expected.count + 1) if not trial.shallower(k).right), 0)
+    return next((k for k in range(1, trial.expected.count + 1) if not trial.shallower(k).right(key)), 0)
 
 
 def _iteration(trial: Trial, wrong: Deviation, component: int) -> str:
@@ -126,13 +123,13 @@ def _iteration(trial: Trial, wrong: Deviation, component: int) -> str:
         return ""
     if abs(shares[1:]).max(initial=0) > 1 - 1e-6:
         return "not_leading"
-    if trial.ask and not trial.again(replace(trial.case, Y=trial.case.Y[:, -1:])).right:
+    if trial.ask and not trial.again(replace(trial.case, Y=trial.case.Y[:, -1:])).right(wrong.key):
         return ""  # with one response there is no loop
     return "stopped_early"
 
 
-def _deflation(trial: Trial, component: int) -> str:
+def _deflation(trial: Trial, wrong: Deviation, component: int) -> str:
     """The last resort for a later component, once those before it are right."""
-    if component < 2 or (trial.ask and not trial.shallower(1).right):
+    if component < 2 or (trial.ask and not trial.shallower(1).right(wrong.key)):
         return ""
     return "wrong_deflation"

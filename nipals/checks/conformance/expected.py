@@ -11,7 +11,7 @@ from nipals.checks.conformance.cases import Case
 from nipals.checks.conformance.dialects import Dialect
 from nipals.checks.conformance.replay import Choice, Parts, Stage, leading, replay
 from nipals.core import textbook
-from nipals.core.arrays import EPS, TINY, Array, norm
+from nipals.core.arrays import EPS, TINY, Array, norm, read_only
 from nipals.core.data import pair
 from nipals.core.equations import unit
 from nipals.core.rules import most_components, noise_level
@@ -50,13 +50,23 @@ class Expected:
         return [k for k, gap in enumerate(self.parts.gaps) if gap < TIED]
 
     @cached_property
+    def lengths(self) -> tuple[Array, Array, Array]:
+        """s = ‖Ew‖, g = ‖p‖ and b, from which every normalisation is made."""
+        P, x_unit = self.parts.P, self.x.unit
+        s, g = (P * self.parts.W).sum(axis=0), np.linalg.norm(P, axis=0)
+        return s * x_unit, g * x_unit, self.parts.b * self.y.unit
+
+    @cached_property
     def values(self) -> Values:
-        parts, x, y = self.parts, self.x, self.y
-        s, g = (parts.P * parts.W).sum(axis=0), np.linalg.norm(parts.P, axis=0)
-        factors = self.dialect.factors(s * x.unit, g * x.unit, parts.b * y.unit)
-        sizes = {"P": x.unit, "R": 1 / x.unit, "U": y.unit, "b": y.unit}
-        values = {key: getattr(parts, key) * sizes.get(key, 1.0) * factors[key] for key in factors}
-        return values | self.linear(self.in_data_units(parts.R * parts.b @ parts.C.T))
+        parts = self.parts
+        model = self.linear(self.in_data_units(parts.R * parts.b @ parts.C.T))
+        return {key: read_only(value) for key, value in (self.in_dialect(self.dialect) | model).items()}
+
+    def in_dialect(self, dialect: Dialect) -> dict[str, Array]:
+        """The matrices and b, in the normalisation of `dialect`."""
+        factors = dialect.factors(*self.lengths)
+        sizes = {"P": self.x.unit, "R": 1 / self.x.unit, "U": self.y.unit, "b": self.y.unit}
+        return {key: getattr(self.parts, key) * sizes.get(key, 1.0) * factors[key] for key in factors}
 
     def in_data_units(self, slopes: Array) -> Array:
         """The coefficients that go with `slopes`, which take E to F."""
@@ -130,12 +140,26 @@ class Expected:
                 matrix = np.zeros_like(self.values[key])
                 matrix[:, : theirs[key].shape[1]] = theirs[key][:, : self.count]
                 if signs is None:
-                    signs = np.where((matrix * (self.values[key] / self.units[key])).sum(axis=0) < 0, -1, 1)
+                    with np.errstate(all="ignore"):  # their numbers may be of any size
+                        signs = np.where(
+                            (matrix * (self.values[key] / self.units[key])).sum(axis=0) < 0, -1, 1
+                        )
                 result[key] = matrix * signs
         return result
 
 
 def expect(case: Case, dialect: Dialect) -> Expected:
+    """The right answer to `case` in `dialect`."""
+    if dialect not in case.memo:
+        bare = replace(dialect, normalisation=None)
+        case.memo[dialect] = (
+            _solve(case, bare) if dialect == bare else replace(expect(case, bare), dialect=dialect)
+        )
+    expected: Expected = case.memo[dialect]
+    return expected
+
+
+def _solve(case: Case, dialect: Dialect) -> Expected:
     """NIPALS comes from the textbook route, exactly as in `nipals.trace`."""
     data, ddof = pair(case.X, case.Y), 1 if dialect.ddof is None else dialect.ddof
     x, y = centre(data.x, dialect.scale_x, ddof).scaling, centre(data.y, dialect.scale_y, ddof).scaling

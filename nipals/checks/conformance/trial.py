@@ -30,7 +30,7 @@ class Trial:
     @cached_property
     def expected(self) -> Expected:
         """Ours, but where singular values are tied, with the valid direction nearest to theirs."""
-        ours = expect(self.case, self.dialect)
+        ours = expect(self.case, self._with_plain_u() or self.dialect)
         if not ours.tied:
             return ours
         unknown = []
@@ -58,10 +58,9 @@ class Trial:
     def deviations(self) -> list[Deviation]:
         return list(differences(self.expected, self.theirs, self.tolerances))
 
-    @property
-    def right(self) -> bool:
-        """Whether the components and the slopes are right. The intercept is a matter of its own."""
-        return bool(self.theirs) and not any(d.failed for d in self.deviations if d.key != "intercept")
+    def right(self, key: str) -> bool:
+        """Whether this one quantity is there, and is right in every component."""
+        return key in self.theirs and not any(d.failed for d in self.deviations if d.key == key)
 
     def again(self, case: Case) -> "Trial":
         """The same implementation on other data."""
@@ -70,6 +69,15 @@ class Trial:
     def shallower(self, count: int) -> "Trial":
         """The same data with only `count` components."""
         return self if count == self.case.n_components else self.again(replace(self.case, n_components=count))
+
+    def _with_plain_u(self) -> Dialect | None:
+        """With one response there is no loop, and in any dialect u may simply be the residual of y."""
+        U = self.answer.finite.get("U")
+        if self.dialect.families[3] == "abdi" or U is None or not U.size or self.case.Y.shape[1] > 1:
+            return None
+        plain = replace(self.dialect, normalisation="/".join([*self.dialect.families[:3], "abdi"]))
+        ours = expect(self.case, plain)
+        return plain if (ours.error("U", ours.aligned({"U": U})["U"])[:1] <= self.tolerance).any() else None
 
     def their_weights(self, ours: Expected, stage: Stage) -> Array | None:
         """Their w at this stage, up to its length, from whatever they report."""

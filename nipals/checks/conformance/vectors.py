@@ -79,7 +79,7 @@ def _quantities(expected: Expected, tolerance: float) -> Iterator[Quantity]:
     yield "F_0", F * y.unit, so_far, y_size
     for k in range(expected.count):
         own = max(allowed[key][k] for key in "WTCUP")
-        sigma = (parts.P[:, k] @ parts.W[:, k] * x.unit) * (parts.b[k] * y.unit)
+        sigma = expected.lengths[0][k] * expected.lengths[2][k]
         yield f"singular_value_{k + 1}", sigma, so_far if k == expected.unsettled else own, sigma
         for key in MATRICES:
             yield f"{key.lower()}_{k + 1}", values[key][:, k], allowed[key][k], units[key][k]
