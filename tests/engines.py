@@ -22,7 +22,8 @@ ENGINES = [
     pytest.param("libreoffice", marks=_needs("soffice")),
 ]
 _ALWAYS_RECALCULATE = """<?xml version="1.0"?>
-<oor:items xmlns:oor="http://openoffice.org/2001/registry"><item oor:path="/org.openoffice.Office.Calc/Formula/Load">
+<oor:items xmlns:oor="http://openoffice.org/2001/registry"><item
+oor:path="/org.openoffice.Office.Calc/Formula/Load">
 <prop oor:name="OOXMLRecalcMode" oor:op="fuse"><value>0</value></prop></item></oor:items>"""
 
 

@@ -1,9 +1,14 @@
 """Data and assertions that many tests share."""
 
 import json
+import shutil
+import subprocess
 from pathlib import Path
 
 import numpy as np
+import pytest
+
+import nipals
 
 ROOT = Path(__file__).parents[1]
 HARD_CASES = json.loads((ROOT / "tests/hard-cases/cases.json").read_text())
@@ -30,3 +35,25 @@ def assert_close(actual, expected, tolerance=1e-10):
     actual, expected = np.asarray(actual, dtype=float), np.asarray(expected, dtype=float)
     assert actual.shape == expected.shape
     np.testing.assert_allclose(actual, expected, rtol=0, atol=tolerance * np.abs(expected).max(initial=0))
+
+
+def traced(*arguments, **options):
+    return nipals.trace(*arguments, **options).model
+
+
+ROUTES = [pytest.param(traced, id="trace"), pytest.param(nipals.fit, id="fit")]
+
+
+def run_r(code):
+    """Run R with the pls package. Each `show(matrix)` in `code` gives one array."""
+    table = "write.table(format(unclass(m), digits=17), quote=F, row.names=F, col.names=F)"
+    show = f'show <- function(m) {{ {table}; cat("=") }}'
+    script = f"suppressMessages(library(pls)); {show}; {code}"
+    done = subprocess.run(["Rscript", "-"], input=script, capture_output=True, text=True)
+    if "there is no package called" in done.stderr:
+        pytest.skip("R's pls package is not installed")
+    assert done.returncode == 0, done.stderr
+    return [np.loadtxt(part.splitlines(), ndmin=2) for part in done.stdout.split("=")[:-1]]
+
+
+needs_r = pytest.mark.skipif(not shutil.which("Rscript"), reason="R is not installed")

@@ -91,14 +91,16 @@ def convert(model: Model, name: str) -> Conversion:
         raise InputError(
             f"conventions are those of PLS tools, and do not apply to {model.settings.method_title}"
         )
+    return Conversion(model, tool, {letter: rescaled(model, tool, letter) for letter in tool.fields})
+
+
+def rescaled(model: Model, tool: Tool, letter: str) -> Array:
+    """One of the model's matrices, by our letter, as `tool` has it."""
     unit, parts = model.x_scaling.unit, model.components
     s, g = np.vecdot(parts.P, parts.W) * unit, np.linalg.norm(parts.P, axis=1) * unit
-    factors = FAMILIES[tool.family].factors(s, g, model.b)
-    sign = np.ones(model.n_components)
+    with np.errstate(divide="ignore"):  # only in PCR can b be 0, and then u has no such scaling
+        factors = FAMILIES[tool.family].factors(s, g, model.b)
+    factor = np.nan_to_num(getattr(factors, "t" if letter == "R" else letter.lower()), posinf=0.0)
     if tool.largest_weight_positive:
-        sign[-model.W.min(axis=0) > model.W.max(axis=0)] = -1.0
-    matrices = {}
-    for letter in tool.fields:
-        factor = getattr(factors, "t" if letter == "R" else letter.lower())
-        matrices[letter] = getattr(model, letter) * factor * (1.0 if letter == "b" else sign)
-    return Conversion(model, tool, matrices)
+        factor = factor * np.where(-model.W.min(axis=0) > model.W.max(axis=0), -1.0, 1.0)
+    return np.asarray(getattr(model, letter) * factor)

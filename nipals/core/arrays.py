@@ -1,5 +1,6 @@
 """Array types and small helpers that every layer uses."""
 
+import math
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -28,7 +29,7 @@ def blocks(count: int, cost_each: int, budget: int) -> Iterator[slice]:
 
 def norm(array: Array) -> float:
     """The Euclidean length of a vector, or the Frobenius norm of a matrix."""
-    return float(np.vdot(array, array)) ** 0.5
+    return math.sqrt(np.vdot(array, array))
 
 
 class NamedArray(np.ndarray[Any, np.dtype[np.float64]]):

@@ -47,7 +47,7 @@ def convergence(trace: Trace) -> tuple[list[Table], list[Chart]]:
     if not steps:
         return [], []
     changes = (np.maximum(step.changes, EPS / 2) for step in steps)  # an exact 0 has no place on a log axis
-    values = np.array([(i + 1, *row) for i, row in enumerate(zip_longest(*changes, fillvalue=np.nan))])
+    values = [(i + 1, *row) for i, row in enumerate(zip_longest(*changes))]
     names = [f"Component {step.number}" for step in steps]
     title = "Convergence of the inner loop"
     table = Table(

@@ -142,7 +142,8 @@ class Sheet:
     ) -> Block:
         """A title, a legend, headings, row labels and `content`. `at` is the title's cell, if not the next.
 
-        The legend is the content's own equation unless given. The number format suits the values unless given.
+        The legend is the content's own equation unless given. The number format suits the values unless
+        given.
         """
         top, left = at or (self.row, 1)
         if legend is None:
@@ -166,7 +167,7 @@ class Sheet:
         rows: Sequence[str],
         columns: Sequence[str],
     ) -> None:
-        """Everything of a table but its content, which starts 3 rows below and 1 column right of the title."""
+        """A table without its content, which starts 3 rows below and 1 column right of the title."""
         if left == 1 and top - 1 not in self.sections:
             self.sections.append(top)
         self.put(top, left, title, styles.HEADING)

@@ -166,7 +166,7 @@ def data_conditions(x: Standardised, y: Standardised) -> list[tuple[Expr, str]]:
 
 
 def staleness(x: Standardised, y: Standardised) -> Expr:
-    """A status for fixed figures: OK while a weighted sum of the data is what it was when they were computed."""
+    """A status for fixed figures: OK while a weighted sum of the data is unchanged."""
     same = []
     for side in (x, y):
         rows, columns = side.raw.row_numbers(), side.raw.column_numbers()

@@ -164,8 +164,8 @@ def _is_error(value: Any) -> Any:
     return ~np.isfinite(value) if value.dtype.kind == "f" else np.zeros(value.shape, dtype=bool)
 
 
-# Only functions of Excel 2016 that LibreOffice, Gnumeric and IronCalc were seen to share. INDEX and MATCH fail
-# there on a single cell, and IF does not stretch a row over a matrix.
+# Only functions of Excel 2016 that LibreOffice, Gnumeric and IronCalc were seen to share. INDEX and MATCH
+# fail there on a single cell, and IF does not stretch a row over a matrix.
 _TO_ONE_NUMBER: dict[str, Callable[..., Any]] = {
     "AND": lambda *v: _all(*v).all(),
     "AVERAGE": np.mean,

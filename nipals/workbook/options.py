@@ -24,7 +24,7 @@ class Options:
             raise InputError(f"mode must be 'auto', 'live' or 'values', not {self.mode!r}")
 
     def is_live(self, cells: int, obstacle: str = "") -> bool:
-        """Whether a book of `cells` formulas is to be live. `obstacle` is any other reason why it cannot be."""
+        """Whether a book of `cells` formulas is to be live. `obstacle` is any other reason why not."""
         limit = MOST_LIVE_CELLS if self.mode == "live" else AUTO_LIVE_CELLS
         if cells > limit and not obstacle:
             obstacle = f"it would have about {cells:,} formula cells, and the limit is {limit:,}"

@@ -1,7 +1,8 @@
 """Singular vectors by formulas alone, with no circular reference and no add-in.
 
 Squaring S′S thirty times does the work of 2³⁰ passes of the inner loop, whatever the start. What is left is
-v·v′ for the leading vector v, so its longest column gives v, and its sum of squares is 1 unless there is a tie.
+v·v′ for the leading vector v, so its longest column gives v, and its sum of squares is 1 unless there is a
+tie.
 """
 
 from dataclasses import dataclass
@@ -32,9 +33,10 @@ class Triple:
 
 def squarings_sheet_intro(sheet: Sheet) -> None:
     sheet.paragraph(
-        f"Working for other sheets. Squaring a product matrix {SQUARINGS} times does the work of a billion passes of "
-        "the inner loop, so the result stays converged whatever is typed into the data. Each square is divided by "
-        "its trace. Only the leading eigenvector survives, and the longest column of the last square is that vector.",
+        f"Working for other sheets. Squaring a product matrix {SQUARINGS} times does the work of a billion "
+        "passes of the inner loop, so the result stays converged whatever is typed into the data. Each "
+        "square is divided by its trace. Only the leading eigenvector survives, and the longest column of "
+        "the last square is that vector.",
         styles.LEGEND,
         gap=1,
     )
@@ -57,7 +59,7 @@ def leading_sign(v: Expr) -> Expr:
 
 
 def leading_triple(sheet: Sheet, S: Expr, title: str) -> Triple:
-    """Work out the leading singular triple of S on `sheet`. The first entry of `right` that counts is positive."""
+    """Work out the leading singular triple of S on `sheet`, with the sign rule applied to `right`."""
     tall = S.shape[0] >= S.shape[1]
     A = S if tall else S.T
     size = A.shape[1]

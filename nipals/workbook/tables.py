@@ -67,7 +67,7 @@ def place_facts(sheet: Sheet, facts: Sequence[tuple[str, str]], notes: Sequence[
 
 
 def values_book(document: Document, result: Any) -> Book:
-    """A summary with the charts, each table on the sheet that it names, and the data if the result has any."""
+    """A summary with the charts, each table on the sheet that it names, and any data."""
     data = getattr(result, "data", None)
     cells = sum(len(table.rows) * len(table.columns) for table in document.tables)
     require_room(cells + (0 if data is None else data.X.size + data.Y.size))
@@ -97,7 +97,9 @@ def _number_format(values: Any, key: str) -> str:
 
 def _fit_text(sheet: Sheet, block: Block, table: Table) -> None:
     """Place a table of mixed cells again, column by column: text left and wrapped, whole numbers whole."""
-    style = sheet.patches.pop().style
+    style = sheet.patches.pop().style.but(top=True)
+    labels, _ = sheet.patches.pop(), sheet.patches.pop()
+    sheet.put(labels.row, labels.column, labels.values, labels.style.but(top=True))
     for j, heading in enumerate(table.columns):
         cells, column = block.value[:, j : j + 1], block.column + j
         texts = {block.row + i: cell for i, cell in enumerate(cells[:, 0]) if isinstance(cell, str)}
@@ -110,7 +112,9 @@ def _fit_text(sheet: Sheet, block: Block, table: Table) -> None:
                     sheet.heights[row] = max(sheet.heights.get(row, 0), min(15 * lines, 409))
         else:
             whole = not any(isinstance(cell, float) for cell in cells[:, 0])
-            look = style.but(align="right", literal=bool(texts), number="General" if whole else style.number)
+            align = "center" if texts else "right"
+            look = style.but(align=align, literal=bool(texts), number="General" if whole else style.number)
+        sheet.put(block.row - 1, column, heading, styles.HEADER.but(align=look.align))
         placed = sheet.put(block.row, column, cells, look)
         if heading == "Status":
             sheet.verdicts.append(placed.cells)

@@ -24,9 +24,10 @@ def write_workbook(
 ) -> Path:
     """Write any result as an .xlsx workbook, and return its path.
 
-    A `Trace` or a `Model` gives the audit book. Its `mode` is "live" (formulas), "values", or "auto": live unless
-    it is large, in which case a warning says so. `residuals=False` leaves out the inner passes and E and F of
-    each component, for a smaller book of values. `convention` adds a sheet of another tool's numbers.
+    A `Trace` or a `Model` gives the audit book. Its `mode` is "live" (formulas), "values", or "auto": live
+    unless it is large, in which case a warning says so. `residuals=False` leaves out the inner passes and E
+    and F of each component, for a smaller book of values. `convention` adds a sheet of another tool's
+    numbers.
     """
     path, inputs = Path(path), getattr(getattr(result, "data", None), "sources", ())
     check_output(path, inputs)

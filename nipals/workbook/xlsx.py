@@ -9,7 +9,7 @@ from typing import Any, BinaryIO
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from openpyxl import Workbook
-from openpyxl.formatting.rule import ColorScaleRule, FormulaRule
+from openpyxl.formatting import rule as _rules
 from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
 from openpyxl.utils import get_column_letter
 from openpyxl.workbook.defined_name import DefinedName
@@ -25,9 +25,11 @@ from nipals.workbook.cells import extent, sheet_data
 from nipals.workbook.charts import native_chart
 from nipals.workbook.styles import Style
 
+rules: Any = _rules  # its stubs leave the factories untyped
 _EPOCH = datetime(2000, 1, 1)  # no clock in the file, so that the same input gives the same bytes
 _WIDTH = 12.5
-_PAGE_CHARACTERS, _PAGE_ROWS, _SMALLEST_PRINT = 135, 32, 0.6  # of a landscape page at full size
+_PAGES = {"portrait": (97, 49), "landscape": (141, 33)}  # characters across and rows down, at full size
+_SMALLEST_PRINT = 0.6
 _EMPTY_DATA = re.compile(rb"<sheetData\s*/>|<sheetData>.*</sheetData>", re.DOTALL)
 
 
@@ -44,7 +46,7 @@ def _write(book: Book, file: BinaryIO) -> None:
     sheets = {f"xl/worksheets/sheet{i + 1}.xml": sheet for i, sheet in enumerate(book.sheets)}
     with ZipFile(skeleton) as source, ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive:
         for name in source.namelist():
-            with io.BufferedWriter(archive.open(name, "w"), 2**16) as part:  # type: ignore[type-var]
+            with io.BufferedWriter(archive.open(name, "w"), 2**16) as part:
                 if name not in sheets:
                     part.write(source.read(name))
                     continue
@@ -79,12 +81,15 @@ def _register(cell: Any, style: Style) -> int:
     cell.font = Font("Calibri", style.size, bold=style.bold, italic=style.italic, color=f"FF{style.colour}")
     cell.number_format = style.number
     cell.quotePrefix = style.literal
-    if style.align or style.wrap:
-        cell.alignment = Alignment(style.align, "top" if style.wrap else None, wrap_text=style.wrap)
+    if style.align or style.wrap or style.top:
+        cell.alignment = Alignment(
+            style.align, "top" if style.wrap or style.top else None, wrap_text=style.wrap
+        )
     if style.fill:
         cell.fill = PatternFill("solid", f"FF{style.fill}")
     if style.boxed:
-        cell.border = Border(*[Side("thin", "FFD9D9D9")] * 4)
+        side = Side("thin", "FFD9D9D9")
+        cell.border = Border(side, side, side, side)
     return int(cell.style_id)
 
 
@@ -107,26 +112,28 @@ def _dress(worksheet: Any, sheet: Sheet) -> None:
         )
         for test, (text, fill) in tests:
             look = {"font": Font(color=f"FF{text}"), "fill": PatternFill("solid", bgColor=f"FF{fill}")}
-            worksheet.conditional_formatting.add(cells, FormulaRule([test], stopIfTrue=True, **look))
+            worksheet.conditional_formatting.add(cells, rules.FormulaRule([test], stopIfTrue=True, **look))
     for cells in sheet.heat_maps:
-        rule = ColorScaleRule("min", None, "FF8DB4E2", "num", 0, "FFFFFFFF", "max", None, "FFF4A582")
+        rule = rules.ColorScaleRule("min", None, "FF8DB4E2", "num", 0, "FFFFFFFF", "max", None, "FFF4A582")
         worksheet.conditional_formatting.add(cells, rule)
     for chart, row, column in sheet.charts:
         worksheet.add_chart(native_chart(chart, sheet.book), cell_range(row, column, (1, 1)))
 
 
 def _set_up_pages(worksheet: Any, sheet: Sheet) -> None:
-    """Landscape, one page wide where that stays legible, and with page breaks between tables."""
+    """One page wide where that stays legible, and with page breaks between tables."""
     columns = max([extent(sheet)[1], 10, *(column + 6 for _, _, column in sheet.charts)])
     characters = sum(max(sheet.widths.get(j + 1, 0), _WIDTH) for j in range(columns))
-    scale = min(max(_PAGE_CHARACTERS / characters, _SMALLEST_PRINT), 0.85)
-    worksheet.page_setup.orientation = "landscape"
+    orientation = "portrait" if characters * _SMALLEST_PRINT <= _PAGES["portrait"][0] else "landscape"
+    across, down = _PAGES[orientation]
+    scale = min(max(across / characters, _SMALLEST_PRINT), 0.85)
+    worksheet.page_setup.orientation = orientation
     worksheet.page_setup.paperSize = 9
     worksheet.page_setup.scale = int(100 * scale)
     margins = worksheet.page_margins
     margins.left, margins.right, margins.top, margins.bottom, margins.footer = 0.4, 0.4, 0.5, 0.65, 0.3
     worksheet.oddFooter.center.text = "&A, page &P"
-    page, top = int(_PAGE_ROWS / scale), 1
+    page, top = int(down / scale), 1
     starts = sorted(set(sheet.sections))
     for start, end in zip(starts, [*starts[1:], sheet.row], strict=False):
         if end - 1 - top > page and end - start <= page and len(worksheet.row_breaks) < 1000:  # Excel's limit

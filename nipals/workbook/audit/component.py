@@ -131,7 +131,7 @@ def _introduction(step: Step, shown: int, live: bool) -> str:
     if shown:
         text += f" Read down each column, then across: these are the first {shown} passes."
     if live:
-        text += " The last column starts from the loop's limit (see Squarings), so it stays converged after any edit."
+        text += " The last column starts from the loop's limit (see Squarings), so it is always converged."
     return text + " Its sign makes the first entry of c positive, so it may mirror the passes."
 
 

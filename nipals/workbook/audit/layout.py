@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
+from nipals.core.arrays import TINY
 from nipals.core.model import Model
 from nipals.core.tracing import Trace, trace_data
 from nipals.core.wording import count
@@ -24,14 +25,13 @@ from nipals.workbook.audit.convention import convention_sheet
 from nipals.workbook.audit.summary import reading_guide
 from nipals.workbook.book import Block, Book, Sheet
 from nipals.workbook.charts import place_charts
-from nipals.workbook.data_sheets import Standardised
 from nipals.workbook.formula import Expr, call, first_of, is_ok, length
 from nipals.workbook.layouts import lay_out
 from nipals.workbook.options import MOST_CELLS, Options, require_room
 from nipals.workbook.tables import place_facts, place_table
 
 _MOST_SVD_CELLS = 100_000
-Sides = tuple[Standardised, Standardised]
+_TIE = "TIE: component {} is not unique, because the two largest singular values are equal or nearly so"
 
 
 @lay_out.register
@@ -113,7 +113,8 @@ class _Audit:
         self.squarings = Sheet(book, "Squarings", row=3)
         self.squarings.put(1, 1, "Squarings", styles.TITLE)
         spectral.squarings_sheet_intro(self.squarings)
-        place_facts(summary, document.facts[:-1], document.notes)
+        notes = ["Notes on the data as first given:", *document.notes] if document.notes else []
+        place_facts(summary, document.facts[:-1], notes)
         self.settings = data_sheets.settings_table(summary, model.settings, model.n_components)
         parts, status = self._components(sheets, options.residuals)
         model_sheets.model_sheet(model_sheet, document, parts, *self.sides)
@@ -180,7 +181,8 @@ class _Audit:
             *data_sheets.data_conditions(*self.sides),
             (
                 untouched,
-                "SETTINGS: a setting was edited, which formulas cannot follow; give this file to nipals trace",
+                "SETTINGS: a setting was edited, which formulas cannot follow; give this file to nipals "
+                "trace",
             ),
         ]
         status = _wide_status(sheet, "The data", first_of(cases, "OK: every cell is a number"), "status_data")
@@ -196,14 +198,15 @@ class _Audit:
             (is_ok(before), before),
             (
                 part.sigma > part.noise,
-                f"EXHAUSTED: the data have no component {k} (X or Y is used up), so the model in this book is not valid",
+                f"EXHAUSTED: the data have no component {k} (X or Y is used up), so the model in this book "
+                "is not valid",
             ),
         ]
         if triples:
             cases.append(
                 (
                     triples[0].alone,
-                    f"TIE: component {k} is not unique, because the two largest singular values are equal or nearly so",
+                    _TIE.format(k),
                 )
             )
         cases.append((holds, f"FAILED: a check of component {k} does not hold; see Cross-checks"))
@@ -235,13 +238,13 @@ class _Audit:
             )
             cases.append((holds, "FAILED: a check of the whole model does not hold; see Cross-checks"))
         if self.model.stop_reason:
-            left = length(E if pcr else E.T @ F) / call("MAX", rounding_level(E, F, self.sides, pcr), 1e-300)
+            left = length(E if pcr else E.T @ F) / call("MAX", rounding_level(E, F, self.sides, pcr), TINY)
             left = self.checks.table(
                 "What is left to extract",
                 left,
                 ["times rounding error"],
                 ["Value"],
-                legend="Extraction stopped early. A figure well above 1 means that the edited data hold more.",
+                legend="Extraction stopped early. Well above 1, the edited data hold another component.",
             )
             more = "the edited data hold another component; give this file to nipals trace for it"
             cases.append(
@@ -258,7 +261,7 @@ class _Audit:
         if failure := report.first_failure:
             return f"FAILED: {failure.name}: {failure.message}"
         if self.model.not_unique:
-            return f"TIE: component {self.model.not_unique[0]} is not unique, because the two largest singular values are equal"
+            return _TIE.format(self.model.not_unique[0])
         return f"{report.summary}. This book holds values only, and does not follow edits."
 
     def _charts_and_findings(self, document: Document) -> None:

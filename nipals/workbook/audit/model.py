@@ -19,7 +19,7 @@ _NEW_ROWS = 8
 
 
 class Placer:
-    """Puts formulas in the place of a document's tables, with the table's own numbers as their stored values."""
+    """Puts formulas in the place of a document's tables, whose numbers become the stored values."""
 
     def __init__(self, sheet: Sheet, document: Document) -> None:
         self.sheet, self.document = sheet, document
@@ -100,7 +100,7 @@ def prediction_sheet(sheet: Sheet, model: Model) -> None:
     blocks, (_, p, m) = sheet.book.blocks, model.data.shape
     labels, start = numbered(_NEW_ROWS, "New "), np.full((_NEW_ROWS, p), np.nan)
     start[0] = model.data.X[0]
-    legend = "Type a value for every predictor, in the data's units. The first row starts as a copy of the data's first."
+    legend = "Type a value for every predictor, in the data's units. The first row is an example."
     new = sheet.table(
         "New rows",
         start,

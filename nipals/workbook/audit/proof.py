@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from nipals.core.arrays import TINY, Array
+from nipals.core.rules import leading_sign
 from nipals.core.tracing import Step
 from nipals.display.document import numbered
 from nipals.workbook import spectral, styles
@@ -16,9 +18,10 @@ from nipals.workbook.spectral import Triple
 
 MOST_FOR_PRODUCT = 30  # the side of the larger product matrix, when it is still shown
 INTRODUCTION = (
-    "w and c should be the leading singular vectors of S = E′F, and so the top eigenvectors of SS′ = (F′E)′(F′E) and "
-    "S′S = (E′F)′(E′F). For PCR, S is E′ and t takes the place of c. A singular vector is defined only up to its "
-    "sign: the live vectors have the first entry on the right positive, and LAPACK's are turned to agree with w. "
+    "w and c should be the leading singular vectors of S = E′F, and so the top eigenvectors of SS′ = "
+    "(F′E)′(F′E) and S′S = (E′F)′(E′F). For PCR, S is E′ and t takes the place of c. A singular vector is "
+    "defined only up to its sign: the live vectors have the first entry on the right positive, and "
+    "LAPACK's are turned to agree. The vectors of a zero singular value are arbitrary, and are left out. "
     "Grey italic figures are LAPACK's for the original data. They are fixed, and do not follow edits."
 )
 
@@ -51,86 +54,64 @@ def driving_matrix(sheet: Sheet, step: Step, E: Expr, F: Expr) -> Expr:
 
 
 def decomposition(sheet: Sheet, part: Component, S: Expr, triples: Sequence[Triple]) -> tuple[Block, Any]:
-    """The product matrices and the SVD. Returns the smaller product, and the error of a whole live SVD or None."""
-    step, side = part.step, _sides(part.step)
-    k, xs = step.number, step.model.x_names
-    products = []
-    for key, title, formula, names in (
-        ("left", "w", S @ S.T, xs),
-        ("right", side.right, S.T @ S, side.right_names),
-    ):
-        if len(names) <= max(MOST_FOR_PRODUCT, min(S.shape)):
-            products.append(
-                sheet.table(f"Product matrix for {title}", formula, names, names, name=f"M_{key}_{k}")
-            )
-    left, values, right = np.linalg.svd(S.value, full_matrices=False)
-    turn = np.where(left[:, 0] @ step.w < 0, -1.0, 1.0)
-    count = min(len(values), spectral.MOST_FOR_FULL_SVD)
-    lapack = (turn * left[:, :count], values[None, :count], turn * right[:count].T)
-    live = [spectral.masked(triple, part.noise) for triple in triples]
-    columns = [*numbered(len(live), "SVD "), *numbered(count, "LAPACK ")]
-    other = getattr(part.vectors, side.right)
-
-    def beside(
-        title: str, legend: str, corner: str, rows: Sequence[str], ours: Expr, index: int, name: str
-    ) -> Any:
-        top = sheet.row + 3
-        sheet.frame(sheet.row, 1, title, legend, corner, rows, ["NIPALS", *columns])
-        number = styles.number_format(lapack[index]) if index == 1 else styles.DECIMALS
-        sheet.put(top, 2, ours, styles.RESULT.but(number=number))
-        sheet.put(top, 3 + len(live), lapack[index], styles.FIXED.but(number=number))
-        if live:
-            return sheet.put(top, 3, [[one[index] for one in live]], styles.Style(number), f"{name}_{k}")
-        return None
-
-    sigma = beside(
-        "Singular values",
-        "Largest first. The first is the component's.",
-        "",
-        ["σ"],
-        part.sigma,
-        1,
-        "svd_values",
-    )
-    squares = [[part.sigma**2, *([sigma**2] if live else [])]]
-    top = sheet.row + 3
-    sheet.frame(
-        sheet.row,
-        1,
-        "Eigenvalues of both product matrices",
-        "λ = σ²; any others are 0",
-        "",
-        ["λ"],
-        ["NIPALS", *columns],
-    )
-    number = styles.number_format(values**2)
-    sheet.put(top, 2, squares, styles.Style(number))
-    sheet.put(
-        top,
-        3 + len(live),
-        np.linalg.eigvalsh(min(products, key=lambda M: M.shape).value)[None, ::-1][:, :count],
-        styles.FIXED.but(number=number),
-    )
-    U = beside(
-        f"w_{k} and the left singular vectors of {side.matrix}",
-        "These are also the eigenvectors of SS′.",
-        "Predictor",
-        xs,
-        part.vectors.w,
-        0,
-        "svd_left",
-    )
-    V = beside(
+    """The product matrices and the SVD. Returns the smaller product, and the error of a whole live SVD."""
+    side, k, xs = _sides(part.step), part.step.number, part.step.model.x_names
+    products = [
+        sheet.table(f"Product matrix for {title}", formula, names, names, name=f"M_{key}_{k}")
+        for key, title, formula, names in (
+            ("left", "w", S @ S.T, xs),
+            ("right", side.right, S.T @ S, side.right_names),
+        )
+        if len(names) <= max(MOST_FOR_PRODUCT, min(S.shape))
+    ]
+    M = min(products, key=lambda product: product.shape)
+    left, values, right = _lapack(S.value, part)
+    lefts, sigmas, rights = ([spectral.masked(triple, part.noise)[i] for triple in triples] for i in range(3))
+    eigenvalues = np.linalg.eigvalsh(M.value)[None, ::-1][:, : values.size]
+    title = "Singular values", "Largest first. The first is the component's."
+    sigma = _beside(sheet, *title, "", ["σ"], part.sigma, sigmas, values, f"svd_values_{k}")
+    title = "Eigenvalues of both product matrices", "λ = σ²; any others are 0."
+    squares = [sigma.col(j) ** 2 for j in range(len(sigmas))]
+    _beside(sheet, *title, "", ["λ"], part.sigma**2, squares, eigenvalues, f"eigenvalues_{k}")
+    title = f"w_{k} and the left singular vectors of {side.matrix}", "These are the eigenvectors of SS′."
+    U = _beside(sheet, *title, "Predictor", xs, part.vectors.w, lefts, left, f"svd_left_{k}")
+    title = (
         f"{side.right}_{k} and the right singular vectors of {side.matrix}",
-        "These are also the eigenvectors of S′S.",
-        side.right_corner,
-        side.right_names,
-        other,
-        2,
-        "svd_right",
+        "These are the eigenvectors of S′S.",
     )
-    rebuilt = length(S - U * sigma @ V.T) / part.sigma if len(live) == len(values) else None
-    return min(products, key=lambda M: M.shape), rebuilt
+    other = getattr(part.vectors, side.right)
+    V = _beside(sheet, *title, side.right_corner, side.right_names, other, rights, right, f"svd_right_{k}")
+    return M, length(S - U * sigma @ V.T) / part.sigma if len(triples) == min(S.shape) else None
+
+
+def _lapack(S: Array, part: Component) -> tuple[Array, Array, Array]:
+    """The first singular triples, turned like the live ones, with blank vectors for a zero value."""
+    left, values, right = np.linalg.svd(S, full_matrices=False)
+    turn = leading_sign(right)
+    turn[0] = np.copysign(1.0, left[:, 0] @ part.step.w)
+    turn[1:][values[1:] <= part.noise.item] = np.nan
+    count = spectral.MOST_FOR_FULL_SVD
+    return (turn * left)[:, :count], values[None, :count], (turn * right.T)[:, :count]
+
+
+def _beside(
+    sheet: Sheet,
+    title: str,
+    legend: str,
+    corner: str,
+    rows: Sequence[str],
+    ours: Expr,
+    live: list[Expr],
+    fixed: Array,
+    name: str,
+) -> Any:
+    """One table: the component's own column, then the live SVD's, which are returned, then LAPACK's."""
+    top, number = sheet.row + 3, styles.number_format(fixed)
+    columns = ["NIPALS", *numbered(len(live), "SVD "), *numbered(fixed.shape[1], "LAPACK ")]
+    sheet.frame(sheet.row, 1, title, legend, corner, rows, columns)
+    sheet.put(top, 2, ours, styles.RESULT.but(number=number))
+    sheet.put(top, 3 + len(live), fixed, styles.FIXED.but(number=number))
+    return sheet.put(top, 3, [live], styles.Style(number), name) if live else None
 
 
 def checks(
@@ -158,7 +139,7 @@ def checks(
         errors["W′W = I"] = _orthonormal(w, [one.vectors.w for one in parts[:-1]])
     errors["E_0 = TP′ + E: p is E_0′t"] = length(E0.T @ t - part.p) / length(E0)
     errors["F_0 = T diag(b) C′ + F: bc is F_0′t"] = length(F0.T @ t - part.b * c) / call(
-        "MAX", length(F0), 1e-300
+        "MAX", length(F0), TINY
     )
     for table, before, taken, after, whole in (
         ("X", part.E, part.p, part.next_E, E0),
@@ -166,7 +147,7 @@ def checks(
     ):
         gap = sum_of_squares(before) - sum_of_squares(taken) - sum_of_squares(after)
         errors[f"Sums of squares of {table} add up"] = call("ABS", gap) / call(
-            "MAX", sum_of_squares(whole), 1e-300
+            "MAX", sum_of_squares(whole), TINY
         )
     return check_table(sheet, f"Checks of component {k}", errors, limit)
 
@@ -206,7 +187,7 @@ def _singular_errors(
     w, v, sigma = part.vectors.w, getattr(part.vectors, letter), part.sigma
     size, index = M.shape[0], M.row_numbers()
     shifted = (1 + 10 * limit) * index.equals(index.T) - M / sigma**2
-    legend = "(1 + 10·tolerance)·I − M ÷ σ², for the smaller product matrix M. No eigenvalue of M exceeds σ² if all its leading minors are positive."
+    legend = "(1 + 10·tolerance)·I − M ÷ σ², for the smaller product matrix M"
     shifted = sheet.table(
         "Proof that the eigenvalue is the largest",
         shifted,
@@ -216,13 +197,13 @@ def _singular_errors(
         number=styles.DECIMALS,
     )
     corners = [shifted.part(slice(j), slice(j)) for j in range(1, size + 1)]
-    minors = [[call("MDETERM", corner) for corner in corners]]
+    determinants = [[call("MDETERM", corner) for corner in corners]]
     minors = sheet.table(
         "Leading minors",
-        minors,
+        determinants,
         ["determinant"],
         numbered(size),
-        legend="The determinant of each top-left corner above.",
+        legend="Of each top-left corner above. If all are positive, no eigenvalue of M exceeds σ².",
         number=styles.ERROR,
     )
     errors = {

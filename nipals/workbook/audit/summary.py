@@ -25,9 +25,9 @@ _NOTATION = (
     ("′  ‖v‖  unit(v)", "The transpose, the length of v, and v ÷ ‖v‖."),
 )
 _LIVE = (
-    "Every result is a formula: click a cell to read it. The formulas use the names below, which also work in the "
-    "Name Box. The status line starts with OK only while every check on every component holds. The size of the "
-    "tables and the settings are fixed; to change them, give this file to nipals trace."
+    "Every result is a formula: click a cell to read it. The formulas use the names below, which also work "
+    "in the Name Box. The status line starts with OK only while every check on every component holds. The "
+    "size of the tables and the settings are fixed; to change them, give this file to nipals trace."
 )
 _VALUES = "This book holds values, not formulas: editing it changes no result."
 
