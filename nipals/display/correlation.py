@@ -1,12 +1,13 @@
 """How PLS correlation is shown. Its charts are in `correlation_charts`."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from nipals.core.wording import count, listing
-from nipals.display.correlation_charts import chart_tables, charts
+from nipals.display.correlation_charts import chart_tables, charts, coloured_groups
 from nipals.display.document import Document, Table, attributes, describe, numbered, record
 from nipals.display.report import findings_table, report_record
 from nipals.methods.correlation_result import SIGNIFICANT, STABLE, Correlation
@@ -118,7 +119,7 @@ def _solution_tables(result: Correlation) -> Iterator[Table]:
             yield _by_dimension("Groups", key, title, "Group", groups.names, means)
 
 
-def resampling_tables(result: Correlation) -> Iterator[Table]:
+def _resampling_tables(result: Correlation) -> Iterator[Table]:
     """What depends on the seed."""
     if result.test is not None and result.significant is not None:
         p, omnibus = result.test.p_values.tolist(), result.test.omnibus_p_value
@@ -130,11 +131,13 @@ def resampling_tables(result: Correlation) -> Iterator[Table]:
         low, high = _of(result, side, "intervals")
         for name, title, values in (
             ("bootstrap_ratios", f"Bootstrap ratios of {table}", _of(result, side, "bootstrap_ratios")),
-            ("stable", f"Stable contributions of {table}", _of(result, side, "stable")),
             ("low", f"Saliences of {table}: {_LOW} percentile", low),
             ("high", f"Saliences of {table}: {_HIGH} percentile", high),
         ):
             yield _by_dimension("Resampling", f"{side}_{name}", title, "Variable", names, values)
+        title, stable = f"Stable contributions of {table} (1 = yes)", 1.0 * _of(result, side, "stable")
+        flags = _by_dimension("Resampling", f"{side}_stable", title, "Variable", names, stable)
+        yield replace(flags, style="integer")
         if groups := result.groups:
             low, high = _of(groups, side, "intervals")
             for name, percent, values in (("low", _LOW, low), ("high", _HIGH, high)):
@@ -178,12 +181,14 @@ def describe_correlation(result: Correlation) -> Document:
     ]
     if result.bootstraps and result.significant is not None and not result.significant[shown].all():
         notes.append("In a dimension that is not significant, bootstrap ratios make noise look stable.")
+    if result.groups and not coloured_groups(result):
+        notes.append("There are too many groups for a colour each, so the charts mark only their means.")
     if not shown:
         return Document("PLS correlation", facts, [findings_table(report)], notes=notes)
     tables = [_dimensions(result)]
     for k in shown:
         tables += [_variables(result, "x", k), _variables(result, "y", k), *_group_means(result, k)]
-    tables += [*_solution_tables(result), *resampling_tables(result), *chart_tables(result, shown)]
+    tables += [*_solution_tables(result), *_resampling_tables(result), *chart_tables(result, shown)]
     if not _has_room_for_R(result):
         notes.append(f"R has more than {_MOST_CELLS:,} cells, so tables and JSON leave it out.")
     return Document("PLS correlation", facts, [*tables, findings_table(report)], charts(result, shown), notes)

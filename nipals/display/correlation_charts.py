@@ -15,7 +15,7 @@ CHART_DATA = "Chart data"  # the sheet
 _MOST_BARS = 60  # more variables than this are drawn as a line
 
 
-def _coloured_groups(result: Correlation) -> Groups | None:
+def coloured_groups(result: Correlation) -> Groups | None:
     """The groups, unless there are too many for each to have a colour."""
     return result.groups if result.groups and len(result.groups.names) < len(PALETTE) else None
 
@@ -59,7 +59,7 @@ def _group_tables(result: Correlation, groups: Groups, dims: Sequence[str]) -> I
         ("x", result.x_latent, groups.x_intervals, (0, 1, 1, 0, 0)),
         ("y", result.y_latent, groups.y_intervals, (0, 0, 1, 1, 0)),
     ):
-        if _coloured_groups(result):
+        if coloured_groups(result):
             values = latent[order, : len(dims)]
             yield _data(f"{side}_by_group", f"L{side}, group after group", rows, dims, values)
         if interval is not None:
@@ -71,8 +71,9 @@ def _group_tables(result: Correlation, groups: Groups, dims: Sequence[str]) -> I
 
 
 def charts(result: Correlation, shown: range) -> list[Chart]:
-    per_dimension = ([_latent(result, k), *_bars(result, k)] for k in shown)
-    return [_scree(result), *(chart for some in per_dimension for chart in some)]
+    """In an order that keeps the bars of X and Y side by side when charts are placed two abreast."""
+    first, *later = (_latent(result, k) for k in shown)
+    return [_scree(result), first, *(chart for k in shown for chart in _bars(result, k)), *later]
 
 
 def _scree(result: Correlation) -> Chart:
@@ -87,7 +88,7 @@ def _latent(result: Correlation, k: int) -> Chart:
         return Series(label, Column(f"y_{name}", k, *rows), Column(f"x_{name}", k, *rows), style)
 
     series = [pair("Rows", "latent", "points")]
-    if groups := _coloured_groups(result):
+    if groups := coloured_groups(result):
         ends = np.r_[0, groups.sizes.cumsum()].tolist()
         series = [pair(name, "by_group", "points", *ends[g : g + 2]) for g, name in enumerate(groups.names)]
     if result.groups:

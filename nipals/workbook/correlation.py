@@ -2,12 +2,7 @@
 
 from dataclasses import replace
 
-from nipals.display.correlation import (
-    data_facts,
-    describe_correlation,
-    resampling_facts,
-    resampling_tables,
-)
+from nipals.display.correlation import data_facts, describe_correlation, resampling_facts
 from nipals.display.correlation_charts import CHART_DATA
 from nipals.display.document import Document
 from nipals.methods.correlation_result import Correlation
@@ -30,7 +25,8 @@ _SHEETS = {
     "Groups": "The group means, and their fixed bootstrap intervals.",
     "Resampling": "The permutation test and the bootstrap. Fixed.",
     "Charts": "Scree, latent variables, saliences, contributions and bootstrap ratios.",
-    "Cross-checks": "The live checks behind the status line, and the fixed ones of the original data.",
+    "Cross-checks": "The live checks behind the status line.",
+    "Findings": "The checks that nipals made of the original data, with the comparison with NIPALS. Fixed.",
     CHART_DATA: "Thresholds and marks, arranged for the charts.",
     "Squarings": "Working that gives the SVD by formulas alone.",
 }
@@ -39,6 +35,7 @@ _GUIDE = (
     "the original data, and row 3 says STALE once the data are edited. To resample edited data, or to "
     "change the size of the tables or the settings, give this file to nipals correlate."
 )
+_WITH_FIXED_FIGURES = ("Summary", "Groups", "Resampling", "Charts", "Findings", CHART_DATA)
 _FIXED = "Fixed: does not follow edits."
 
 
@@ -98,33 +95,33 @@ def _live_book(result: Correlation, document: Document) -> Book:
     data_sheets.data_sheet(book, result.data)
     scalings = result.x.scaling, result.y.scaling
     sides = data_sheets.standardised_sheet(book, result.data, result.settings, scalings)
-    fixed = list(resampling_tables(result))
-    absent = {"Data", "Standardised", "" if result.groups else "Groups", "" if fixed else "Resampling"}
+    resampled = result.permutations or result.bootstraps
+    absent = {"Data", "Standardised", "" if result.groups else "Groups", "" if resampled else "Resampling"}
     sheets = {title: book.sheet(title) for title in _SHEETS if title not in absent}
 
+    sheets["Summary"] = summary
+    with_fixed = [sheets[title] for title in _WITH_FIXED_FIGURES if title in sheets]
+    for sheet in with_fixed:
+        sheet.row, sheet.frozen = 5, (3, 0)
+
     place_facts(summary, data_facts(result), result.notes)
-    solution = Solution(result, document, sides, sheets | {"Summary": summary})
-    if fixed:
+    solution = Solution(result, document, sides, sheets)
+    if resampled:
         for sheet in (summary, sheets["Resampling"]):
             sheet.heading("Resampling of the original data (fixed)")
             place_facts(sheet, resampling_facts(result))
     settings = data_sheets.settings_table(summary, result.settings)
     status = summary.status(2, solution.status(settings), "status")
-    for table in [*fixed, document.table("findings")]:
-        place_table(sheets.get(table.sheet, sheets["Cross-checks"]), table, legend=_FIXED, fixed=True)
     for table in document.tables:
-        if table.sheet == CHART_DATA and table.key not in book.blocks:
-            is_fixed = not table.key.endswith("thresholds")
-            place_table(sheets[CHART_DATA], table, legend=_FIXED * is_fixed, fixed=is_fixed)
+        if table.sheet in sheets and table.key not in book.blocks:  # the solution has placed all that is live
+            place_table(sheets[table.sheet], table, legend=_FIXED, fixed=True)
     place_charts(sheets["Charts"], document.charts)
 
     staleness = solution.workings("Fixed figures", data_sheets.staleness(*sides), "status_fixed")
-    for sheet in book.sheets:
-        if sheet is not summary:
-            sheet.status(2, status)
-        if sheet.title in ("Summary", "Groups", "Resampling", "Charts", "Cross-checks", CHART_DATA):
-            sheet.status(3, staleness)
-            sheet.frozen = (3, 0)
+    for sheet in book.sheets[1:]:
+        sheet.status(2, status)
+    for sheet in with_fixed:
+        sheet.status(3, staleness)
     _reading_guide(summary)
     return book
 

@@ -72,7 +72,7 @@ class Solution:
     def _dimensions(self) -> None:
         sheet, rank = self.sheets["Summary"], self.result.rank
         inertia = sheet.table("Inertia", sum_of_squares(self.R), ["‖R‖²"], ["Value"], name="inertia")
-        legend = f"The mean of the {count(rank, 'eigenvalue')}."
+        legend = f"The mean eigenvalue: inertia ÷ {rank}, the rank of the original R."
         at = sheet.beside(inertia)
         kaiser = sheet.table(
             "Kaiser line", inertia / rank, ["λ"], ["Value"], name="kaiser", legend=legend, at=at
