@@ -103,8 +103,11 @@ def load(args: Namespace, labels: str | None = None) -> Job:
         data = _read_example(args.example, labels, options)
     else:
         data = read_table(path, labels=labels, **options)
-    _report(data.X, f"{args.example or path}", data.Y)
-    chosen = _given(args, "method", "ddof") | ({"scale": SCALES[args.scale]} if args.scale else {})
+    source = f"{args.example or path}" + (f" and {args.y_file}" if args.y_file else "")
+    _report(data.X, source + (f", labelled by {data.id}" if data.id else ""), data.Y)
+    chosen = _given(args, "method", "ddof")
+    if args.scale:
+        chosen["scale"] = SCALES[args.scale]
     components = data.n_components if args.components is None else args.components
     return Job(data.X, data.Y, replace(data.settings, **chosen), components, data.labels, data)
 

@@ -100,7 +100,7 @@ def _from_ranges(x: tuple[Grid, Area], y: tuple[Grid, Area], choice: Choice, opt
         and np.isin(sides[0].table.rows, sides[1].table.rows).any()
     ):
         raise x[0].error("the cells of --x and --y overlap")
-    return _with_groups(*paired(*sampled(*sides, options), options.missing), choice)
+    return _with_groups(*paired(*sampled(sides[0], sides[1], options), options.missing), choice)
 
 
 def _range(grid: Grid, area: Area, choice: Choice, options: Options, option: str) -> Side:
@@ -133,7 +133,7 @@ def from_table(table: Table, choice: Choice, x: list[int] | None = None, y: list
     if y is None and choice.y is not None:
         y = finder.select(choice.y, "--y")
     named = {*(x or ()), *(y or ())}
-    label = label_column(table, named, aside) if choice.id is None else _given_label(finder, choice.id)
+    label = label_column(table, named) if choice.id is None else _given_label(finder, choice.id)
     require_aligned_blocks(table, label)
     if y is None:
         y = _right_block(table, label, {*named, *aside})
@@ -190,6 +190,9 @@ def from_two_sources(
     y_side = _whole_side(grids[1], choice.y, choice, options, "--y", ())
     responses = [y_side.table.names[j] for j in y_side.columns] if y_side.table.header is not None else []
     x_side = _whole_side(grids[0], choice.x, choice, options, "--x", tuple(responses))
+    key = responses[0] if len(responses) > 1 and choice.y is None and y_side.columns[0] == 0 else None
+    if key and choice.id is None and Finder(x_side.table).has(key):
+        raise InputError(f"both tables have a column {key!r}; give --id {key!r} to match rows by it, or --y")
     if choice.id not in (None, "none") and None in (x_side.label, y_side.label):
         Finder((x_side if x_side.label is None else y_side).table).one(str(choice.id), "--id")
     return _with_groups(*paired(x_side, y_side, options.missing), choice)
@@ -215,7 +218,7 @@ def _whole_side(
     ):
         label = _given_label(finder, choice.id)
     else:
-        label = label_column(table, columns or (), aside)
+        label = label_column(table, columns or ())
     if columns is None:
         columns, notes = other_columns(table, aside, label, option, ask=choice.id is None)
         table = table.take(slice(None), *notes)

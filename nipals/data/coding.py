@@ -10,7 +10,7 @@ import numpy as np
 from nipals.core.arrays import Array, Indices
 from nipals.core.errors import InputError
 from nipals.core.wording import count, listing
-from nipals.data.grid import Table, check_area
+from nipals.data.grid import Table, check_area, where
 from nipals.data.numerals import (
     MISSING,
     NUMBER,
@@ -55,7 +55,7 @@ def leave_out_missing(
         )
     if lacking.all():
         raise used[0][0].grid.error("no row is complete in the columns used; choose others with --x")
-    names = [labels[i] if labels else used[0][0].row(i) for i in rows]
+    names = [labels[i] if labels else used[0][0].row(i) for i in where(lacking)]
     note = f"Left out {count(len(rows), 'row')} with missing values: {listing(names, len(names))}."
     return np.flatnonzero(~lacking), [note] if names else []
 
@@ -63,7 +63,7 @@ def leave_out_missing(
 def numbers_of(table: Table, columns: list[int]) -> Array:
     """The values of columns that must hold numbers only."""
     kinds = table.kinds(columns)
-    for k in np.flatnonzero((kinds != NUMBER).any(axis=0)):
+    for k in where((kinds != NUMBER).any(axis=0)):
         j = columns[k]
         if (unsaved := kinds[:, k] == UNSAVED).any():
             raise table.grid.error(
@@ -98,7 +98,7 @@ def _check_spelling(table: Table, j: int, spelled: np.ndarray) -> None:
     # A format that groups thousands shows the same decimals in every cell, so here it must show none.
     if notation.given or (notation.shown and not any(notation.mark in text for text in texts)):
         return
-    for i in np.flatnonzero(spelled):
+    for i in where(spelled):
         if reads_both_ways(texts[i]) and notation.mark not in texts[i]:
             raise table.grid.error(
                 f"{table.cell(i, j)} is {texts[i]!r}, which may be {values[i]:g} or {values[i] / 1000:g}; "

@@ -11,6 +11,7 @@ from nipals.data.options import Options
 SPACES, WIDE_SPACES = " ", "  "  # any run of white space; two or more, so that names may have one
 
 _WORD = re.compile(r'"((?:[^"\\]|\\.|"")*+)"(?!\S)|(\S+)', re.DOTALL)
+_QUOTED = re.compile(r'"((?:[^"]|"")*+)"')
 _GAP = re.compile(r"\s{2,}|\t")
 _COMMA_NUMBER = re.compile(r"[-+]?\d+(,\d+)?")
 
@@ -31,11 +32,16 @@ def split(line: str, delimiter: str) -> list[str]:
 def dialect_of(lines: Sequence[str], options: Options, name: str) -> tuple[str, Notation]:
     """The delimiter and the decimal mark, judged from the first lines and from others all through."""
     sample = [line[:2000] for line in (*lines[:40], *lines[40 :: len(lines) // 40 + 1])]
-    delimiter = options.delimiter or _delimiter(sample, options.decimal, name)
+    delimiter = options.delimiter or _delimiter([_unquoted(line) for line in sample], options.decimal, name)
     if delimiter == SPACES and _has_spaces_in_names(sample):
         delimiter = WIDE_SPACES
     cells = (cell for line in sample for cell in split(line, delimiter))
     return delimiter, notation_of(cells, options.decimal, "," if delimiter == ";" else ".")
+
+
+def _unquoted(line: str) -> str:
+    """The line with a digit or a letter for each quoted field, whose marks divide nothing."""
+    return _QUOTED.sub(lambda field: "0" if _is_number(field[1]) else "a", line)
 
 
 def _is_number(text: str) -> bool:
@@ -53,7 +59,7 @@ def _delimiter(sample: list[str], decimal: str | None, name: str) -> str:
     scores = {mark: score(mark) for mark in "\t;|," if any(mark in line for line in sample)}
     best = max(scores, key=scores.__getitem__, default=",")
     numbers, divides_most = scores.get(best, (0, False))
-    if best == "," and numbers and _commas_are_decimal(sample, decimal, name):
+    if best == "," and scores and _commas_are_decimal(sample, decimal, name):
         return SPACES if score(SPACES)[1] else ";"
     if divides_most and numbers:
         return best
@@ -66,11 +72,12 @@ def _delimiter(sample: list[str], decimal: str | None, name: str) -> str:
 
 
 def _commas_are_decimal(sample: list[str], decimal: str | None, name: str) -> bool:
-    """Whether every comma below the title stands inside a number."""
+    """Whether the commas below the title stand inside numbers, but for a typo or a remark."""
     rows = [split(line, SPACES) for line in sample]
     first = next((i for i, row in enumerate(rows) if any(map(_is_number, row))), 0)
-    words = [word for row in rows[max(first - 1, 0) :] for word in row if "," in word]
-    if not all(map(_is_number, words)) or decimal == "point":
+    words = [word for row in rows[first:] for word in row if "," in word]
+    in_header = any("," in word and not _is_number(word) for word in rows[max(first - 1, 0)])
+    if decimal == "point" or in_header or 4 * sum(map(_is_number, words)) <= 3 * len(words):
         return False
     body = [row for row in rows[first:] if any(map(_is_number, row))]
     if decimal or all(len(row) > 1 for row in body):
@@ -93,4 +100,10 @@ def _has_spaces_in_names(sample: list[str]) -> bool:
     header = rows[first - 1] if first and len(rows[first - 1]) > 1 else []
     spaced = [cell.split() for row in (header, *body) for cell in row if " " in cell]
     even = len({len(row) for row in body}) == 1 and len(body[0]) - len(header) in (0, 1, len(body[0]))
-    return even and bool(spaced) and all(sum(map(_is_number, words)) < 2 for words in spaced)
+    return (
+        even
+        and 2 * len(body) > len(rows[first:])
+        and len(body) > 1
+        and bool(spaced)
+        and all(sum(map(_is_number, words)) < 2 for words in spaced)
+    )

@@ -40,6 +40,10 @@ def letters(column: int) -> str:
     return (letters(column // 26 - 1) if column >= 26 else "") + chr(65 + column % 26)
 
 
+def where(mask: Any) -> list[int]:
+    return list(np.flatnonzero(mask).tolist())
+
+
 def gather(cells: NDArray[Any], rows: Indices, columns: Indices) -> NDArray[Any]:
     """cells[rows][:, columns], without a copy for indices that are consecutive."""
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from nipals.core.arrays import Array, Mask
-from nipals.data.grid import Kinds, Table
+from nipals.data.grid import Kinds, Table, where
 from nipals.data.numerals import BLANK, MISSING, NUMBER, TEXT, resembles_number
 
 _LABEL_NAME = re.compile(r"((sample|subject|row|case|obs|run)s?[ _.]?)?(id|no\.?|nr\.?|number|name|#)?|index")
@@ -56,7 +56,8 @@ def shape_of(cells: Table, kinds: Kinds) -> Shape:
     widths = cells.grid.widths[cells.rows]
     usual = np.bincount(widths, weights * (1 + np.arange(len(widths)) / len(widths))).argmax()
     short = widths == usual - 1
-    return Shape(numeric, wide | (short & (fill == widths)), data, short | (widths >= usual), short)
+    regular = short | ((widths >= usual) & (fill <= usual))
+    return Shape(numeric, wide | (short & (fill == widths)), data, regular, short)
 
 
 def find_header(cells: Table, kinds: Kinds, shape: Shape, wanted: Collection[str]) -> tuple[int | None, int]:
@@ -68,7 +69,7 @@ def find_header(cells: Table, kinds: Kinds, shape: Shape, wanted: Collection[str
     start = int(starts.argmax()) if starts.any() else len(starts)
 
     def words(i: int) -> list[str]:
-        return [fold(cells.text(i, j)) for j in np.flatnonzero((kinds[i] == TEXT) | (kinds[i] == MISSING))]
+        return [fold(cells.text(i, j)) for j in where((kinds[i] == TEXT) | (kinds[i] == MISSING))]
 
     def merit(i: int) -> tuple[bool, int, bool, int, bool]:
         texts = set(words(i))
@@ -77,12 +78,11 @@ def find_header(cells: Table, kinds: Kinds, shape: Shape, wanted: Collection[str
         size = len(texts) + int((kinds[i] >= NUMBER).sum())
         return shape.regular[i], len(texts & set(wanted)), not units, size, adjoins[-1] - adjoins[0] == 1
 
-    near = [int(i) for i in np.flatnonzero(shape.wide[: start + 100])]
-    candidates = [i for i in near if i < start and not shape.data[i]]
-    candidates += [i for i in near if i >= start and not set(wanted).isdisjoint(words(i))][:1]
-    best = max(candidates, key=merit, default=None)
-    if best is not None and best > start and _continues(cells, shape, start, best):
-        best = max(candidates[:-1], key=merit, default=None)
+    near = where(shape.wide[: start + 100])
+    best = max((i for i in near if i < start and not shape.data[i]), key=merit, default=None)
+    named = next((i for i in near if i >= start and not set(wanted).isdisjoint(words(i))), None)
+    if named is not None and (named == start or not _continues(shape, start, named)):
+        best = named if best is None or merit(named)[:2] > merit(best)[:2] else best
     if start < len(starts) and (best is None or best < start):
         if best is None and _is_axis(cells, kinds, shape, start, alone=True):
             return start, start + 1
@@ -92,7 +92,7 @@ def find_header(cells: Table, kinds: Kinds, shape: Shape, wanted: Collection[str
     return (None, int(shape.data.argmax())) if best is None else (best, best + 1)
 
 
-def _continues(cells: Table, shape: Shape, start: int, row: int) -> bool:
+def _continues(shape: Shape, start: int, row: int) -> bool:
     """Whether `row` lies within a table that began at `start`, and not below a few lines of settings."""
     return bool(shape.data[row] or shape.data[start:row].sum() > shape.data[row:].sum())
 
@@ -107,14 +107,19 @@ def _is_axis(cells: Table, kinds: Kinds, shape: Shape, row: int, alone: bool) ->
     ordered, even, apart = _axis_signs(axis, below.values(columns))
     if not alone:
         return len(axis) >= 8 and even and apart
-    words = [cells.text(row, j) for j in np.flatnonzero(shape.numeric & (kinds[row] == TEXT))]
+    words = [cells.text(row, j) for j in where(shape.numeric & (kinds[row] == TEXT))]
     named = any(not resembles_number(word) for word in words)
     corner = shape.short[row] or (kinds[row, 0] == BLANK and below.kinds([0]).all())
     if names_labels(cells.text(row, 0)) or (ordered and (corner or named)):
         return True
     if even and apart and len(axis) >= 5:
         return True
-    if named or corner or (even and len(axis) >= 3) or (apart and (ordered or len(below.rows) >= 4)):
+    if (
+        named
+        or corner
+        or (even and len(axis) >= 3)
+        or (apart and (len(below.rows) >= 4 or (ordered and len(axis) >= 3)))
+    ):
         number = cells.grid.numbers[cells.rows[row]]
         raise cells.grid.error(
             f"{cells.row(row)} may be a sample or the column names; give --header {number} if it has the "
@@ -132,4 +137,8 @@ def _axis_signs(axis: Array, below: Array) -> tuple[bool, bool, bool]:
         even = ordered and bool(np.mean(np.abs(steps - usual) <= 0.1 * abs(usual)) >= 0.9)
         low, high = np.fmin.reduce(below), np.fmax.reduce(below)
         far = np.maximum(axis - high, low - axis) > 2 * (high - low)
-    return ordered, even, bool(len(axis) > 1 and far.mean() > 0.75 and (len(below) > 1 or even))
+    return (
+        ordered,
+        even,
+        bool(len(axis) > 1 and far.mean() > 0.75 and (len(below) > 1 or (even and len(axis) > 2))),
+    )

@@ -6,7 +6,7 @@ from collections.abc import Collection
 import numpy as np
 
 from nipals.core.wording import listing
-from nipals.data.grid import Table
+from nipals.data.grid import Table, where
 from nipals.data.header import fold, names_labels
 from nipals.data.numerals import BLANK, NUMBER, TEXT, resembles_number
 
@@ -46,13 +46,23 @@ def is_distinct_text(table: Table, j: int) -> bool:
     return len(units) > 1 or units == {None} or len(texts) == 1 or texts[0].count(".") > 1
 
 
-def label_column(table: Table, taken: Collection[int], aside: Collection[int] = ()) -> int | None:
-    """The first column, if it is unnamed or distinct text; names beat a bare index or a group before them."""
-    first = 0 not in taken and (is_unnamed(table, 0) or is_distinct_text(table, 0))
-    gives_way = (first and not (table.kinds([0]) == TEXT).any()) or (not first and 0 in aside)
-    if gives_way and len(table.names) > 1 and 1 not in taken and is_distinct_text(table, 1):
-        return 1
-    return 0 if first else None
+def label_column(table: Table, taken: Collection[int]) -> int | None:
+    """The first column if it is distinct text, else the only such column, else an unnamed first one."""
+    if 0 not in taken and is_distinct_text(table, 0):
+        return 0
+    worded = [j for j in where((table.kinds() == TEXT).all(axis=0)) if j and j not in taken]
+    names = [j for j in worded if table.names[j] and is_distinct_text(table, j)]
+    names = [j for j in names if len(table.rows) > 2 and j not in block_starts(table)]
+    if len(names) == 1:
+        return names[0]
+    last = _indexes(table) - 1
+    return last if last >= 0 and last not in taken else None
+
+
+def _indexes(table: Table) -> int:
+    """How many columns at the left have no name. Each trip through pandas can add one."""
+    named = (j for j, name in enumerate(table.names) if not is_unnamed(table, j) or (j and not name))
+    return next(named, len(table.names))
 
 
 def row_labels(table: Table, j: int | None) -> list[str] | None:
@@ -64,7 +74,7 @@ def other_columns(
 ) -> tuple[list[int], list[str]]:
     """The columns that `option` takes by default, and a note. `ask`: --id has not settled the first one."""
     kinds = table.kinds()
-    filled, first = kinds.any(axis=0), 1 if is_unnamed(table, 0) else 0
+    filled, first = kinds.max(axis=0) != BLANK, _indexes(table)
     starts = block_starts(table)
     columns, unused = [], []
     for j in range(len(table.names)):
@@ -73,7 +83,10 @@ def other_columns(
         if (
             not filled[j]
             or (not table.names[j] and not (kinds[:, j] >= NUMBER).any())
-            or ((j == first or j in starts) and _repeats_labels(table, j, label))
+            or (
+                (j == first or j in starts or names_labels(table.names[j]))
+                and _repeats_labels(table, j, label)
+            )
         ):
             unused.append(table.column(j))
         elif not table.names[j]:
@@ -81,7 +94,7 @@ def other_columns(
             raise table.grid.error(
                 f"{table.column(j)} has numbers but no name (see {row}); name it, or leave it out of {option}"
             )
-        elif j == first and ask and counts_rows(table, j):
+        elif (j == first or names_labels(table.names[j])) and ask and counts_rows(table, j):
             raise table.grid.error(
                 f"{table.column(j)} may only number the rows; give --id {table.names[j]!r} if it does, "
                 f"or name it in {option} if it is a variable"

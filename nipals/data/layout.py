@@ -7,7 +7,7 @@ import numpy as np
 
 from nipals.core.arrays import Indices, Mask
 from nipals.core.wording import count, listing
-from nipals.data.grid import Grid, Kinds, Table
+from nipals.data.grid import Grid, Kinds, Table, where
 from nipals.data.header import Shape, find_header, fold, shape_of
 from nipals.data.numerals import BLANK, NUMBER, TEXT, resembles_number
 from nipals.data.options import Options
@@ -65,7 +65,7 @@ def _units(cells: Table, kinds: Kinds, shape: Shape, start: int) -> list[int]:
     """The rows just below the header that have words, and no numbers, where the samples have numbers."""
     rows = []
     for i in range(start, min(start + 3, len(kinds))):
-        words = [cells.text(i, j) for j in np.flatnonzero(shape.numeric & (kinds[i] == TEXT))]
+        words = [cells.text(i, j) for j in where(shape.numeric & (kinds[i] == TEXT))]
         if not words or (kinds[i] >= NUMBER).any() or 2 * sum(map(resembles_number, words)) > len(words):
             break
         label = cells.text(i, 0) if not shape.numeric[0] else ""
@@ -87,7 +87,7 @@ def _repeats(cells: Table, kinds: Kinds, headings: list[int], body: Mask) -> lis
             alike = alike[
                 (cells.take(alike).values(numbered) == cells.take([heading]).values(numbered))[:, 0]
             ]
-        rows += [int(i) for i in alike if fold(cells.text(i, 0)) == names[0] and texts(i) == names]
+        rows += [i for i in alike.tolist() if fold(cells.text(i, 0)) == names[0] and texts(i) == names]
     return sorted(set(rows))
 
 
@@ -104,9 +104,9 @@ def _remarks(cells: Table, kinds: Kinds, shape: Shape) -> Mask:
         else widths != np.median(widths[shape.data | ~shape.data.any()])
     )
     remarks, apart = np.zeros_like(ragged), False
-    for i in np.flatnonzero(~shape.data | ragged):
+    for i in where(~shape.data | ragged):
         filled = np.flatnonzero(kinds[i])
-        apart |= i > last and numbers[i] > numbers[i - 1] + 1
+        apart |= i > last and bool(numbers[i] > numbers[i - 1] + 1)
         if kinds[i, filled[0]] != TEXT:
             continue
         wordy = not (kinds[i] >= NUMBER).any()

@@ -31,7 +31,7 @@ def side_in(grid: Grid, area: Area, options: Options, header: int | None, option
     if not len(cells.rows):
         raise grid.error(f"{option} names only the header; include the rows of data")
     names = [" ".join(grid.text(header, j).split()) if header is not None else "" for j in columns]
-    used = [j for j, filled in enumerate(cells.kinds().any(axis=0)) if filled or names[j]]
+    used = [j for j, filled in enumerate(cells.kinds().max(axis=0)) if filled != BLANK or names[j]]
     table = Table(grid, cells.rows, columns[used], tuple(names[j] for j in used), header)
     unnamed_first = header is not None and not table.names[0] and any(table.names)
     label = 0 if len(used) > 1 and (unnamed_first or is_distinct_text(table, 0)) else None

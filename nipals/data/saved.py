@@ -13,7 +13,7 @@ from nipals.core.settings import METHODS, Settings
 from nipals.core.wording import listing
 from nipals.data.cells import Area, area_of
 from nipals.data.coding import numbers_of
-from nipals.data.grid import Grid, Table
+from nipals.data.grid import Grid, Table, where
 from nipals.data.labels import row_labels
 from nipals.data.layout import distinct
 from nipals.data.numerals import BLANK, NUMBER, UNSAVED
@@ -76,7 +76,7 @@ def own_cells(book: Book, options: Options) -> Own | None:
     filled = x.table.kinds(x.columns).any(axis=1) | y.table.kinds(y.columns).any(axis=1)
     if not filled.any() or not x.columns:
         raise InputError(f"{book.name}: data_X is empty")
-    cleared = [x.table.row(i) for i in np.flatnonzero(~filled)]
+    cleared = [x.table.row(i) for i in where(~filled)]
     notes = [f"Left out {listing(cleared)} (no numbers)."] if cleared else []
     return Own(x.take(filled, *notes), y.take(filled), *_settings(book))
 

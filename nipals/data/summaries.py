@@ -85,7 +85,7 @@ def _summary_labels(table: Table) -> dict[int, str]:
     """The rows with a word such as Total in their first filled cell or their second column."""
     kinds = table.kinds()
     first = (kinds != BLANK).argmax(axis=1)
-    labels = {}
+    labels: dict[int, str] = {}
     for j in np.union1d(first, [min(1, kinds.shape[1] - 1)]).tolist():
         rows = np.flatnonzero((kinds[:, j] == TEXT) & ((first == j) | (j == 1)))
         texts = table.take(rows).texts(j)

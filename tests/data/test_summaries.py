@@ -1,0 +1,77 @@
+"""Totals and statistics are never fitted, and samples are never taken for them."""
+
+import numpy as np
+import pytest
+
+from nipals import InputError, read_table
+
+DATA = np.array([[7.5, 7, 14.2], [4.25, 3, 10.9], [10.5, 5, 8.1], [16.75, 8, 2.4], [3.5, 2, 6], [9, 4, 9.7]])
+SAMPLES = [(f"s{i}", row) for i, row in enumerate(DATA)]
+TOTAL, MEAN, SD = DATA.sum(axis=0), DATA.mean(axis=0), DATA.std(axis=0, ddof=1)
+
+
+@pytest.fixture
+def table(text):
+    def write(rows, labelled=True):
+        lines = [[label, *(f"{v:.5g}" for v in row)][not labelled :] for label, row in rows]
+        return text("\n".join(map(",".join, [["Wine", "a", "b", "y"][not labelled :], *lines])))
+
+    return write
+
+
+SUMMARIES = {
+    "total": [*SAMPLES, ("Grand Total", TOTAL)],
+    "statistics": [*SAMPLES, ("Average", MEAN), ("SD", SD), ("Min", DATA.min(axis=0)), ("n", [6, 6, 6])],
+    "blank labels": [*SAMPLES, ("", MEAN), ("", SD)],
+    "sums and a mean": [*SAMPLES, ("Total:", [TOTAL[0], TOTAL[1], MEAN[2]])],
+    "on top": [("Mean (n=6)", MEAN), *SAMPLES],
+    "subtotals": [
+        *SAMPLES[:3],
+        ("Subtotal", DATA[:3].sum(axis=0)),
+        *SAMPLES[3:],
+        ("White Total", DATA[3:].sum(axis=0)),
+        ("Total", TOTAL),
+    ],
+}
+
+
+@pytest.mark.parametrize("form", SUMMARIES)
+def test_summaries_are_left_out_and_noted(table, form):
+    data = read_table(table(SUMMARIES[form]), y="y")
+    assert np.hstack([*data]).tolist() == DATA.tolist()
+    assert "summary" in data.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("label", "row", "labelled"),
+    [("Total", TOTAL + 9, True), ("Max", [5, 5, 5], True), ("Razem", TOTAL, True), ("", MEAN, False)],
+)
+def test_a_row_in_doubt_is_the_users_choice(table, label, row, labelled):
+    path = table([*SAMPLES, (label, row)], labelled)
+    with pytest.raises(InputError, match="line 8.*--summary-rows"):
+        read_table(path, y="y")
+    assert len(read_table(path, y="y", summary_rows="drop").X) == 6
+    assert len(read_table(path, y="y", summary_rows="keep").X) == 7
+
+
+def test_names_and_levels_that_sound_like_statistics(table):
+    named = zip(["Ann", "Bo", "Max", "SD", "Min", "Zoe"], DATA, strict=True)
+    assert len(read_table(table(named), y="y").X) == 6
+    graded = zip(["Good", "Average", "Poor"] * 2, DATA, strict=True)
+    assert read_table(table(graded), y="y").X.shape == (6, 4)
+
+
+def test_a_centre_point_is_a_sample(table):
+    rows = [[-1, -1, 3.1], [1, -1, 5.2], [-1, 1, 4.4], [1, 1, 8.3], [0, 0, 5.1]]
+    assert len(read_table(table([("", row) for row in rows], labelled=False), y="y").X) == 5
+
+
+def test_random_ratings_are_rarely_questioned_and_never_dropped(table):
+    rng, asked = np.random.default_rng(0), 0
+    for _ in range(200):
+        rows = rng.integers(1, 6, (rng.integers(4, 12), 3))
+        try:
+            assert len(read_table(table([(f"s{i}", r) for i, r in enumerate(rows)]), y="y").X) == len(rows)
+        except InputError:
+            asked += 1
+    assert asked <= 2
