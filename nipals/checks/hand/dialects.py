@@ -129,8 +129,6 @@ def readings(sheet: Sheet, pins: Pins, first: Settings) -> list[Reading]:
         if (pins.scale is None or scale == pinned.scale) and (pins.ddof in (None, ddof) or not scale)
     ]
     allowed = sorted(ways(pins, sheet.data.shape[2]), key=lambda way: way[1] != first.method)
-    if pins.convention is None and not any(name.letter in set("wtcubp") for name in sheet.entries):
-        allowed = [way for way in allowed if way[0] in ("abdi", "wold")]  # the scalings do not show
     dialects = [(dialect(key, method, sheet.data.shape[2]), method) for key, method in allowed]
     return [Reading(Settings(method, *how), way) for how in preparations for way, method in dialects]
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from nipals.checks.hand.formulas import Index
+from nipals.checks.hand.formulas import Index, Product
 from nipals.checks.hand.names import Name
 from nipals.checks.hand.precision import Precision
 from nipals.checks.hand.recognising import Outcome
@@ -97,8 +97,8 @@ def _arithmetic(name: Name, outcome: Outcome, index: Index) -> str:
     verdict, formula = outcome.track.verdicts[name]
     at = Place(outcome.track, name)
     result, working = verdict.expected[index], formula.arithmetic(at, index)
-    if working and name.letter in ("w", "c") and formula(at)[0][index] * result < 0:
-        working = f"−{working}" if working.startswith("(") and "÷" in working else f"−({working})"
+    if isinstance(formula, Product) and formula(at)[0][index] * result < 0:  # the person took the other sign
+        working = f"−{working}" if formula.over else f"−({working})"
     return " = ".join(filter(None, [name.letter, formula.equation, working, at.number(result)]))
 
 

@@ -129,10 +129,11 @@ class Product:
         if self.over in ("length", "length²"):
             return top, [at.rounded(squares(top) ** (0.5 if self.over == "length" else 1))]
         if self.over in ("square", "both"):
-            divisor = at.rounded(squares(vector))
+            divisor = at.rounded(squares(vector), terms=vector.shape[1])
         else:
             rows = np.vecdot(matrix, matrix)
-            divisor = at.rounded(rows) * (rows[0] > 1e-24 * rows[0].max())  # a spent column has no slope
+            alive = rows[0] > 1e-24 * rows[0].max()  # a spent column has no slope
+            divisor = at.rounded(rows, terms=vector.shape[1]) * alive
         if self.over in ("both", "slopes"):
             return top, [divisor, at.rounded(squares(at.rounded(divide(top, divisor))) ** 0.5)]
         return top, [divisor]

@@ -83,7 +83,7 @@ def _notes(attempt: Attempt) -> list[str]:
     if not attempt.outcomes:
         return ["No answers are filled in, so there is nothing to check."]
     reading = track.reading
-    notes = [f"Read as {reading.dialect.title}, with {reading.settings.preprocessing}."]
+    notes = [f"Convention: {reading.dialect.title}.", f"Scaling: {reading.settings.preprocessing}."]
     last = track.count if track.sheet.finals else max(name.k for name in attempt.outcomes)
     if reading.settings.method == "islr" and last > 1:
         notes.append(

@@ -65,7 +65,10 @@ def infer(cells: Mapping[Name, Array]) -> tuple[Precision, dict[Name, Precision]
         usual = Precision(figures, True)
         return usual, dict.fromkeys(cells, usual)
     places = {name: [pair[0] for pair in pairs] for name, pairs in digits.items()}
-    common = median_high(pair[0] for pair in every)
+    # Centred data are often exact at one decimal, and so may a number or two be by chance.
+    telling = [n for name, found in places.items() if name.slot not in ("E0", "F0") for n in found]
+    common = median_high(telling or [pair[0] for pair in every])
+    common = max(common, 2) if len(telling) < 3 or max(telling) > 1 else common
     own = {
         name: max(min(max(found), max(common, median_low(found))), min(common, 2))
         for name, found in places.items()

@@ -1,9 +1,12 @@
 """Which convention the person followed, and what each of their quantities is worth in it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+import numpy as np
+
+from nipals.checks.conventions import Factors
 from nipals.checks.hand.dialects import Reading
 from nipals.checks.hand.names import FINALS, Name
 from nipals.checks.hand.replay import Track
@@ -14,7 +17,7 @@ from nipals.checks.report import Status
 
 # What it costs a reading to need each of these. The cheapest story about a sheet is believed.
 _NAMED, _REPEATED, _UNEXPLAINED, _EACH_CELL, _CARRIED = 6.0, 2.0, 7.0, 1.0, 0.2
-_SUSPECT = 0.02  # a relative miss from which a quantity within its tolerance is still tried for slips
+_SUSPECT = 0.001  # a relative miss from which a quantity within its tolerance is still tried for slips
 _DIAGNOSED = 3  # slips for which wrong formulas are tried; a sheet with more has no single story
 _SURVEYED, _MARKED = 5, 2  # the readings that are followed to their first failure, and those marked in full
 
@@ -35,6 +38,30 @@ class Attempt:
 
 
 def recognise(sheet: Sheet, readings: Sequence[Reading]) -> Attempt:
+    """The reading that explains the sheet best. `readings` are in order of preference."""
+    if any(name.letter in Factors._fields for name in sheet.entries):
+        return _best(sheet, readings)
+    # The conventions show only in their rounding. That of ESL's tiny θ and p can be coarse enough to hide a
+    # slip, so it is the last resort, for differences that are spread out and have no other explanation.
+    usual = [reading for reading in readings if reading.dialect.key in ("abdi", "wold")]
+    best = _best(sheet, usual or readings)
+    books = [reading for reading in readings if reading.dialect.key in ("esl", "islr")]
+    if books and _is_spread_out(best):
+        for reading in nearest_first(sheet, books)[:_SURVEYED]:
+            if _survival(track := Track(sheet, reading, "right")) == len(sheet.answers):
+                return mark(track)
+    return best
+
+
+def _is_spread_out(attempt: Attempt) -> bool:
+    for name, outcome in attempt.outcomes.items():
+        if outcome.status == "failed":
+            misses = np.sort(outcome.track.verdict(name).miss, axis=None)
+            return not outcome.cause and len(misses) > 2 and bool(misses[-2] > misses[-1] / 3)
+    return False
+
+
+def _best(sheet: Sheet, readings: Sequence[Reading]) -> Attempt:
     """The nearest reading in which all is right, or else the one that needs the fewest and plainest slips."""
     tracks = {reading: Track(sheet, reading, "right") for reading in readings}
     survival = {}
@@ -43,16 +70,30 @@ def recognise(sheet: Sheet, readings: Sequence[Reading]) -> Attempt:
         if survival[reading] == len(sheet.answers):
             return mark(tracks[reading])
     longest = sorted(survival, key=lambda reading: -survival[reading])[:_MARKED]
-    # A vector that was not normalised looks like another scaling until later steps give it away.
     preprocessing = longest[0].settings.preprocessing
     usual = next(reading for reading in readings if reading.settings.preprocessing == preprocessing)
     best = mark(tracks[longest[0]])
-    for reading in dict.fromkeys([usual, readings[0], *longest]):
+    for reading in dict.fromkeys([usual, readings[0], *longest[1:]]):
+        # A vector that was not normalised looks like another scaling until later steps give it away.
+        rival = reading is usual or _survival(tracks[reading]) > survival[longest[0]] - 1
         preferred = readings.index(reading) < readings.index(best.right.reading)
         budget = best.cost + (0.5 if preferred else -0.5)
-        if reading is not longest[0] and (attempt := mark(tracks[reading], budget)).cost < budget:
+        if rival and reading is not longest[0] and (attempt := mark(tracks[reading], budget)).cost < budget:
             best = attempt
-    return best
+    return _neighbour(best, tracks)
+
+
+def _neighbour(best: Attempt, tracks: Mapping[Reading, Track]) -> Attempt:
+    """Where an early slip hid the convention, later failures may vanish with one thing read otherwise."""
+    if all(outcome.cause for outcome in [o for o in best.outcomes.values() if o.status == "failed"][1:]):
+        return best
+    chosen, cheapest = best.right.reading, best
+    for reading, track in tracks.items():
+        same_scaling = reading.settings.preprocessing == chosen.settings.preprocessing
+        if same_scaling != (reading.dialect is chosen.dialect):
+            budget = cheapest.cost - _NAMED
+            cheapest = attempt if (attempt := mark(track, budget, diagnosed=0)).cost < budget else cheapest
+    return best if cheapest is best else mark(cheapest.right)
 
 
 def _survival(track: Track) -> float:
@@ -66,7 +107,7 @@ def _survival(track: Track) -> float:
     return total
 
 
-def mark(right: Track, budget: float = float("inf")) -> Attempt:
+def mark(right: Track, budget: float = float("inf"), diagnosed: int = _DIAGNOSED) -> Attempt:
     """Mark every quantity, unless the cost passes `budget`."""
     sheet = right.sheet
     own = [Track(sheet, right.reading, "all")]
@@ -77,14 +118,15 @@ def mark(right: Track, budget: float = float("inf")) -> Attempt:
         outcome = _unless_slip(right, own if causes else [], name)
         if outcome.status == "failed" and cost + (_REPEATED if causes else _NAMED) >= budget:
             return Attempt(right, outcomes, budget)
-        outcome, diagnosis = _diagnosed(outcome, own[-1], name, len(causes) < _DIAGNOSED)
+        outcome, diagnosis = _diagnosed(outcome, own[-1], name, len(causes) < diagnosed)
         if diagnosis:
             if name.letter in FINALS and (count := diagnosis.track.count) != right.count:
                 pinned = replace(sheet, counts=range(count, count + 1))
                 return mark(Track(pinned, right.reading, "right"), budget)
             own.append(diagnosis.track)
+        again = outcome.status == "skipped" and any(o.status == "skipped" for o in outcomes.values())
+        cost += _REPEATED if again or (diagnosis and outcome.cause in causes) else _cost(outcome, name)
         outcomes[name] = outcome
-        cost += _cost(outcome, name, diagnosis is not None and outcome.cause in causes)
         causes += [outcome.cause] if outcome.status == "failed" else []
     return Attempt(right, outcomes, cost)
 
@@ -99,7 +141,7 @@ def _unless_slip(right: Track, own: Sequence[Track], name: Name) -> Outcome:
             return Outcome("carried", track)
     if status == "skipped":
         return Outcome(status, right)
-    return Outcome(status, min(own[-1], right, key=lambda track: int(track.verdict(name).wrong.sum())))
+    return Outcome(status, min(right, own[-1], key=lambda track: int(track.verdict(name).wrong.sum())))
 
 
 def _diagnosed(outcome: Outcome, own: Track, name: Name, replay: bool) -> tuple[Outcome, Diagnosis | None]:
@@ -109,7 +151,7 @@ def _diagnosed(outcome: Outcome, own: Track, name: Name, replay: bool) -> tuple[
         found = wrong_formula(own, name) if replay and not (cause and entry.given.sum() > 2) else None
         return outcome._replace(cause=found.cause if found else cause), found
     # Rounding could explain this much, but a slip that fits many times better is no accident.
-    far = verdict.miss > 4 * entry.unit
+    far = verdict.miss > 6 * entry.unit
     if outcome.status == "carried" or outcome.track.ties or verdict.misfit < _SUSPECT or not far.any():
         return outcome, None
     found = None
@@ -124,11 +166,11 @@ def _diagnosed(outcome: Outcome, own: Track, name: Name, replay: bool) -> tuple[
     return Outcome("failed", outcome.track, cause), found
 
 
-def _cost(outcome: Outcome, name: Name, repeated: bool) -> float:
+def _cost(outcome: Outcome, name: Name) -> float:
     if outcome.status in ("passed", "carried"):
         return _CARRIED * (outcome.status == "carried")
     if outcome.cause:
-        return _REPEATED if repeated else _NAMED
+        return _NAMED
     verdict, entry = outcome.track.verdict(name), outcome.track.sheet.entries[name]
     if outcome.status == "skipped":
         return _NAMED + _EACH_CELL / 2 * min(int((verdict.miss > 4 * entry.unit).sum()), 10)

@@ -18,6 +18,7 @@ from nipals.core.arrays import Array, Mask
 # Which written numbers a track goes on from: none, those that are right, or all of them.
 Trust = Literal["none", "right", "all"]
 Moments = tuple[Array, Array, Array]
+_USUAL_COUNT = 3  # components that a hand calculation seldom passes
 
 
 class Track:
@@ -47,6 +48,7 @@ class Track:
         track.slip, track.slipped, track.exact = {**self.slip, **slip}, name, exact
         rows = slice(1 if exact else None)
         track.values = {step: value[rows] for step, value in self.values.items() if step.position < start}
+        track._count = None if slip or name.letter not in FINALS else self.count
         track.moments = {key: (a[rows], b[rows], c[rows]) for key, (a, b, c) in self.moments.items()}
         return track
 
@@ -69,7 +71,7 @@ class Track:
         """The replays of a quantity, from those before it."""
         at = Place(self, name)
         replays = (formula or self.formulas(name)[0])(at)
-        if name.turn is not None or not self.signed:
+        if name.turn is not None or not self.signed or (self.exact and name.k not in self.sheet.components):
             return replays
         if name.letter == "w":
             return replays * at.sign(replays[0])
@@ -103,21 +105,30 @@ class Track:
     def count(self) -> int:
         """The number of components in coef, intercept and fitted: as given, or else the one that fits."""
         if self._count is None:
-            fits: list[tuple[int, float, int]] = []
-            for number in self.sheet.counts:
-                branch, passed = self.branch(number), 0
-                for name in self.sheet.finals:
-                    if branch.verdict(name).status != "passed":
-                        break
-                    passed += 1
-                first = branch.verdict(self.sheet.finals[0])
-                fits.append((-passed, first.misfit, number))
-                if passed == len(self.sheet.finals) and (first.close or not self.exact):
-                    break
-            best, worked = min(fits), any(name.k for name in self.sheet.entries)
-            better = best[1] < fits[0][1] / 2 and (best[0] < fits[0][0] or self.exact)
-            self._count = best[2] if better or not worked else fits[0][2]
+            self._count = self._nearest_count() if self.slip else self._first_count_that_passes()
         return self._count
+
+    def _first_count_that_passes(self) -> int:
+        fits, finals = [], self.sheet.finals
+        for number in self.sheet.counts:
+            branch = self.branch(number)
+            passed = next(
+                (i for i, name in enumerate(finals) if branch.verdict(name).status != "passed"), len(finals)
+            )
+            fits.append((-passed, branch.verdict(finals[0]).misfit, number))
+            if passed == len(finals):
+                break
+        best, worked = min(fits), self.sheet.components
+        return best[2] if not worked or (best[0] < fits[0][0] and best[1] < fits[0][1] / 2) else fits[0][2]
+
+    def _nearest_count(self) -> int:
+        """A slip is tried with few counts. It is slow to try more, and one of them might fit by chance."""
+        counts, name = self.sheet.counts, self.sheet.finals[0]
+        counts = range(counts[0], min(counts.stop, max(counts[0], _USUAL_COUNT) + 1))
+        if len(counts) == 1:
+            return counts[0]
+        misfits = [self.branch(number).verdict(name).misfit * (1 + (number > counts[0])) for number in counts]
+        return counts[int(np.argmin(misfits))]
 
     def branch(self, count: int) -> "Track":
         """This track with `count` components behind its results. The components themselves are shared."""
@@ -145,12 +156,15 @@ class Track:
         return name.letter == "b" and isinstance(self.formulas(name)[0], One)
 
     def _judge(self, name: Name, formula: Formula) -> Verdict:
-        entry, least = self.sheet.entries[name], 0.0
-        if name.letter in ("E", "F") and name.k:
-            least = float(abs(self.value(Name(name.letter))[0]).max())
+        entry, size = self.sheet.entries[name], None
+        replays = self.estimate(name, formula)
+        if name.letter in ("E", "F") and name.k:  # which may be nothing but rounding
+            size = float(abs(self.value(Name(name.letter))[0]).max())
         elif name.letter == "intercept":
-            least = float(self.sheet.y.scale.max())
-        verdict = rounding.judge(entry, self.estimate(name, formula), least)
+            size = float(max(self.sheet.y.scale.max(), abs(replays[0]).max()))
+        elif name.letter == "fitted":  # whose mean says nothing
+            size = float(np.ptp(self.sheet.data.Y, axis=0).max())
+        verdict = rounding.judge(entry, replays, size)
         if name in self.undecided and verdict.status == "passed":
             nearest = rounding.judge(entry, self.undecided[name][None])
             if nearest.misfit > rounding.MATERIAL / 2 or self.ties[name.k] > 1 - 1e-9:
@@ -160,7 +174,8 @@ class Track:
         )
         if doubtful and self.trust == "right":  # the exact answer is right, whatever rounding does to ours
             self._unrounded = self._unrounded or Track(self.sheet, self.reading, "none")
-            self._unrounded._count = self._count
+            if name.letter in FINALS:
+                self._unrounded._count = self.count
             if (exact := self._unrounded.verdict(name)).close:
                 return exact
         return verdict

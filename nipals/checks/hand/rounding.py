@@ -66,14 +66,14 @@ class Verdict:
     status: Status  # "skipped" where rounding can explain a material difference
 
 
-def judge(entry: Entry, replays: Array, least_size: float = 0.0) -> Verdict:
-    """`least_size` is the size to measure against where the quantity itself may be near zero."""
+def judge(entry: Entry, replays: Array, size: float | None = None) -> Verdict:
+    """`size` is what to measure against, where the quantity's own largest entry would mislead."""
     expected = replays[0]
     difference = entry.values - expected
     side = np.sign(difference)
     # Rounding moves a number by half a unit; truncation by a whole one, but only towards zero.
     tolerance = np.where(side * expected <= 0, _LAST_PLACE, 0.5 * _LAST_PLACE) * entry.unit
-    size = max(float(abs(expected).max()), least_size, TINY)
+    size = max(size or float(abs(expected).max()), TINY)
     miss = abs(difference) * entry.given
     close = bool((miss <= tolerance).all())
     if len(replays) > 1:

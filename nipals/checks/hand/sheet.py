@@ -48,6 +48,11 @@ class Sheet:
         return [name for name in self.entries if name.turn != 0]
 
     @cached_property
+    def components(self) -> set[int]:
+        """Those of which something is written."""
+        return {name.k for name in self.entries if name.k}
+
+    @cached_property
     def finals(self) -> list[Name]:
         return [name for name in self.entries if name.letter in FINALS]
 

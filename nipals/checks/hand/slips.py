@@ -97,7 +97,8 @@ def _divisors(letter: str, rule: Product) -> Iterator[Slip]:
 
 def wrong_formula(own: Track, name: Name, strictly: bool = False) -> Diagnosis | None:
     """The known slip that reproduces a written quantity best, and far better than the right formula."""
-    limit, best = own.verdict(name).misfit / (6 if strictly else 2), None
+    misfit = min(own.verdict(name).misfit, own.with_slip({}, name, name, exact=True).verdict(name).misfit)
+    limit, best = misfit / (6 if strictly else 2), None
     unwritten = [step for step in own.values if step not in own.sheet.entries]
     unwritten += [step for step in map(Name, FINALS) if step not in own.sheet.entries]
     steps = sorted((s for s in [*unwritten, name] if s.position <= name.position), key=lambda s: s.position)
@@ -133,5 +134,7 @@ def _repair(entry: Entry, verdict: Verdict, index: Index) -> str:
         swapped = digits[:i] + digits[j] + digits[i + 1 : j] + digits[i] + digits[j + 1 :]
         repairs.append((float(np.copysign(float(swapped), found)), "swapped digits"))
     value, cause = min(repairs, key=lambda repair: abs(repair[0] - expected))
+    if cause == "a shifted decimal point" and abs(value - expected) > abs(expected) / 5:
+        return ""  # any number comes near a small one if it is shifted far enough
     allowed = verdict.tolerance[index] + unit * (abs(value / found) if found else 1.0)
     return cause if abs(value - expected) <= min(allowed, abs(found - expected) / 3) else ""

@@ -42,7 +42,7 @@ def marked_book(marking: Marking, options: Options) -> Book:
     marks = {parse(mark.name): mark for mark in marking.findings}
     names = sorted([*marks, *map(parse, marking.blank)], key=lambda name: name.position)
     reading = Reading(marking.settings, dialect(marking.convention, marking.settings.method, data.shape[2]))
-    margin = max(data.shape[1:]) + 2
+    margin = max(data.shape[1:]) + 3
     sheet = answer_sheets(book, data, reading, names, partial(_fill, marks, margin))
     sheet.widths[margin] = _WIDTH
     sheet.put(1, margin, _KEY, styles.LEGEND.but(size=9))
@@ -79,7 +79,7 @@ def _explain(sheet: Sheet, row: int, margin: int, cells: list[Cell]) -> None:
 
 
 def _wrapped(sheet: Sheet, row: int, column: int, texts: list[str], look: styles.Style) -> None:
-    lines = [len(textwrap.wrap(text, _WIDTH)) for text in texts]
+    lines = [len(textwrap.wrap(text, _WIDTH + 10)) for text in texts]
     kept = max(1, int(np.searchsorted(np.cumsum(lines), _MOST_LINES)))
     more = [f"… and {len(texts) - kept} more in this row."] * (kept < len(texts))
     sheet.put(row, column, "\n".join([*texts[:kept], *more])[:30_000], look.but(wrap=True))

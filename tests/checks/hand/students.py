@@ -80,7 +80,7 @@ class Student:
 
     def write(self, name, value):
         self.sheet[name] = mapped(self.cut, value)
-        if name == self.target:
+        if name == self.target and self.slip in PEN:
             cells = iter(self.spoil(flat(self.sheet[name])))
             right, self.sheet[name] = self.sheet[name], mapped(lambda _: next(cells), value)
             if not self.copied:
