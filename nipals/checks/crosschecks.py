@@ -13,7 +13,7 @@ from nipals.checks.report import Finding, Report, measured
 from nipals.core import textbook
 from nipals.core.arrays import EPS, TINY, Array, norm
 from nipals.core.inner import TOLERANCE
-from nipals.core.rules import TIE, noise_level
+from nipals.core.rules import TIE, most_components, noise_level
 from nipals.core.tracing import Step, Trace
 
 _DIRECT_EIGH = 200  # a larger product matrix is reduced by QR first, which keeps its leading eigenvectors
@@ -121,7 +121,7 @@ def _identities(
     k, model, rho = step.number, trace.model, state.rho
     E, F, w, t, c = state.E, state.F, step.w, step.t, step.c
     p, b, u = step.p / model.x_scaling.unit, step.b / model.y_scaling.unit, step.u / model.y_scaling.unit
-    x_norm, y_norm = state.x_norm + TINY, state.y_norm + TINY
+    x_norm, y_norm = state.x_norm, state.y_norm or 1.0
     so_far, last = trace.steps[:k], np.eye(k)[-1]
     Ew = E @ w
     yield measured(f"t_{k}", "t = unit(Ew)", norm(t - Ew / (norm(Ew) + TINY)), drift)
@@ -154,7 +154,7 @@ def _whole_model(trace: Trace, state: _State, E0: Array, F0: Array, drift: float
     error = norm(E0 @ coef - (F0 - state.F)) / (state.y_norm + TINY)
     tolerance = drift + state.rho * state.x_norm * norm(coef) / (state.y_norm + TINY)
     yield measured("coef", "E₀·R·diag(b)·C′ = F₀ − F", error, tolerance)
-    if model.stop_reason is not None:
+    if model.stop_reason and len(trace.steps) < max(1, most_components(len(E0), (~x.constant).sum())):
         method = model.settings.method
         left = float(np.linalg.norm(textbook.driver(state.E, state.F, method), 2))
         noise = noise_level(method, x.size, y.size, norm(state.E), norm(state.F))

@@ -16,7 +16,6 @@ from nipals.core.rules import TIE, tied
 
 TOLERANCE = 1e-13
 PLAIN_PASSES = 100
-_MOST_SQUARINGS = 45  # 2⁴⁵ passes separate any two singular values that are not tied
 
 Event = Literal["", "squared", "restarted"]
 
@@ -54,11 +53,11 @@ def iterate(S: Array, start: Array, noise: float) -> Iteration | None:
         return None
     loop = _Loop(M / first**2, gap=(first - second) / first)
     v = unit(S @ start) if holds_w else start
-    if norm(S @ start) <= noise:  # E′u = 0: the first pass has nothing to normalise
-        loop.restart()
-    elif not loop.run(v, ""):
-        loop.run(unit(loop.high_power() @ loop.iterates[-1]), "squared")
-    if not loop.on_largest():
+    can_start = norm(S @ start) > noise  # or else E′u = 0, and the first pass has nothing to normalise
+    settled = can_start and (
+        loop.run(v, "") or loop.run(unit(loop.high_power() @ loop.iterates[-1]), "squared")
+    )
+    if not (settled and loop.on_largest()):
         loop.restart()
     is_tied = bool(tied(first, second, noise))
     events = tuple(loop.events)
@@ -96,7 +95,7 @@ class _Loop:
     def high_power(self) -> Array:
         """M squared until only its leading eigenvectors are left: k squarings are 2ᵏ passes."""
         power = self.M
-        self.squarings = min(int(np.log2(20 / max(self.gap, TIE))) + 1, _MOST_SQUARINGS)
+        self.squarings = int(np.log2(50 / max(self.gap, TIE))) + 1  # shrinks the others by e⁻¹⁰⁰
         for _ in range(self.squarings):
             power = power @ power
             power /= power.trace()

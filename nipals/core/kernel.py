@@ -114,6 +114,8 @@ def _judge(
     found = kept.sum(axis=-1)
     amplified = np.matvec(R * R, problem.error_weights)
     sound = (amplified < AMPLIFICATION) & ~tied(first, second, noise)
+    skew = np.tril(R @ P.mT, -1)  # T′T below its diagonal: cancellation in forming r shows here
+    sound &= np.vecdot(skew, skew) < (AMPLIFICATION * EPS) ** 2
     if method == "pcr":  # an eigenvector's error is eps·λ₁ over its gap; a zero λ is known only to eps·λ₁
         sound &= first[..., :1] ** 2 < AMPLIFICATION * (first**2 - second**2)
         sure_stop = np.zeros_like(kept)

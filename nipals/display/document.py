@@ -6,6 +6,7 @@ Each module of this package registers `describe` (tables and charts) and `record
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import singledispatch
+from itertools import cycle
 from typing import Any, Literal
 
 import numpy as np
@@ -49,6 +50,7 @@ class Series:
     x: Column | None = None
     style: Literal["bars", "line", "points", "marks", "guide"] = "line"  # marks are rings around points
     error: Column | None = None  # half the height of error bars
+    like: int | None = None  # the position of an earlier series, whose colour this one shares
 
 
 @dataclass(frozen=True)
@@ -99,11 +101,14 @@ GUIDE_COLOUR = "666666"
 
 def colours(chart: Chart) -> list[str]:
     """Each series' colour. Guides are grey, and take none from the palette."""
-    taken = np.cumsum([series.style != "guide" for series in chart.series]) - 1
-    return [
-        GUIDE_COLOUR if series.style == "guide" else PALETTE[k % len(PALETTE)]
-        for series, k in zip(chart.series, taken, strict=True)
-    ]
+    palette = cycle(PALETTE)
+    chosen: list[str] = []
+    for series in chart.series:
+        if series.like is not None:
+            chosen.append(chosen[series.like])
+        else:
+            chosen.append(GUIDE_COLOUR if series.style == "guide" else next(palette))
+    return chosen
 
 
 def numbered(count: int, prefix: str = "", start: int = 1) -> list[str]:

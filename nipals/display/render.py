@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from nipals.core.errors import InputError
+from nipals.core.wording import count
 from nipals.display import (
     comparison,
     conformance,
@@ -110,10 +111,10 @@ def _distinct(names: Sequence[str]) -> list[str]:
     return result
 
 
-def _shown(count: int, most: int) -> list[int | None]:
+def _shown(total: int, most: int) -> list[int | None]:
     """The positions to show; None stands for those left out."""
     keep = most // 3
-    return list(range(count)) if count <= most else [*range(keep), None, *range(count - keep, count)]
+    return list(range(total)) if total <= most else [*range(keep), None, *range(total - keep, total)]
 
 
 def _tabulate(table: Table, style: str) -> str:
@@ -132,7 +133,7 @@ def _tabulate(table: Table, style: str) -> str:
     lines = list(zip(*body, strict=True))
     text = str(tabulate(lines, headers, style, disable_numparse=True, colalign=align if lines else None))
     if None in rows or None in columns:
-        size = f"({len(table.rows):,} rows × {len(table.columns):,} columns)"
+        size = f"({count(len(table.rows), 'row')} × {count(len(table.columns), 'column')})"
         text += f"<p>{size}</p>" if style == "html" else f"\n{size}"
     return text
 

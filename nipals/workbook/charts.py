@@ -43,6 +43,8 @@ def native_chart(chart: Chart, book: Book) -> Any:
     native.width, native.height, native.roundedCorners = 16.0, 9.2, False
     _title(native, chart.title, 12, bold=True)
     _axes(native, chart, _cells(chart.series[0].y, book).shape[0])
+    if isinstance(native, BarChart) and not chart.log_y and _never_negative(chart, book):
+        native.y_axis.scaling.min = 0
     if isinstance(native, ScatterChart):
         native.scatterStyle = "lineMarker"
     if chart.has_legend:
@@ -50,6 +52,12 @@ def native_chart(chart: Chart, book: Book) -> Any:
     else:
         native.legend = None
     return native
+
+
+def _never_negative(chart: Chart, book: Book) -> bool:
+    """Then bars must start at 0. Live values may turn negative after an edit, so they are not held to it."""
+    columns = (_cells(series.y, book).value.astype(float) for series in chart.series)
+    return not book.live and not any((column < 0).any() for column in columns)
 
 
 def _axes(native: Any, chart: Chart, points: int) -> None:

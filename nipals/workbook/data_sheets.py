@@ -15,6 +15,7 @@ from nipals.workbook.book import MOST_COLUMNS, MOST_ROWS, Block, Book, Sheet
 from nipals.workbook.formula import Expr, call, first_of, length
 
 FORMAT = 1  # of the names by which a workbook is read back; docs/workbook.md lists them
+_STATISTICS = ("Mean", "Rounding in it", "Varies (1 = yes)", "Scale")
 _SPARE_ROWS = 20  # below the data, watched for rows that someone adds
 
 
@@ -108,9 +109,11 @@ def standardised_sheet(
         raw = book.blocks[f"data_{symbol}"]
         divisor = "n − 1" if settings.ddof else "n"
         legend = f"scale = √(Σ(x − mean)² ÷ ({divisor}))" if scaled else "not scaled"
-        sheet.frame(4, left, f"Columns of {symbol}", legend, "", ("Mean", "Varies (1 = yes)", "Scale"), names)
-        mean, varies, scale = _column_statistics(sheet, left + 1, raw, scaling, (n - settings.ddof) * scaled)
-        z = ((raw - mean) / scale * varies).storing(scaling.apply(raw.value))
+        sheet.frame(4, left, f"Columns of {symbol}", legend, "", _STATISTICS, names)
+        mean, rest, varies, scale = _column_statistics(
+            sheet, left + 1, raw, scaling, (n - settings.ddof) * scaled
+        )
+        z = ((raw - mean - rest) / scale * varies).storing(scaling.apply(raw.value))
         legend = f"({raw.legend} − mean) ÷ scale"
         values = sheet.table(
             f"{letter}_0",
@@ -120,7 +123,7 @@ def standardised_sheet(
             name=f"{letter}_0",
             corner="Row",
             legend=legend,
-            at=(11, left),
+            at=(12, left),
         )
         size = length(raw / scale * varies).called(f"‖{symbol}‖").storing(scaling.size * scaling.unit)
         size = sheet.table(
@@ -130,7 +133,7 @@ def standardised_sheet(
             ["Value"],
             name=f"size_{symbol}",
             legend="scaled, not centred",
-            at=(n + 15, left),
+            at=(n + 16, left),
         )
         sides.append(Standardised(raw, mean, varies, scale, values, size, _limit(scaled)))
     sheet.frozen = (6, 1)
@@ -146,9 +149,9 @@ def data_conditions(x: Standardised, y: Standardised) -> list[tuple[Expr, str]]:
         below = Block(raw.sheet, raw.row + n, raw.column, np.full((_SPARE_ROWS, columns), np.nan))
         right = Block(raw.sheet, raw.row, raw.column + columns, np.full((n, 1), np.nan))
         alone.append(call("COUNT", below, right).equals(0))
-        spread = call("MAX", call("ABS", raw - side.mean) * side.varies) + 1 - call("MAX", side.varies)
+        spread = call("MAX", call("ABS", raw - side.mean) * side.varies, 1 - call("MAX", side.varies))
         least = call("MIN", side.scale) * spread if side.limit == _limit(False) else call("MIN", side.scale)
-        in_range += [call("MAX", call("ABS", raw)) <= side.limit, least > 1e-5 / side.limit]
+        in_range += [call("MAX", call("ABS", raw)) <= side.limit, least * side.limit > 1e-5]
     return [
         (
             call("AND", *complete),
@@ -172,7 +175,7 @@ def staleness(x: Standardised, y: Standardised) -> Expr:
         rows, columns = side.raw.row_numbers(), side.raw.column_numbers()
         scaled = side.raw / side.scale
         mark = call("SUM", scaled * (2 + call("SIN", rows * (columns + 0.5))))
-        same.append(call("ABS", mark - mark.item) <= 1e-12 * abs(scaled.value).sum())
+        same.append(call("ABS", mark - mark.item) / (abs(scaled.value).sum() or 1.0) <= 1e-12)
     stale = "STALE: the data were edited, and the fixed figures are those of the original data"
     return first_of(
         [(call("AND", *same), stale)], "OK: the fixed figures belong to the data now in this book"
@@ -185,7 +188,10 @@ def _limit(scaled: bool) -> float:
 
 
 def _column_statistics(sheet: Sheet, left: int, raw: Block, scaling: Scaling, divisor: int) -> list[Block]:
-    """Rows of means, of 1 where a column varies, and of scales. `divisor` is 0 for a table left unscaled."""
+    """The rows of `_STATISTICS`. `divisor` is 0 for a table left unscaled.
+
+    The second row is the mean of the deviations from the first. It matters only under a huge offset.
+    """
     symbol, columns = raw.legend[-1], [raw.col(j) for j in range(raw.shape[1])]
 
     def row(i: int, name: str, formulas: list[Expr], values: Any, number: str = "") -> Block:
@@ -193,12 +199,21 @@ def _column_statistics(sheet: Sheet, left: int, raw: Block, scaling: Scaling, di
         cells: list[Any] = [formula.storing(value) for formula, value in zip(formulas, values, strict=True)]
         return sheet.put(7 + i, left, [cells], style, f"{name}_{symbol}")
 
-    mean = row(0, "mean", [call("AVERAGE", column) for column in columns], scaling.mean)
+    mean = row(0, "mean", [call("AVERAGE", column) for column in columns], scaling.origin)
+    deviations = [column - mean.col(j) for j, column in enumerate(columns)]
+    rest = row(1, "rest", [call("AVERAGE", d) for d in deviations], scaling.remainder, styles.ERROR)
     ends = [(call("MAX", column), call("MIN", column)) for column in columns]
-    tests = [call("IF", high - low > CONSTANT * call("MAX", high, 0 - low), 1, 0) for high, low in ends]
-    varies = row(1, "varies", tests, 1.0 - scaling.constant, styles.INTEGER)
+    tests = [
+        call("IF", (high - low).exceeds(CONSTANT * call("MAX", high, 0 - low)), 1, 0) for high, low in ends
+    ]
+    varies = row(2, "varies", tests, 1.0 - scaling.constant, styles.INTEGER)
     if not divisor:
-        return [mean, varies, sheet.put(9, left, scaling.scale[None, :], styles.PLAIN, f"scale_{symbol}")]
-    deviations = [call("SQRT", call("DEVSQ", column) / divisor) for column in columns]
-    scales = [call("IF", varies.col(j).equals(1), sd, 1) for j, sd in enumerate(deviations)]
-    return [mean, varies, row(2, "scale", scales, scaling.scale)]
+        return [
+            mean,
+            rest,
+            varies,
+            sheet.put(10, left, scaling.scale[None, :], styles.PLAIN, f"scale_{symbol}"),
+        ]
+    sds = [call("SQRT", call("SUMSQ", d - rest.col(j)) / divisor) for j, d in enumerate(deviations)]
+    scales = [call("IF", varies.col(j).equals(1), sd, 1) for j, sd in enumerate(sds)]
+    return [mean, rest, varies, row(3, "scale", scales, scaling.scale)]

@@ -104,6 +104,10 @@ class Expr:
     def equals(self, other: Any) -> "Expr":
         return _binary(self, "=", other)
 
+    def exceeds(self, other: Any = None) -> "Expr":
+        """`> other`, or `> 0`, for numbers of any size. IronCalc takes all tiny numbers as equal."""
+        return call("SIGN", self if other is None else self - other).equals(1)
+
     def _text(self, rank: int) -> str:
         return self.text if self.rank >= rank else f"({self.text})"
 
@@ -165,13 +169,12 @@ def _is_error(value: Any) -> Any:
 
 
 # Only functions of Excel 2016 that LibreOffice, Gnumeric and IronCalc were seen to share. INDEX and MATCH
-# fail there on a single cell, and IF does not stretch a row over a matrix.
+# fail there on a single cell, IF does not stretch a row over a matrix, and DEVSQ loses digits to an offset.
 _TO_ONE_NUMBER: dict[str, Callable[..., Any]] = {
     "AND": lambda *v: _all(*v).all(),
     "AVERAGE": np.mean,
     "COUNT": lambda *v: float(np.isfinite(_all(*v)).sum()),
     "COUNTA": lambda *v: float(np.isfinite(_all(*v)).sum()),
-    "DEVSQ": lambda v: ((v - v.mean()) ** 2).sum(),
     "INDEX": lambda v, i: v.ravel()[int(i.item()) - 1],
     "MATCH": lambda wanted, v, _: float((v == wanted).argmax() + 1),
     "MAX": lambda *v: _all(*v).max(),

@@ -65,7 +65,7 @@ def leading_triple(sheet: Sheet, S: Expr, title: str) -> Triple:
     size = A.shape[1]
     sheet.heading(title, styles.HEADING)
     if size == 1:
-        v, alone = _column(sheet, "one column", call("SIGN", sum_of_squares(S))), sum_of_squares(S) > 0
+        v, alone = _column(sheet, "one column", call("SIGN", sum_of_squares(S))), sum_of_squares(S).exceeds()
     else:
         power = _squarings(sheet, A.T @ A / call("MAX", sum_of_squares(S), TINY))
         index = _column(sheet, "column number", np.arange(1.0, size + 1)[:, None])
@@ -76,7 +76,7 @@ def leading_triple(sheet: Sheet, S: Expr, title: str) -> Triple:
     value = _column(sheet, "singular value", length(A @ v), 4)
     other = _column(sheet, "other vector", A @ v / call("MAX", value, TINY), 5)
     left, right = (other, v) if tall else (v, other)
-    sign = _column(sheet, "sign", call("IF", value > 0, leading_sign(right), 0), 6)
+    sign = _column(sheet, "sign", call("IF", value.exceeds(), leading_sign(right), 0), 6)
     triple = Triple(
         _column(sheet, "left vector", sign * left, 7),
         value,
@@ -103,7 +103,7 @@ def remaining_triples(sheet: Sheet, S: Expr, first: Triple, title: str) -> list[
 
 def masked(triple: Triple, noise: Expr) -> tuple[Expr, Expr, Expr]:
     """Left vector, value and right vector, or zeros where the value is only rounding error."""
-    real = triple.value > noise
+    real = triple.value.exceeds(noise)
     return triple.left * real, triple.value * real, triple.right * real
 
 

@@ -9,9 +9,10 @@ from nipals.workbook import correlation
 from nipals.workbook.audit import layout
 from nipals.workbook.layouts import lay_out
 from nipals.workbook.options import Mode, Options
+from nipals.workbook.worksheet import marked
 from nipals.workbook.xlsx import save
 
-LAYOUTS = (correlation, layout)  # importing them registers them with `lay_out`
+LAYOUTS = (correlation, layout, marked)  # importing them registers them with `lay_out`
 
 
 def write_workbook(

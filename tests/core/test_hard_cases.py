@@ -96,10 +96,13 @@ def test_ill_conditioning_costs_only_its_own_digits(route, condition, rows):
 
 
 @pytest.mark.parametrize("route", ROUTES)
-def test_columns_in_very_different_units_left_unscaled(route):
-    X, Y = problem(8, 15, 4, 2)
-    X = X * [1e6, 1, 1e-3, 30]
-    assert_close(route(X, Y, 4, scale=False).fitted, reference(X, Y, 4, scale=False)["fitted"], 1e-9)
+@pytest.mark.parametrize("count", [4, 6, 8])
+@pytest.mark.parametrize("seed", range(3))
+def test_columns_in_very_different_units_left_unscaled(route, count, seed):
+    X, Y = problem(seed, 15, 8, 2)
+    X = X * np.random.default_rng(seed).permutation(np.geomspace(1e-5, 1e5, 8))
+    exact = reference(X, Y, count, scale=False)
+    assert_close(route(X, Y, count, scale=False).coef, exact["coef"], 1e-5)  # eps times the condition number
 
 
 @pytest.mark.parametrize("route", ROUTES)

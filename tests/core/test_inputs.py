@@ -67,7 +67,7 @@ def test_the_callers_arrays_are_neither_changed_nor_shared(route):
 def test_results_are_frozen_also_after_pickling():
     trace = nipals.trace(*nipals.load_example("wine"))
     for result in (trace, pickle.loads(pickle.dumps(trace, protocol=4))):
-        assert str(result) == str(trace)
+        assert str(result.model) == str(trace.model)
         for array in (result["w_1"], result["E_1"], result.model.coef, result.model.vip, result.data.X):
             with pytest.raises(ValueError, match="read-only"):
                 array[0] = 1

@@ -41,11 +41,9 @@ def test_every_stored_value_is_what_its_formula_gives(tmp_path, engine):
         for row in sheet.iter_rows():
             for cell in row:
                 value = cells.read(sheet.title, cell.row, cell.column)
-                expected = (
-                    pytest.approx(cell.value, rel=1e-10, abs=1e-10)
-                    if cell.value
-                    else pytest.approx(0, abs=1e-10)
-                )
+                expected = cell.value or 0
+                if not isinstance(expected, str):
+                    expected = pytest.approx(expected, rel=1e-10, abs=1e-10)
                 assert (value or 0) == expected, f"{sheet.title}!{cell.coordinate}"
 
 
@@ -106,6 +104,19 @@ def test_hard_cases(tmp_path, name):
         assert cells.status.startswith("TIE" if name == "exact_tie" else "OK")
         if case["coef"] is not None:
             assert_close(cells["coef"], case["coef"], 2e-8 if name == "ill_conditioned" else 1e-10)
+
+
+@pytest.mark.parametrize("engine", ENGINES[:2])
+@pytest.mark.parametrize(
+    ("scale", "factor", "offset"), [(False, 1e-40, 0), (False, 1e50, 0), (True, 1e-100, 0), (True, 1, 1e9)]
+)
+def test_edited_units_change_nothing(tmp_path, engine, scale, factor, offset):
+    X, Y = (np.round(8 * table) for table in problem(6, 8, 4, 2))
+    edits = {"data_X": X * factor + offset, "data_Y": Y * factor + offset}
+    cells = recalculated(book(tmp_path, X, Y, 2, scale=scale), engine, edits)
+    assert cells.status.startswith("OK")
+    for ours, exact in (("coef", "coef"), ("model_T", "T")):
+        assert_close(cells[ours], reference(X, Y, 2, scale=scale)[exact])
 
 
 def test_a_column_made_constant_gets_coefficient_zero(tmp_path):

@@ -205,7 +205,7 @@ def _converged_weights(step: Step, E: Any, F: Any, x: Standardised, leading: Tri
     if method == "islr":  # a column that deflation has used up gets slope 0
         squares = (E * E).T @ (F * 0 + 1)
         whole = (x.raw / x.scale * x.varies) ** 2
-        alive = squares > (4 * NOISE) ** 2 * (whole.T @ (F * 0 + 1))
+        alive = squares.exceeds((4 * NOISE) ** 2 * (whole.T @ (F * 0 + 1)))
         return equations.unit(E.T @ F * alive / (squares + (1 - alive)))
     if leading is None:  # one response, or a book of values
         return (
@@ -214,5 +214,5 @@ def _converged_weights(step: Step, E: Any, F: Any, x: Standardised, leading: Tri
     if method == "pls":
         return equations.x_weights(E, equations.y_scores(F, leading.right))
     t, w_sign = leading.right, leading_sign(leading.left)
-    sign = call("IF", length(F.T @ t) > 0, leading_sign(equations.y_weights(F, t)), w_sign)
+    sign = call("IF", length(F.T @ t).exceeds(), leading_sign(equations.y_weights(F, t)), w_sign)
     return sign * equations.x_weights(E, t)

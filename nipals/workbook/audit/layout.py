@@ -197,7 +197,7 @@ class _Audit:
         cases: list[tuple[Expr, Any]] = [
             (is_ok(before), before),
             (
-                part.sigma > part.noise,
+                part.sigma.exceeds(part.noise),
                 f"EXHAUSTED: the data have no component {k} (X or Y is used up), so the model in this book "
                 "is not valid",
             ),

@@ -209,7 +209,7 @@ def _singular_errors(
     errors = {
         "w is an eigenvector of SS′": length(S @ (S.T @ w / sigma) / sigma - w),
         f"{letter} is an eigenvector of S′S": length(S.T @ (S @ v / sigma) / sigma - v),
-        "Its eigenvalue is the largest": call("IF", call("MIN", minors) > 0, 0, 1 + limit),
+        "Its eigenvalue is the largest": call("IF", call("MIN", minors).exceeds(), 0, 1 + limit),
         "σ is the first singular value": call("ABS", leading.value / sigma - 1),
         "w is the first left vector": call("MIN", length(w - leading.left), length(w + leading.left)),
         f"{letter} is the first right vector": call(
