@@ -112,7 +112,7 @@ def assert_pls_close(
     if report.failures:
         raise AssertionError("\n".join([*(f.message for f in report.failures), f"Dialect: {report.dialect}"]))
     if not any(finding.status == "passed" and finding.error is not None for finding in report.findings):
-        raise AssertionError("nothing could be compared: a tie or rounding error leaves these values open")
+        raise AssertionError("nothing could be compared: these data do not determine the quantities given")
 
 
 def _is_result(actual: Any) -> bool:

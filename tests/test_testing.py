@@ -72,6 +72,11 @@ def test_results_on_the_users_data_are_judged(options, y):
         assert_pls_close(specimen("pinv", **options)(*tables, 3), X, y, 3)
 
 
+@pytest.mark.parametrize("keys", [("R",), ("P", "C")])
+def test_simpls_is_recognised_by_its_lengths_alone(keys):
+    assert_pls_close(specimen(algorithm="simpls", keys=keys)(X, Y[:, :1], 3), X, Y[:, 0], 3)
+
+
 def test_models_estimators_and_functions_are_accepted():
     decomposition = pytest.importorskip("sklearn.cross_decomposition")
     assert_pls_close(nipals.fit(X, Y[:, 0], 2), X, Y[:, 0], 2)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -45,10 +46,10 @@ def _cases(by_case: Mapping[str, list[CaseFinding]]) -> Table:
         nearest = max(measured, key=lambda f: (f.error or 0) / (f.tolerance or 1), default=findings[0])
         shown = failed[0] if failed else nearest
         refused = all(finding.status == "skipped" for finding in findings[1:])
-        result = "FAILED" if failed else "refused" if refused else "passed"
+        result = "failed" if failed else "refused" if refused else "passed"
         causes = ", ".join(dict.fromkeys(finding.cause for finding in failed))
         rows.append((shown.suite, result, shown.name, shown.error, shown.tolerance, causes))
-    columns = ("Suite", "Result", "Quantity", "Error", "Tolerance", "Likely cause")
+    columns = ("Suite", "Status", "Quantity", "Error", "Tolerance", "Likely cause")
     note = (
         "The quantity is the first that went wrong or, in a case that passed, the nearest to its tolerance."
     )
@@ -63,30 +64,21 @@ def _findings(report: Conformance) -> Table:
 
 
 def _side_by_side(numbers: SideBySide) -> Iterator[Table]:
-    """A sheet for the case, on which each column of theirs is followed by ours and by the difference."""
-    note = (
-        f"Case {numbers.case}: {numbers.about}. Theirs are shown with our signs; NaN and infinity are blank."
-    )
+    """A sheet for the case: for each quantity, their columns beside ours, and then the differences."""
+    note = f"Case: {numbers.about}. Theirs are shown with our signs; NaN and infinity are blank."
+    table = partial(Table, corner="Row", detail=True, sheet=numbers.case)
     for key, given in numbers.theirs.items():
-        theirs, ours = np.atleast_2d(given), np.atleast_2d(numbers.ours[key])
+        theirs, ours = np.atleast_2d(np.where(np.isfinite(given), given, np.nan), numbers.ours[key])
         if not ours.size:
             continue
-        values = np.stack([theirs, ours, theirs - ours], axis=2).reshape(len(ours), -1)
+        (title, prefix), name = _TITLES[key], f"{numbers.case}_{key}"
+        rows = numbered(len(ours), prefix)
         names = numbered(ours.shape[1], f"{key.lower()}_" if len(key) == 1 else "y")
-        columns = [f"{name} {whose}" for name in names for whose in ("theirs", "ours", "difference")]
-        title, prefix = _TITLES[key]
-        rows, values = numbered(len(ours), prefix), np.where(np.isfinite(values), values, np.nan)
-        yield Table(
-            f"{numbers.case}_{key}",
-            title,
-            "Row",
-            rows,
-            columns,
-            values,
-            note,
-            detail=True,
-            sheet=numbers.case,
-        )
+        columns = [f"{column} {whose}" for column in names for whose in ("theirs", "ours")]
+        both = np.stack([theirs, ours], axis=2).reshape(len(ours), -1)
+        yield table(name, title, rows=rows, columns=columns, values=both, note=note)
+        heading, errors = f"{title}: theirs − ours", theirs - ours
+        yield table(f"{name}_error", heading, rows=rows, columns=names, values=errors, style="error")
         note = ""
 
 

@@ -77,7 +77,7 @@ def read(raw: Mapping[Any, Any], case: Case, warnings: Sequence[str] = ()) -> An
 def _shape(key: str, case: Case) -> tuple[int, int]:
     (n, p), m = case.X.shape, case.Y.shape[1]
     rows = {"T": n, "U": n, "C": m, "intercept": 1, "fitted": n, "predict": len(case.X_new)}
-    return rows.get(key, p), case.n_components if key in MATRICES else m
+    return rows.get(key, int(p)), case.n_components if key in MATRICES else m
 
 
 def _shaped(array: Array, key: str, rows: int, columns: int) -> Array | None:

@@ -60,6 +60,10 @@ def call(implementation: Any, case: Case, timeout: float) -> Answer:
                 raw = _fields(_fit(implementation, given["X"], given["Y"], case.n_components), case)
                 if callable(raw.get("predict")):
                     raw["predict"] = raw["predict"](given["X_new"])
+                elif raw.get("predict") is not None:
+                    return Answer(
+                        trouble="garbage", detail="predict must be a function; numbers go in fitted"
+                    )
                 answer = read(raw, case, [str(warning.message) for warning in caught])
         except _TimeUp:
             return Answer(trouble="hang", detail=f"no answer within {timeout:g} s")
@@ -127,5 +131,5 @@ def _time_limit(seconds: float) -> Iterator[None]:
         yield
     finally:
         signal.setitimer(signal.ITIMER_REAL, 0)
-        signal.signal(signal.SIGALRM, handler)
+        signal.signal(signal.SIGALRM, handler or signal.SIG_DFL)
         signal.setitimer(signal.ITIMER_REAL, *pending)

@@ -5,7 +5,7 @@ legacy generator and are rounded, so the inputs are the same on every machine.
 """
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, cached_property
 from importlib.resources import files
 from typing import Any
@@ -31,15 +31,16 @@ class Case(Frozen):
     n_components: int
     trap: str = ""
     degenerate: bool = False  # a clear refusal is as good as the right answer
+    _memo: dict[Any, Any] = field(init=False, repr=False, default_factory=dict)
 
     @property
     def suite(self) -> str:
         return "hard" if self.trap else "standard"
 
-    @cached_property
+    @property
     def memo(self) -> dict[Any, Any]:
-        """What has been worked out about this case in each dialect. It lives as long as the case does."""
-        return {}
+        """What has been worked out about this case in each dialect. A user's large case keeps nothing."""
+        return self._memo if self.X.size + self.Y.size < 2000 else {}
 
     @cached_property
     def X_new(self) -> Array:

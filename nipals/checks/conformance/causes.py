@@ -34,6 +34,7 @@ CAUSES = {
     "standardised": "the scaling of X or Y is not undone, so these are not in the data's units",
     "mixed_divisors": "the data are scaled with one of n and n−1, and scaled back with the other",
     "component_count": "this is the model with another number of components",
+    "least_squares": "this is least squares: the number of components is ignored",
     "last_component": "only the last component is used, not the sum of all",
     "intercept_is_mean": "the intercept is the mean of Y, not mean(Y) − mean(X)·coef",
     "intercept_formula": "the intercept is not mean(Y) − mean(X)·coef",

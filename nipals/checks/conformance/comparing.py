@@ -8,6 +8,7 @@ import numpy as np
 from nipals.checks.conformance.expected import MATRICES, PREDICTIONS, Expected, Values
 from nipals.core.arrays import EPS, TINY, Array
 from nipals.core.equations import deflate_x, unit
+from nipals.core.rules import NOISE
 
 Tolerances = Mapping[str, Any]
 
@@ -69,6 +70,18 @@ def identities(expected: Expected, theirs: Values, tolerances: Tolerances) -> It
             error = abs(E.T @ unit(t) / (t @ unit(t) + TINY) - column["P"]).max() / expected.units["P"][k]
             yield Deviation("P", k + 1, error, 2 * tolerances["P"][k], "p must be E′t ÷ t′t")
             E = deflate_x(E, t, column["P"])
+
+
+def surplus(expected: Expected, T: Array | None, tolerances: Tolerances) -> Iterator[Deviation]:
+    """A score past those that the data hold must be negligible, or else made from what is left of X."""
+    if T is None or T.shape[1] <= expected.count or expected.unsettled is not None:
+        return
+    left, sigma, _ = np.linalg.svd(expected.E - expected.parts.T @ expected.parts.P.T, full_matrices=False)
+    space = left[:, sigma > NOISE * expected.x.size]
+    allowed = max(tolerances["T"].max(initial=0), tolerances["fitted"])
+    for k in range(expected.count, T.shape[1]):
+        error = abs(T[:, k] - space @ (T[:, k] @ space)).max() / (abs(T[:, : k + 1]).max() + TINY)
+        yield Deviation("T", k + 1, error, allowed, "it is neither zero nor made from what is left of X")
 
 
 def agreement(expected: Expected, theirs: Values, tolerances: Tolerances) -> Iterator[Deviation]:

@@ -15,7 +15,7 @@ from nipals.checks.conformance.dialects import ALGORITHMS, GROUPS, NORMALISATION
 from nipals.checks.conformance.expected import MATRICES, PREDICTIONS, Expected, Values, expect
 from nipals.checks.conformance.replay import Stage, leading, replay
 from nipals.checks.conformance.trial import Trial
-from nipals.core.arrays import Array, norm
+from nipals.core.arrays import norm
 from nipals.core.equations import unit
 
 # A misfit is a sum of log₁₀(error), so that one exact quantity outweighs several that are merely near.
@@ -38,7 +38,9 @@ def detect(evidence: Evidence, pinned: Dialect) -> Dialect:
     evidence = [(case, values) for case, values in evidence if values]
     if not evidence:
         return pinned
-    fits = dict(_fit(evidence, dialect) for dialect in candidates(pinned))
+    has_lengths = any(key in values for _, values in evidence for key in MATRICES)
+    possible = [d for d in candidates(pinned) if d.ddof or pinned.ddof == 0 or (has_lengths and d.scale)]
+    fits = dict(_fit(evidence, dialect) for dialect in possible)
 
     def with_doubt(dialect: Dialect) -> float:
         rarities = (dialect.algorithm == "simpls", dialect.scale == "y", dialect.ddof == 0)
@@ -48,7 +50,7 @@ def detect(evidence: Evidence, pinned: Dialect) -> Dialect:
     twins = [
         fit for other, fit in fits.items() if (other.algorithm, other.scale) == (best.algorithm, best.scale)
     ]
-    return replace(best, ddof=None) if len(twins) > 1 and max(twins) - min(twins) < _CLEARLY else best
+    return replace(best, ddof=pinned.ddof) if max(twins) - min(twins) < _CLEARLY else best
 
 
 def _fit(evidence: Evidence, dialect: Dialect) -> tuple[Dialect, float]:
@@ -71,7 +73,16 @@ def _fit(evidence: Evidence, dialect: Dialect) -> tuple[Dialect, float]:
     made = replace(expected, parts=replay(E, F, 1, False, lambda _: chosen))
     misfit += sum(_log(angle(first[key], getattr(made.parts, key)[:, 0])) for key in first)
     name, of_lengths = _normalisation(made, first)
-    return replace(dialect, normalisation=name), misfit + of_lengths
+    dialect = replace(dialect, normalisation=name)
+    return dialect, misfit + of_lengths + _later_lengths(*pairs[-1], dialect)
+
+
+def _later_lengths(expected: Expected, theirs: Values, dialect: Dialect) -> float:
+    """With one response, the length of the second component may be all that tells SIMPLS from NIPALS."""
+    ours = expected.in_dialect(dialect)
+    keys = [key for key in MATRICES if key in theirs and min(theirs[key].shape[1], expected.count) > 1]
+    errors = [abs(abs(theirs[key][:, 1]).max() / abs(ours[key][:, 1]).max() - 1) for key in keys]
+    return sum(_log(error) for error in errors if error < 1e-4)
 
 
 def _misfit(expected: Expected, theirs: Values) -> float:
@@ -82,17 +93,15 @@ def _misfit(expected: Expected, theirs: Values) -> float:
         if key in theirs
         for k in range(min(2, expected.count, theirs[key].shape[1]))
     ]
-    for key in (key for key in ("coef", *PREDICTIONS) if key in theirs):
-        wrong = (abs(_wrong_models(expected, key) - theirs[key]) / expected.units[key]).max(axis=(1, 2)).min()
+    keys = [key for key in ("coef", *PREDICTIONS) if key in theirs]
+    memo, name = expected.case.memo, (expected.dialect, "formulas")
+    if keys and name not in memo:
+        memo[name] = [values for _, values in mistakes.formulas(expected)]
+    for key in keys:
+        models = np.array([values[key] for values in memo[name] if key in values])
+        wrong = (abs(models - theirs[key]) / expected.units[key]).max(axis=(1, 2)).min()
         errors.append(min(expected.error(key, theirs[key]), 10 * max(wrong, _EXACT)))
     return sum(map(_log, errors))
-
-
-def _wrong_models(expected: Expected, key: str) -> Array:
-    memo, name = expected.case.memo, (expected.dialect, "formulas")
-    if name not in memo:
-        memo[name] = [values for _, values in mistakes.formulas(expected)]
-    return np.array([values[key] for values in memo[name] if key in values])
 
 
 def _normalisation(made: Expected, first: Values) -> tuple[str, float]:

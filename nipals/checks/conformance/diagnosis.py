@@ -28,8 +28,13 @@ def diagnose(trial: Trial, wrong: Deviation, earlier: str, usual: str) -> tuple[
     """
     if wrong.key == "intercept":
         return _intercept(trial, wrong, earlier), 0
+    if _surface(trial, wrong) == "length":  # a length may be made from another vector that is wrong
+        failed = (other for other in trial.deviations if other.failed and other.component)
+        deeper = next((other for other in failed if _surface(trial, other) not in ("length", "signs")), None)
+        if deeper:
+            return diagnose(trial, deeper, earlier, usual)[0], wrong.component
     if cause := _surface(trial, wrong) or _matching(trial, wrong, _formulas(trial, usual)):
-        if cause in _SYMPTOMS and (earlier or trial.case.trap):
+        if cause in _SYMPTOMS and (earlier or trial.case.trap or (usual and cause == "length")):
             cause = earlier or usual or trial.case.trap
         return cause, wrong.component
     if earlier:
@@ -46,6 +51,11 @@ def diagnose(trial: Trial, wrong: Deviation, earlier: str, usual: str) -> tuple[
     return cause or "unknown", component
 
 
+def is_coarse(values: Array) -> bool:
+    """Whether these are single-precision numbers, or have at most six decimals."""
+    return bool((values == values.astype(np.float32)).all() or (values == values.round(6)).all())
+
+
 def _intercept(trial: Trial, wrong: Deviation, earlier: str) -> str:
     mean = iter([("intercept_is_mean", {"intercept": trial.expected.y.mean})])
     return _matching(trial, wrong, mean) or earlier or _surface(trial, wrong) or "intercept_formula"
@@ -58,8 +68,7 @@ def _surface(trial: Trial, wrong: Deviation) -> str:
         theirs, ours = theirs[:, wrong.component - 1], ours[:, wrong.component - 1]
         if not theirs.any():
             return "too_few"
-    coarse = (theirs == theirs.astype(np.float32)).all() or (theirs == theirs.round(6)).all()
-    if coarse and wrong.error < 1e-2 and (ours != ours.round(6)).any():
+    if wrong.error < 1e-2 and is_coarse(theirs) and not is_coarse(ours.round(12)):
         return "precision"
     if wrong.component and angle(theirs, ours) < _SAME_DIRECTION * min(wrong.error, 1):
         return "signs" if unit(theirs) @ unit(ours) < 0 else "length"

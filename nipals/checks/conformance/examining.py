@@ -8,7 +8,7 @@ from nipals.checks.conformance import comparing, invariance
 from nipals.checks.conformance.cases import Case
 from nipals.checks.conformance.causes import CAUSES
 from nipals.checks.conformance.comparing import Deviation
-from nipals.checks.conformance.diagnosis import diagnose
+from nipals.checks.conformance.diagnosis import diagnose, is_coarse
 from nipals.checks.conformance.expected import MATRICES, PREDICTIONS
 from nipals.checks.conformance.results import CaseFinding
 from nipals.checks.conformance.trial import Trial
@@ -50,7 +50,10 @@ class _Examiner:
         for check, keys in _VALUES.items():
             self.values(check, [deviation for deviation in trial.deviations if deviation.key in keys])
         given = trial.expected, trial.theirs, trial.tolerances
-        self.judge("identities", comparing.identities(*given), self.cause("components", "finite"))
+        surplus = comparing.surplus(trial.expected, trial.answer.finite.get("T"), trial.tolerances)
+        self.judge(
+            "identities", [*comparing.identities(*given), *surplus], self.cause("components", "finite")
+        )
         self.judge("agreement", comparing.agreement(*given), self.cause("predictions", "intercept", "coef"))
         if not trial.case.trap:
             self.unchanged("order")
@@ -105,13 +108,15 @@ class _Examiner:
             return
         case, undo = invariance.CHANGES[check](trial.expected)
         answer = trial.ask(case)
-        cause = self.cause("repeat", "components", "coef", "predictions") or _VARIANCE[check]
+        cause = self.cause("repeat", "components", "coef", "predictions")
+        cause = cause or ("precision" if all(map(is_coarse, trial.theirs.values())) else _VARIANCE[check])
         lost = [key for key in trial.answer.finite if key not in answer.finite]
         if lost:
             self.add(check, "failed", answer.detail or "it is now missing or not finite", lost[0], cause)
             return
         second = invariance.comparable(trial.expected, trial.theirs, answer.finite, undo)
-        twice = {key: 2 * tolerance for key, tolerance in trial.tolerances.items()}
+        sizes = {key: 1 + trial.expected.error(key, value) for key, value in trial.theirs.items()}
+        twice = {key: 2 * trial.tolerances[key] * size for key, size in sizes.items()}  # theirs may be huge
         deviations = list(comparing.differences(trial.expected, second, twice, trial.theirs))
         self.judge(check, deviations, cause)
 
@@ -131,14 +136,14 @@ class _Examiner:
             return
         nearest = max(decided, key=lambda pair: pair[0].error / pair[0].tolerance)
         deviation, finding = next((pair for pair in decided if pair[0].failed), nearest)
-        text = f"error {deviation.error:.1e}, tolerance {deviation.tolerance:.1e}"
+        text = ""
         if deviation.failed:
-            text += f"; {deviation.detail}"
+            text = deviation.detail
             if component and not deviation.component:
                 text += f"; first wrong with {count(component, 'component')}"
             cause = cause or self.trial.case.trap or "unknown"
         elif len(decided) < len(judged):
-            text += f"; {count(len(judged) - len(decided), 'vector')} left open by a tie or rounding error"
+            text = f"{count(len(judged) - len(decided), 'vector')} left open by a tie or rounding error"
         cause = cause if deviation.failed else ""
         self.add(
             check, finding.status, text, deviation.name, cause, component or deviation.component, deviation
@@ -158,7 +163,8 @@ class _Examiner:
         if cause:
             text += f". Likely cause: {CAUSES[cause]}" + (f". It warned: {warnings[0]}" if warnings else "")
         error, tolerance = (float(figures.error), float(figures.tolerance)) if figures else (None, None)
-        message = f"{case.name}/{check}: {'' if name == 'fit' else name + ': '}{text}"
+        said = "; ".join(filter(None, [figures and f"error {error:.1e}, tolerance {tolerance:.1e}", text]))
+        message = f"{case.name}/{check}: " + (said if name in ("fit", check) else f"{name}: {said}")
         self.findings[check] = CaseFinding(
             name,
             status,

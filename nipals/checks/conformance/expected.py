@@ -72,9 +72,13 @@ class Expected:
         """The coefficients that go with `slopes`, which take E to F."""
         return slopes * (self.y.unit / self.x.unit) * self.y.scale / self.x.scale[:, None]
 
+    @cached_property
+    def _centred_rows(self) -> Array:
+        return self.x.apply(self.case.X_new) * self.x.scale
+
     def linear(self, coef: Array) -> dict[str, Array]:
         """Everything that follows from coefficients in the data's units."""
-        predict = self.x.apply(self.case.X_new) * self.x.scale @ coef + self.y.mean
+        predict = self._centred_rows @ coef + self.y.mean
         intercept = self.y.mean - self.x.mean @ coef
         return {"coef": coef, "intercept": intercept, "fitted": predict[: len(self.E)], "predict": predict}
 
@@ -150,12 +154,10 @@ class Expected:
 
 def expect(case: Case, dialect: Dialect) -> Expected:
     """The right answer to `case` in `dialect`."""
-    if dialect not in case.memo:
-        bare = replace(dialect, normalisation=None)
-        case.memo[dialect] = (
-            _solve(case, bare) if dialect == bare else replace(expect(case, bare), dialect=dialect)
-        )
-    expected: Expected = case.memo[dialect]
+    memo, bare = case.memo, replace(dialect, normalisation=None)
+    if bare not in memo:
+        memo[bare] = _solve(case, bare)
+    expected: Expected = memo.setdefault(dialect, replace(memo[bare], dialect=dialect))
     return expected
 
 

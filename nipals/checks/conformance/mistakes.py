@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from nipals.checks.conformance.expected import Expected, Values
+from nipals.checks.conformance.expected import Expected, Values, expect
 from nipals.checks.conformance.replay import Stage
 from nipals.core.arrays import TINY, Array
 from nipals.core.equations import unit
@@ -54,6 +54,8 @@ def _coefficients(expected: Expected) -> Iterator[tuple[str, Array]]:
     if coef.shape[0] == coef.shape[1]:
         yield "transposed", coef.T
     yield "last_component", to_data(R[:, -1:] * b[-1:] @ C[:, -1:].T)
+    deeper = replace(expected.case, n_components=expected.count + 1)
+    yield "component_count", expect(deeper, expected.dialect).values["coef"]
     for k in range(expected.count):
         yield "component_count", to_data(R[:, :k] * b[:k] @ C[:, :k].T)
 
@@ -66,6 +68,7 @@ def recipes(expected: Expected) -> Mistakes:
     yield "not_centred", _uncentred(expected, raw_x, raw_y)
     yield "y_not_centred", expected.replayed(tables=(E, raw_y)).values
     yield "principal_components", expected.replayed(principal_axis).values
+    yield "least_squares", expected.linear(expected.in_data_units(np.linalg.pinv(E) @ F))
     if F.shape[1] == 1:
         yield "slope_weights", expected.replayed(_slopes).values
     for spread in (np.var, np.ptp):
@@ -86,7 +89,10 @@ def _uncentred(expected: Expected, E: Array, F: Array) -> Values:
 
 
 def principal_axis(stage: Stage) -> Array:
-    return np.asarray(np.linalg.svd(stage.E, full_matrices=False)[2][0])
+    E = stage.E
+    tall = len(E) > E.shape[1]
+    axis = np.linalg.eigh(E.T @ E if tall else E @ E.T)[1][:, -1]
+    return np.asarray(axis if tall else unit(axis @ E))
 
 
 def _slopes(stage: Stage) -> Array:

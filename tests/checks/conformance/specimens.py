@@ -20,6 +20,7 @@ def specimen(fault="", algorithm="nipals", scale=True, ddof=1, normalisation="wo
         E, x_mean, x_sd, x_size = _standardise(X, scale in (True, "x"), divisor, fault, "X")
         F, y_mean, y_sd, y_size = _standardise(Y, scale in (True, "y"), divisor, fault, "Y")
         count -= fault == "one component short" and count > 1
+        count = {"one component too many": count + 1, "ignores the count": min(X.shape)}.get(fault, count)
         parts = _components(E, F, count, used, (x_size, y_size), fault, next(calls))
         result = _model(parts, lengths, (x_mean, x_sd, y_mean, y_sd), X, fault)
         if fault == "centres in place":

@@ -98,6 +98,8 @@ def test_a_fault_is_caught_located_and_named(fault, cause, case, name):
         ("W for R", "w_for_r", None),
         ("pinv", "pinv", None),
         ("one component short", "component_count", None),
+        ("one component too many", "component_count", None),
+        ("ignores the count", "least_squares", 1),
     ],
 )
 def test_the_model_alone_is_enough_for_a_diagnosis(fault, cause, component, keys):
@@ -109,6 +111,12 @@ def test_the_model_alone_is_enough_for_a_diagnosis(fault, cause, component, keys
 @pytest.mark.parametrize(("fault", "cause"), [FAULTS[i][:2] for i in (2, 3, 8, 12, 18, 23, 33)])
 def test_diagnoses_hold_in_other_dialects(fault, cause, dialect):
     assert first_failure(specimen(fault, **dialect)).cause == cause
+
+
+def test_scores_made_of_rounding_error_are_caught_without_a_model():
+    subject = Subject(specimen("never stops", normalisation="abdi", keys=("T",)), Dialect(), 1e-6, 10)
+    failure = subject.findings(CASES["duplicate_column"])["identities"]
+    assert (failure.name, failure.cause) == ("t_5", "past_rank")
 
 
 def test_going_past_the_rank_is_named():
@@ -145,7 +153,8 @@ def test_a_correct_implementation_passes(dialect):
 @pytest.mark.parametrize("keys", [("coef",), ("fitted",), ("T",), ("W",), ("R",)])
 @pytest.mark.parametrize("algorithm", ["nipals", "simpls"])
 def test_one_quantity_is_enough(keys, algorithm):
-    report = nipals.conform(specimen("", algorithm, "x", keys=keys), "hard")
+    subject = Subject(specimen("", algorithm, "x", keys=keys), Dialect(), 1e-6, 10)
+    report = subject.report([CASES[name] for name in ("several_responses", "exact_tie", "y_exhausted")])
     assert report.ok, report.first_failure.message
     assert (report.dialect.algorithm, report.dialect.scale) == (algorithm, "x")
     tie = [f for f in report.findings if f.case == "exact_tie" and f.error is not None]

@@ -4,7 +4,6 @@ from contextlib import closing
 
 import pytest
 
-import nipals
 from nipals.checks.conformance.cases import SUITES, select
 from nipals.checks.conformance.dialects import Dialect
 from nipals.checks.conformance.running import Subject
@@ -47,7 +46,7 @@ def test_the_node_adapter():
 
 def test_scikit_learn():
     decomposition = pytest.importorskip("sklearn.cross_decomposition")
-    found = nipals.conform(decomposition.PLSRegression())
+    found = report(decomposition.PLSRegression(), "several_responses wrong_start duplicate_column")
     assert found.dialect == Dialect("nipals", True, 1, "wold")
     assert "several_responses" in found.causes["stopped_early"]
     assert "wrong_start" in found.causes["not_leading"]

@@ -71,8 +71,8 @@ def test_the_workbook_has_their_numbers_beside_ours(report, tmp_path):
     ((sheet, cells),) = book.defined_names["wine_coef"].destinations
     table = np.array([[cell.value for cell in row] for row in book[sheet][cells]])
     case = CASES["wine"]
-    assert_close(table[:, 0::3], specimen("W for R")(case.X, case.Y, 3)["coef"])
-    assert_close(table[:, 1::3], nipals.trace(case.X, case.Y, 3).model.coef)
+    assert_close(table[:, 0::2], specimen("W for R")(case.X, case.Y, 3)["coef"])
+    assert_close(table[:, 1::2], nipals.trace(case.X, case.Y, 3).model.coef)
 
 
 @pytest.mark.parametrize(
