@@ -135,8 +135,9 @@ def _path(args: Namespace) -> Path:
 
 
 def _read_example(name: str, labels: str | None, options: dict[str, Any]) -> Dataset:
-    _, Y = load_example(name)
-    options = {"y": None if "y_file" in options else Y.column_names} | options
+    X, Y = load_example(name)
+    if "y" not in options and "y_file" not in options:
+        options = {"x": X.column_names, "y": Y.column_names} | options
     data = read_table(example_path(name), labels=labels or EXAMPLES[name].group, **options)
     data.X.notes = data.Y.notes = Y.notes + data.X.notes
     return data

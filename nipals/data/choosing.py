@@ -137,7 +137,8 @@ def from_table(table: Table, choice: Choice, x: list[int] | None = None, y: list
     require_aligned_blocks(table, label)
     if y is None:
         y = _right_block(table, label, {*named, *aside})
-    if both := [table.names[j] for j in y if j in {*(x or ()), *aside, label}]:
+    others = {*(x or ()), *aside, label}
+    if both := [table.names[j] for j in y if j in others]:
         raise table.grid.error(f"{listing(both)} cannot be both a response and a predictor, label or group")
     if x is None:
         x, notes = other_columns(table, {*y, *aside}, label, "--x", ask=choice.id is None)

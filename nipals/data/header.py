@@ -79,7 +79,9 @@ def find_header(cells: Table, kinds: Kinds, shape: Shape, wanted: Collection[str
         return shape.regular[i], len(texts & set(wanted)), not units, size, adjoins[-1] - adjoins[0] == 1
 
     near = where(shape.wide[: start + 100])
-    best = max((i for i in near if i < start and not shape.data[i]), key=merit, default=None)
+    best = max(
+        (i for i in near if i < start and not _is_sample(cells, kinds, shape, i)), key=merit, default=None
+    )
     named = next((i for i in near if i >= start and not set(wanted).isdisjoint(words(i))), None)
     if named is not None and (named == start or not _continues(shape, start, named)):
         best = named if best is None or merit(named)[:2] > merit(best)[:2] else best
@@ -89,7 +91,23 @@ def find_header(cells: Table, kinds: Kinds, shape: Shape, wanted: Collection[str
         if best is not None and _is_axis(cells, kinds, shape, start, alone=False):
             is_title = merit(best)[1] == 0 and 2 * merit(best)[3] < shape.numeric.sum()
             return (start if is_title else best), start + 1
-    return (None, int(shape.data.argmax())) if best is None else (best, best + 1)
+    return (None, first_sample(cells, kinds, shape)) if best is None else (best, best + 1)
+
+
+def first_sample(cells: Table, kinds: Kinds, shape: Shape) -> int:
+    """Where a table without a header begins."""
+    first = int((shape.data if shape.numeric.any() else shape.wide).argmax())
+    while first and shape.regular[first - 1] and _is_sample(cells, kinds, shape, first - 1):
+        first -= 1
+    return first
+
+
+def _is_sample(cells: Table, kinds: Kinds, shape: Shape, i: int) -> bool:
+    """A row with numbers, however many of its other cells are missing or mistyped."""
+    words = (cells.text(i, j) for j in where(shape.numeric & (kinds[i] == TEXT)))
+    return bool(
+        shape.data[i] or ((kinds[i, shape.numeric] >= NUMBER).any() and all(map(resembles_number, words)))
+    )
 
 
 def _continues(shape: Shape, start: int, row: int) -> bool:

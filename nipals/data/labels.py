@@ -52,8 +52,8 @@ def label_column(table: Table, taken: Collection[int]) -> int | None:
         return 0
     worded = [j for j in where((table.kinds() == TEXT).all(axis=0)) if j and j not in taken]
     names = [j for j in worded if table.names[j] and is_distinct_text(table, j)]
-    names = [j for j in names if len(table.rows) > 2 and j not in block_starts(table)]
-    if len(names) == 1:
+    names = sorted(set(names).difference(block_starts(table)))
+    if len(names) == 1 and len(table.rows) > 2:
         return names[0]
     last = _indexes(table) - 1
     return last if last >= 0 and last not in taken else None
@@ -75,7 +75,7 @@ def other_columns(
     """The columns that `option` takes by default, and a note. `ask`: --id has not settled the first one."""
     kinds = table.kinds()
     filled, first = kinds.max(axis=0) != BLANK, _indexes(table)
-    starts = block_starts(table)
+    starts = set(block_starts(table))
     columns, unused = [], []
     for j in range(len(table.names)):
         if j in taken or j == label or j < first:

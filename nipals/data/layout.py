@@ -8,7 +8,7 @@ import numpy as np
 from nipals.core.arrays import Indices, Mask
 from nipals.core.wording import count, listing
 from nipals.data.grid import Grid, Kinds, Table, where
-from nipals.data.header import Shape, find_header, fold, shape_of
+from nipals.data.header import Shape, find_header, first_sample, fold, shape_of
 from nipals.data.numerals import BLANK, NUMBER, TEXT, resembles_number
 from nipals.data.options import Options
 from nipals.data.summaries import without_summaries
@@ -26,7 +26,7 @@ def find_table(grid: Grid, options: Options, wanted: Collection[str] = ()) -> Ta
     if options.header is None:
         header, start = find_header(cells, kinds, shape, wanted)
     elif options.header == "none":
-        header, start = None, int((shape.data if shape.numeric.any() else shape.wide).argmax())
+        header, start = None, first_sample(cells, kinds, shape)
     elif options.header in grid.numbers[rows]:
         header = int(np.flatnonzero(grid.numbers[rows] == options.header)[0])
         start = header + 1
@@ -93,33 +93,27 @@ def _repeats(cells: Table, kinds: Kinds, headings: list[int], body: Mask) -> lis
 
 def _remarks(cells: Table, kinds: Kinds, shape: Shape) -> Mask:
     """Footnotes below the last sample, and lines of text that are not divided like the table's."""
-    if not shape.numeric.any():
-        return np.zeros(len(kinds), dtype=bool)
-    last = len(kinds) - 1 - int(shape.data[::-1].argmax())
+    remarks, ragged = np.zeros((2, len(kinds)), dtype=bool)
+    if not shape.data.any() or not shape.numeric.any():
+        return remarks
+    if cells.grid.widths is not None:
+        widths = cells.grid.widths[cells.rows]
+        ragged = widths != np.bincount(widths[shape.data]).argmax()
+    last, apart = np.flatnonzero(shape.data)[-1], False
     numbers = cells.grid.numbers[cells.rows]
-    widths = None if cells.grid.widths is None else cells.grid.widths[cells.rows]
-    ragged = (
-        np.zeros_like(shape.data)
-        if widths is None
-        else widths != np.median(widths[shape.data | ~shape.data.any()])
-    )
-    remarks, apart = np.zeros_like(ragged), False
     for i in where(~shape.data | ragged):
         filled = np.flatnonzero(kinds[i])
-        apart |= i > last and bool(numbers[i] > numbers[i - 1] + 1)
-        if kinds[i, filled[0]] != TEXT:
+        first, words = cells.text(i, filled[0]), np.count_nonzero(kinds[i] == TEXT)
+        apart |= bool(i > last and numbers[i] > numbers[i - 1] + 1)
+        if kinds[i, filled[0]] != TEXT or (resembles_number(first) and " " not in first):
             continue
-        wordy = not (kinds[i] >= NUMBER).any()
-        if ragged[i]:
-            remarks[i] = wordy or apart or cells.text(i, filled[0]) in ("#", "//") or _is_prose(kinds[i])
+        if ragged[i] and (first == "#" or first.startswith("# ") or (i > last and ":" in first)):
+            remarks[i] = True
+        elif i > last and apart:
+            remarks[i] = words > 2 * (len(filled) - words) and (ragged[i] or 2 * words <= kinds.shape[1])
         else:
-            alone = len(filled) == 1 and kinds.shape[1] > 1
-            remarks[i] = wordy and i > last and (apart or alone) and (kinds[i, filled] == TEXT).all()
+            remarks[i] = len(filled) == 1 and kinds.shape[1] > 1 and (ragged[i] or i > last)
     return remarks
-
-
-def _is_prose(kinds: Kinds) -> bool:
-    return bool((kinds == TEXT).sum() > 2 * (kinds >= NUMBER).sum())
 
 
 def _with_names(table: Table) -> Table:

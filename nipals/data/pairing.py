@@ -66,7 +66,8 @@ def _by_label(x: Side, y: Side, ours: list[str], theirs: list[str], missing: str
         advice = ", or give --missing drop to leave such rows out" if missing != "drop" else ""
         raise InputError(
             f"row {lone[0]!r} is in {has.table.grid.name} but not in {lacks.table.grid.name} "
-            f"({count(len(lone), 'label')} without a match); correct the labels{advice}"
+            f"({count(len(lone), 'label')} without a match); correct the labels{advice}, "
+            "or give --id none to pair rows by position"
         )
     notes = ["Rows of X and Y were matched by label."]
     if lone:

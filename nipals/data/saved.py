@@ -82,7 +82,7 @@ def own_cells(book: Book, options: Options) -> Own | None:
 
 
 def _is_ours(book: Book) -> bool:
-    version = _setting(book, "nipals_format")
+    version = setting(book, "nipals_format")
     if version is not None and not version.isdecimal():
         raise InputError(f"{book.name}: the cell named nipals_format should hold {FORMAT}, not {version!r}")
     if version is not None and int(version) > FORMAT:
@@ -98,11 +98,11 @@ def _settings(book: Book) -> tuple[Settings, int | None]:
     }
     found = {}
     for name, values in choices.items():
-        if (text := _setting(book, f"setting_{name}")) is not None:
+        if (text := setting(book, f"setting_{name}")) is not None:
             if text.lower() not in values:
                 raise InputError(f"{book.name}: setting_{name} is {text!r}, not one of {', '.join(values)}")
             found[name] = values[text.lower()]
-    components = _setting(book, "setting_components")
+    components = setting(book, "setting_components")
     if components is not None and not (components.isdecimal() and len(components) < 10):
         raise InputError(f"{book.name}: setting_components is {components!r}, not a whole number")
     return Settings(**found), None if components is None else int(components)
@@ -118,7 +118,8 @@ def _locate(book: Book, name: str) -> tuple[Grid, Area]:
     return book.grid(str(area.sheet)), area
 
 
-def _setting(book: Book, name: str) -> str | None:
+def setting(book: Book, name: str) -> str | None:
+    """The text of a named cell, or None if there is no such name or the cell is empty."""
     if name not in book.defined:
         return None
     grid, area = _locate(book, name)
@@ -169,3 +170,6 @@ def _require_same_order(x: Side, y: Side) -> None:
         raise y.table.grid.error(
             f"{y.table.row(i)} of data_Y is {theirs[i]!r} where data_X has {ours[i]!r}; sort both alike"
         )
+
+
+_setting = setting

@@ -5,6 +5,7 @@ the user decides.
 """
 
 import re
+from collections import Counter
 from decimal import Decimal
 
 import numpy as np
@@ -20,6 +21,7 @@ _SURE_LABEL = re.compile(
     rf"((grand|overall|column) )?({_SURE}|standard (deviation|error))[.: ]*(\(.*\))?", re.IGNORECASE
 )
 _POSSIBLE_LABEL = re.compile(rf"({_ALSO_NAMES})[.:]?|.*\b({_SURE}|average)\b.*", re.IGNORECASE)
+_HINT = re.compile(r"\D$|[^\W\d]\W")  # quickly passes over labels such as s17
 _COLUMNS = 8  # enough evidence, and a wide table costs no more than a narrow one
 _TAIL = 8  # rows at the end that are tested whatever their label
 _CHANCE = 1e-4
@@ -59,7 +61,7 @@ def _verdict(
     n, label = len(samples), labels.get(i)
     after_summary = bool(found) and found[-1] == i - 1
     at_end = i >= n - _TAIL
-    start = next((k + 1 for k in reversed(found[-_TAIL:]) if samples[k + 1 : i].any()), max(0, i - 10**4))
+    start = next((k + 1 for k in reversed(found[-_TAIL:]) if samples[k + 1 : i].any()), max(0, i - 2000))
     groups = [values[:, start:i][:, samples[start:i]]] if label and not (at_end and not found) else []
     if at_end or i < 2:
         groups.append(
@@ -89,11 +91,14 @@ def _summary_labels(table: Table) -> dict[int, str]:
     for j in np.union1d(first, [min(1, kinds.shape[1] - 1)]).tolist():
         rows = np.flatnonzero((kinds[:, j] == TEXT) & ((first == j) | (j == 1)))
         texts = table.take(rows).texts(j)
-        different = set(texts)
-        are_levels = 2 * len(different) <= len(texts)  # such as Good, Average, Poor
-        words = {text for text in different if len(text) < 60 and _POSSIBLE_LABEL.fullmatch(text)}
-        words = {text for text in words if not are_levels or texts.count(text) == 1}
-        words |= {text for text in different if _SURE_LABEL.fullmatch(text)}
+        uses = Counter(texts)
+        are_levels = 2 * len(uses) <= len(texts)  # such as Good, Average, Poor
+        words = {
+            text
+            for text in filter(_HINT.search, uses)
+            if _SURE_LABEL.fullmatch(text)
+            or (len(text) < 60 and _POSSIBLE_LABEL.fullmatch(text) and (uses[text] == 1 or not are_levels))
+        }
         labels |= {int(i): text for i, text in zip(rows, texts, strict=True) if text in words}
     return labels
 

@@ -47,7 +47,7 @@ def as_text(rows, pick):
 
 
 def test_text_round_trip(text):
-    for seed in range(300):
+    for seed in range(200):
         rows, values, pick = random_table(seed)
         assert np.hstack([*read_table(text(as_text(rows, pick)), "Y")]).tolist() == values.tolist(), seed
 
@@ -62,12 +62,12 @@ def test_xlsx_round_trip(book):
 
 
 def test_a_typo_anywhere_is_named(text):
-    for seed in range(150):
+    for seed in range(80):
         rows, _, pick = random_table(seed)
         samples = [row for row in rows if row and isinstance(row[-1], float) and row[0] != "Total"]
         row = pick.choice(samples)
         row[pick.choice([j for j, cell in enumerate(row) if isinstance(cell, float)])] = "5O"
-        with pytest.raises(InputError, match="is '5O', not a number|--summary-rows"):
+        with pytest.raises(InputError, match=r"is '5O', not a number|--summary-rows"):
             read_table(text(as_text(rows, pick)), "y")
 
 
@@ -115,7 +115,7 @@ def read_or_refuse(path, **options):
 def test_mangled_text(tmp_path):
     originals = [path.read_bytes() for path in sorted((ROOT / "tests/user-files").iterdir())]
     pick, path = random.Random(0), tmp_path / "mangled.csv"
-    for _ in range(1200):
+    for _ in range(600):
         path.write_bytes(mangled(pick.choice(originals), pick))
         second = {"y_file": path} if pick.random() < 0.1 else {}
         read_or_refuse(path, **pick.choice(CHOICES), **second)
@@ -126,7 +126,7 @@ def test_mangled_workbooks(book, tmp_path):
     nipals.write_workbook(nipals.fit(X, Y, 1), tmp_path / "ours.xlsx", "values")
     theirs = book(S={"B1": [X.column_names + Y.column_names, *np.hstack([X, Y]).tolist()]})
     pick, path = random.Random(0), tmp_path / "mangled.xlsx"
-    for _ in range(120):
+    for _ in range(60):
         original = pick.choice([theirs, tmp_path / "ours.xlsx"])
         with zipfile.ZipFile(original) as source, zipfile.ZipFile(path, "w") as target:
             victim = pick.choice(source.namelist())

@@ -48,7 +48,7 @@ def test_summaries_are_left_out_and_noted(table, form):
 )
 def test_a_row_in_doubt_is_the_users_choice(table, label, row, labelled):
     path = table([*SAMPLES, (label, row)], labelled)
-    with pytest.raises(InputError, match="line 8.*--summary-rows"):
+    with pytest.raises(InputError, match=r"line 8.*--summary-rows"):
         read_table(path, y="y")
     assert len(read_table(path, y="y", summary_rows="drop").X) == 6
     assert len(read_table(path, y="y", summary_rows="keep").X) == 7

@@ -82,7 +82,8 @@ REFUSED = {
     "Taste\n1,25\n2,5\n4,75\n": "one number or two.*--decimal comma",
     "Price,Taste\n7.5,1\n4.2S,2\n9.1,4\n": "line 3, column 'Price' is '4.2S'",
     "Dose,Taste\n5 mg,1\n10 mg,2\n20 mg,4\n": "line 2, column 'Dose' is '5 mg'",
-    HEADER + "Taste,Sugar\n": "no rows of data|2 fields",
+    "a,b,c,Taste\nu,v,w,1\nu,v,big,w,2\nu,v,w,4\n": "line 3 has 5 fields",
+    "Kind,Taste\nA,1\nB,4\nA,2\n\nB,x\n": "line 6, column 'Taste' is 'x'",
     CLEAN.replace("C,", "Wine,Sugar,Price,Taste\nC,"): "line 4, column 'Price' is 'Sugar'",
 }
 
@@ -121,8 +122,12 @@ def test_without_a_header_columns_go_by_position(text):
     assert (data.X.tolist(), data.Y.tolist(), data.X.column_names) == (X, Y, ("V2", "V3"))
     with pytest.raises(InputError, match="no header was found"):
         read_table(text(BODY), y="Taste")
-    with pytest.raises(InputError, match="line 1, column 'V2' is '7.S'"):
+    with pytest.raises(InputError, match=r"line 1, column 'V2' is '7.S'"):
         read_table(text(BODY.replace("7.5", "7.S")), y=4)
+    with pytest.raises(InputError, match=r"2 missing cells.*line 1"):
+        read_table(text(BODY.replace("7.5,7", ",")), y=4)
+    with pytest.raises(InputError, match="line 1, column 'V1' is '5O'"):
+        read_table(text("5O,3\n4,7\n9,1\n"), y=2)
 
 
 SPECTRA = np.random.default_rng(0).uniform(0, 1, (6, 10)).round(4)
@@ -138,7 +143,7 @@ def test_wavelengths_as_names(text):
     path = text(spectra("Spectra\n{},octane", after=",{}"))
     assert read_table(path, y="octane").X.tolist() == SPECTRA.tolist()
     assert read_table(path, y="octane", x="902.0:906").X.column_names == ("902", "904", "906")
-    with pytest.raises(InputError, match="no column '3'.*did you mean '900'"):
+    with pytest.raises(InputError, match=r"no column '3'.*did you mean '900'"):
         read_table(path, y="octane", x="3")
 
 
@@ -153,7 +158,7 @@ def test_a_header_of_wavelengths_alone(text, header, before):
 
 def test_a_first_row_that_may_be_names_is_asked_about(text):
     path = text("0,1,2\n0.5,1.5,1\n0.1,0.7,3\n2.2,0.4,1.5\n")
-    with pytest.raises(InputError, match="line 1 may be.*--header 1.*--header none"):
+    with pytest.raises(InputError, match=r"line 1 may be.*--header 1.*--header none"):
         read_table(path, y="2")
     assert read_table(path, y="2", header=1).Y.tolist() == [[1], [3], [1.5]]
     assert read_table(path, y="3", header="none").Y.tolist() == [[2], [1], [3], [1.5]]

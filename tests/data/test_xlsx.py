@@ -129,7 +129,7 @@ def test_formulas_count_by_their_stored_values(book):
     assert_wines(read_table(edited(written(), empty, b"<v>3</v>"), "Taste,Meat"))
     assert read_table(written(), "Taste", "Price").X.shape == (4, 1)
     for stored in (empty, b"<v>0</v>"):  # openpyxl stores nothing, and XlsxWriter a zero
-        with pytest.raises(InputError, match="cell C3 .column 'Sugar'. is a formula with no stored value"):
+        with pytest.raises(InputError, match=r"cell C3 .column 'Sugar'. is a formula with no stored value"):
             read_table(edited(written(), empty, stored), "Taste", missing="drop")
 
 
@@ -146,7 +146,7 @@ def test_files_that_are_not_read(text, book, monkeypatch):
     with pytest.raises(InputError, match="more than the limit"):
         read_table(edited(book(S={"A1": WHOLE}), b'<row r="5"', b'<row r="2000000000"'), "Taste")
     monkeypatch.setattr(xlsx, "MAX_UNZIPPED_BYTES", 1000)
-    with pytest.raises(InputError, match="unzips to .* the limit is 1,000"):
+    with pytest.raises(InputError, match=r"unzips to .* the limit is 1,000"):
         read_table(book(S={"A1": WHOLE}), "Taste")
 
 
