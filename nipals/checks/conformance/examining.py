@@ -54,7 +54,8 @@ class _Examiner:
         self.judge(
             "identities", [*comparing.identities(*given), *surplus], self.cause("components", "finite")
         )
-        self.judge("agreement", comparing.agreement(*given), self.cause("predictions", "intercept", "coef"))
+        worst = sorted(("coef", "intercept", "predictions"), key=lambda c: -(self.findings[c].error or 0))
+        self.judge("agreement", comparing.agreement(*given), self.cause(*worst))
         if not trial.case.trap:
             self.unchanged("order")
             self.unchanged("units")

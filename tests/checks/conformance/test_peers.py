@@ -49,5 +49,6 @@ def test_scikit_learn():
     found = report(decomposition.PLSRegression(), "several_responses wrong_start duplicate_column")
     assert found.dialect == Dialect("nipals", True, 1, "wold")
     assert "several_responses" in found.causes["stopped_early"]
+    assert next(f.cause for f in found.findings if f.check == "agreement") == "intercept_is_mean"
     assert "wrong_start" in found.causes["not_leading"]
     assert "duplicate_column" in found.causes["past_rank"]
