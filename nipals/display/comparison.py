@@ -45,7 +45,7 @@ def _error_table(result: Comparison) -> Table:
     columns = [*names, "Mean Q²" if several else "Q²", "p-value", "Setting", "Verdict"]
     note = (
         "Each method was tuned inside every training set; the setting shown was tuned on all rows. "
-        f"A p-value under {LEVEL} says that a method's error differs from the least, fold by fold."
+        f"A p-value under {LEVEL} says that a method's error exceeds the least, fold after fold."
     )
     note += f" {POOLING}" if several else ""
     return Table("errors", "Held-out error", "Method", result.titles, columns, rows, note)

@@ -22,6 +22,7 @@ from nipals.methods.scoring import Validated
 from nipals.methods.validation import CrossValidation
 
 _MOST_PATHS = 8  # one for each colour
+_FOR_CHARTS = "Chart data"
 POOLING = "The pooled error is PRESS ÷ TSS averaged over the responses, so their units do not decide."
 
 
@@ -91,8 +92,17 @@ def _error_tables(cv: CrossValidation, ks: Sequence[str]) -> list[Table]:
     return [
         Table("errors", "Held-out error", "Components", ks, columns, rows, note, whole=len(ks) <= 41),
         *response_tables(cv, "Components", ks),
-        Table("choices", "Choices", "Rule", list(choices), labels, marks, detail=True),
-        Table("threshold", "Least error plus one standard error", "", ks, labels, line, detail=True),
+        Table("choices", "Choices", "Rule", list(choices), labels, marks, detail=True, sheet=_FOR_CHARTS),
+        Table(
+            "threshold",
+            "Least error plus one standard error",
+            "",
+            ks,
+            labels,
+            line,
+            detail=True,
+            sheet=_FOR_CHARTS,
+        ),
     ]
 
 
@@ -118,7 +128,9 @@ def _paths(cv: CrossValidation, ks: Sequence[str]) -> tuple[list[Table], list[Ch
             largest = np.sort(np.argsort(-abs(path).max(axis=0), kind="stable")[:_MOST_PATHS])
             names, key = [cv.x_names[i] for i in largest], f"largest_{j + 1}"
             title += f", the {_MOST_PATHS} largest" if len(cv.x_names) > _MOST_PATHS else ""
-            tables.append(Table(key, title, "Components", ks, names, path[:, largest], detail=True))
+            tables.append(
+                Table(key, title, "Components", ks, names, path[:, largest], detail=True, sheet=_FOR_CHARTS)
+            )
             series = [Series(label, Column(key, i)) for i, label in enumerate(names)]
             charts.append(Chart(f"path_{j + 1}", title, "Components", "Coefficient", series))
     return tables, charts

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from nipals.core.arrays import Array, read_only
+from nipals.core.arrays import TINY, Array, read_only
 from nipals.core.data import Data, Missing, pair
 from nipals.core.errors import InputError
 from nipals.core.fast import fit_data
@@ -76,12 +76,15 @@ class Comparison(Validated):
     def p_values(self) -> Array:
         """Two-sided, for each method's error being the best's, from their differences fold by fold.
 
+        The differences are relative, or one disastrous fold would excuse a method by inflating their spread.
         Training sets overlap, so the variance is raised by 1 + K ÷ (K − 1) (Nadeau and Bengio 2003).
         """
         errors, K = self.errors, len(self.partition)
-        gaps = errors.pooled_by_fold - errors.pooled_by_fold[:, [errors.best]]
+        each, least = errors.pooled_by_fold, errors.pooled_by_fold[:, [errors.best]]
+        gaps = (each - least) / (each + least + TINY)
+        behind = np.maximum(errors.shares @ gaps, 0.0)
         spread = errors.standard_error(gaps) * (1 + K / (K - 1)) ** 0.5
-        tails = np.array([t_tails(*two, K - 1) for two in zip(errors.shares @ gaps, spread, strict=True)])
+        tails = np.array([t_tails(*two, K - 1) for two in zip(behind, spread, strict=True)])
         return read_only(np.where(errors.within(errors.pooled[errors.best]), 1.0, tails))
 
     @property

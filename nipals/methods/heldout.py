@@ -5,7 +5,6 @@ held-out rows, and its centring and scaling are applied to r instead of to X. A 
 rows if that subtraction loses digits, or if the kernel cannot vouch for it.
 """
 
-from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
@@ -30,7 +29,7 @@ def held_out_predictions(
 ) -> Array:
     """n × (wanted + 1) × m: each row as predicted without its fold, by 0 to `wanted` components."""
     n, _, m = data.shape
-    predictions = np.empty((n, wanted + 1, m))
+    predictions = np.empty((n, (wanted + 1) * m))  # numpy moves flat rows much faster
     doubtful = list(range(len(folds)))
     if settings.method != "islr" and wanted and x.factor.any():
         whole, doubtful = _Whole(x, y, settings, folds, wanted), []
@@ -42,16 +41,16 @@ def held_out_predictions(
         T = model.x_scaling.apply(data.X[held]) @ model.R
         steps = (model.C * model.b).T * model.y_scaling.scale
         predictions[held] = _accumulate(T, steps, model.y_scaling.mean, wanted)
-    return predictions
+    return predictions.reshape(n, wanted + 1, m)
 
 
 def _accumulate(T: Array, steps: Array, mean: Array, wanted: int) -> Array:
-    """mean + Σₖ tₖ·stepₖ over the first 0 to `wanted` components, as one product: rows × (wanted + 1) × m."""
+    """mean + Σₖ tₖ·stepₖ over the first 0 to `wanted` components, side by side, as one matrix product."""
     *batch, found, m = steps.shape
     included = np.arange(found)[:, None] < np.arange(wanted + 1)
     sums = T @ (steps[..., None, :] * included[..., None]).reshape(*batch, found, (wanted + 1) * m)
     sums += np.tile(mean, wanted + 1)[..., None, :]
-    return sums.reshape(*T.shape[:-1], wanted + 1, m)
+    return sums
 
 
 class _Whole:
@@ -60,8 +59,8 @@ class _Whole:
     def __init__(self, x: Centred, y: Centred, settings: Settings, folds: Folds, wanted: int) -> None:
         self.x, self.y, self.settings, self.folds, self.wanted = x, y, settings, folds, wanted
         n, p = x.values.shape
-        ones = np.ones(n)
-        self.x_sums, self.y_sums = ones @ x.values, ones @ y.values
+        self.y_sums = np.ones(n) @ y.values
+        self.y_and_ones = np.hstack([y.values, np.ones((n, 1))])  # one pass over X gives F′E and the sums
         self.most = int(min(wanted, most_components(n, np.count_nonzero(x.factor))))
         # In multiplications per column: forming E′E and using it, against two passes over E for each product.
         # A pass serves a whole batch, but costs as much as for 16 folds however few there are.
@@ -75,7 +74,7 @@ class _Whole:
 
     @cached_property
     def cross(self) -> Array:
-        return self.y.values.T @ self.x.values
+        return self.y_and_ones.T @ self.x.values
 
     def batches(self) -> list[Indices]:
         (n, p), m = self.x.values.shape, self.y.values.shape[1]
@@ -92,14 +91,15 @@ class _Whole:
 class _Training:
     """One table's training rows in each fold of a batch: E₀ is (values − mean)·factor, in working units."""
 
-    def __init__(self, table: Centred, sums: Array, scaled: bool, rows: Indices, real: Mask) -> None:
+    def __init__(
+        self, table: Centred, scaled: bool, count: Array, sums: Array, held: tuple[Array, Array]
+    ) -> None:
+        """`count` is of training rows, `sums` is over all rows, and `held` has held-out sums and squares."""
         n = len(table.values)
-        self.count = count = n - real.sum(axis=1, keepdims=True)
-        self.held = held = table.values.take(rows, axis=0)
-        held[~real] = 0.0
-        self.mean = (sums - np.ones(rows.shape[1]) @ held) / count
+        self.mean = (sums - held[0]) / count
+        self.shift = self.mean - sums / n  # from the whole table's mean
         about_zero = table.squares + sums**2 / n
-        squares = about_zero - np.einsum("fij,fij->fj", held, held) - count * self.mean**2
+        squares = about_zero - held[1] - count * self.mean**2
         varies = table.factor > 0
         least = _LEAST_LEFT * about_zero + n * (CONSTANT * table.offset) ** 2  # or it may be constant here
         lost = squares <= least
@@ -109,20 +109,37 @@ class _Training:
         weights = self.factor**2
         self.error_weights = about_zero * weights
         self.squares = np.vecdot(squares, weights)
-        self.size = np.sqrt(self.squares + count[:, 0] * np.vecdot((table.offset + self.mean) ** 2, weights))
+        self.size = np.sqrt(self.squares + count[:, 0] * np.vecdot((table.offset + self.shift) ** 2, weights))
 
 
 class _Batch:
-    """Some folds, with their held-out rows padded to one length by rows of zeros."""
+    """Some folds, with their held-out rows H padded to one length by rows of zeros."""
 
     def __init__(self, whole: _Whole, batch: Indices) -> None:
         folds, settings = whole.folds, whole.settings
         position = np.arange(folds.sizes[batch].max())
-        self.whole, self.real = whole, position < folds.sizes[batch, None]
+        self.whole, self.is_every_fold = whole, len(batch) == len(folds)
+        self.real = position < folds.sizes[batch, None]
         self.rows = folds.order[folds.starts[batch, None] + position * self.real]
-        self.x = _Training(whole.x, whole.x_sums, settings.scale_x, self.rows, self.real)
-        self.y = _Training(whole.y, whole.y_sums, settings.scale_y, self.rows, self.real)
-        self.is_every_fold = len(batch) == len(folds)
+        self.count = count = len(folds.index) - folds.sizes[batch, None].astype(float)
+        self.H = H = whole.x.values.take(self.rows, axis=0)
+        F = whole.y_and_ones.take(self.rows, axis=0)
+        H[~self.real], F[~self.real] = 0.0, 0.0
+        self.has_grams = whole.by_gram and (2 * len(position) >= H.shape[2] or settings.method == "pcr")
+        if self.has_grams:
+            self.grams = G = H.mT @ H
+            x_squares = G.diagonal(0, 1, 2).copy()
+            np.subtract(G.sum(axis=0) if self.is_every_fold else whole.gram, G, out=G)
+        else:
+            x_squares = np.einsum("fij,fij->fj", H, H)
+        self.held_cross = F.mT @ H
+        self.cross = self.held_cross.sum(axis=0) if self.is_every_fold else whole.cross
+        self.x = _Training(
+            whole.x, settings.scale_x, count, self.cross[-1], (self.held_cross[:, -1], x_squares)
+        )
+        F = F[..., :-1]
+        held = np.ones(len(position)) @ F, np.einsum("fij,fij->fj", F, F)
+        self.y = _Training(whole.y, settings.scale_y, count, whole.y_sums, held)
 
     def predict(self, predictions: Array) -> Mask:
         """Fill in the held-out rows of `predictions`, and say which folds can be trusted."""
@@ -133,13 +150,13 @@ class _Batch:
         solution = kernel.solve(self._problem(), whole.settings.method, whole.wanted)
         scaling = whole.y.scaling
         to_data = whole.y.factor * scaling.scale * scaling.unit
-        means = scaling.mean + (y.mean - whole.y_sums / len(predictions)) * to_data
+        means = scaling.mean + y.shift * to_data
         R, Q = solution.R, solution.Q
         unused = np.arange(R.shape[1]) >= solution.found[:, None]
         R[unused], Q[unused] = 0.0, 0.0
         with np.errstate(all="ignore"):  # the numbers of a fold that is not trusted will be replaced
             R *= x.factor[:, None]
-            T = x.held @ R.mT
+            T = self.H @ R.mT
             T -= np.matvec(R, x.mean)[:, None]
             Q *= np.divide(to_data, y.factor, out=np.zeros_like(means), where=y.factor > 0)[:, None]
             self._store(T, Q, means, predictions)
@@ -157,71 +174,50 @@ class _Batch:
 
     def _problem(self) -> kernel.Problem:
         whole, x, y = self.whole, self.x, self.y
-        S = (x.count * y.mean)[..., None] * x.mean[:, None]
-        held = y.held.mT @ x.held
-        S += held
-        np.subtract(held.sum(axis=0) if self.is_every_fold else whole.cross, S, out=S)
+        S = (self.count * y.mean)[..., None] * x.mean[:, None]
+        S += self.held_cross[:, :-1]
+        np.subtract(self.cross[:-1], S, out=S)
         S *= y.factor[..., None]
         S *= x.factor[:, None]
         return kernel.Problem(
             S=S,
-            gram_times=self._gram_times(),
+            gram_times=self._gram_times,
             principal_axes=self._principal_axes,
             error_weights=x.error_weights,
             x_squares=x.squares,
             y_squares=y.squares,
             x_size=x.size,
             y_size=y.size,
-            most=most_components(x.count[:, 0], np.count_nonzero(whole.x.factor)),
+            most=most_components(self.count[:, 0], np.count_nonzero(whole.x.factor)),
         )
 
-    def _gram_times(self) -> Callable[[Array], Array]:
-        if not self.whole.by_gram:
-            return self._through_rows
-        _, held, p = self.x.held.shape
-        if 2 * held >= p or self.whole.settings.method == "pcr":
-            return lambda r: np.matvec(self._grams, r)
-        return self._through_whole_gram
-
-    def _through_rows(self, r: Array) -> Array:
-        """For wide tables: the scores of all rows, with the held-out ones set to zero."""
-        x, Z = self.x, self.whole.x.values
+    def _gram_times(self, r: Array) -> Array:
+        """Each fold's E₀′E₀r."""
+        x, Z, H = self.x, self.whole.x.values, self.H
         r = r * x.factor
-        t = r @ Z.T
-        t -= np.vecdot(r, x.mean)[:, None]
-        t[np.arange(len(t))[:, None], self.rows] = 0.0
-        g = t @ Z
+        mean_score = np.vecdot(r, x.mean)[:, None]
+        if not self.whole.by_gram:  # wide tables: the scores of all rows, with the held-out ones set to zero
+            t = r @ Z.T
+            t -= mean_score
+            t[np.arange(len(t))[:, None], self.rows] = 0.0
+            g = t @ Z
+        else:
+            if self.has_grams:  # large folds: each one's own E′E
+                g = np.matvec(self.grams, r)
+            else:  # small folds: one E′E for all, less the held-out rows
+                g = r @ self.whole.gram
+                t = np.matvec(H, r)
+                g -= t * H[:, 0] if t.shape[1] == 1 else np.vecmat(t, H)  # vecmat is slow on one row
+            g -= self.count * mean_score * x.mean
         g *= x.factor
         return g
 
-    def _through_whole_gram(self, r: Array) -> Array:
-        """For tall tables and small folds: one E′E for all, less what each fold removes."""
-        r = r * self.x.factor
-        g = r @ self.whole.gram
-        g -= np.vecmat(np.matvec(self._removed, r), self._removed)
-        g *= self.x.factor
-        return g
-
-    @cached_property
-    def _removed(self) -> Array:
-        """The rows whose products leave E′E: those held out, and one that moves it to the fold's mean."""
-        return np.concatenate([self.x.held, (self.x.mean * np.sqrt(self.x.count))[:, None]], axis=1)
-
-    @cached_property
-    def _grams(self) -> Array:
-        """For large folds: each one's own E₀′E₀."""
-        x = self.x
-        G = x.held.mT @ x.held
-        np.subtract(G.sum(axis=0) if self.is_every_fold else self.whole.gram, G, out=G)
-        G -= (x.count * x.mean)[..., None] * x.mean[:, None]
-        G *= x.factor[..., None]
-        G *= x.factor[:, None]
-        return G
-
     def _principal_axes(self, count: int) -> tuple[Array, Array]:
-        if self.whole.by_gram:
-            return leading_eigenpairs(self._grams, count)
-        E = self.whole.x.values - self.x.mean[:, None]
-        E *= self.x.factor[:, None]
+        x = self.x
+        if self.has_grams:
+            G = self.grams - (self.count * x.mean)[..., None] * x.mean[:, None]
+            return leading_eigenpairs(G * x.factor[..., None] * x.factor[:, None], count)
+        E = self.whole.x.values - x.mean[:, None]
+        E *= x.factor[:, None]
         E[np.arange(len(E))[:, None], self.rows] = 0.0
         return wide_axes(E, count)

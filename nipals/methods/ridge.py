@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -36,7 +36,7 @@ class Training:
     def of(cls, data: Data, settings: Settings) -> "Training":
         n, p, m = data.shape
         x, y = (table.scaling for table in centre_both(data, settings))
-        both: Array = np.c_[x.working(data.X), y.working(data.Y)]
+        both: Any = np.c_[x.working(data.X), y.working(data.Y)]
         both = np.linalg.qr(both, mode="r") if n > p + m else both
         return cls(both[:, :p].copy(), both[:, p:].copy(), x, y, n)
 

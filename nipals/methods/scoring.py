@@ -135,7 +135,7 @@ def score(predictions: Array, Y: Array, y: Scaling, folds: Folds) -> Errors:
     with np.errstate(over="ignore"):
         for block in blocks(n, candidates * m, _CACHE):
             rows = folds.order[block]
-            squares = predictions[rows]
+            squares = predictions.take(rows, axis=0)
             squares -= Y[rows, None]
             squares *= weight
             _add_by_fold(sums, np.square(squares, out=squares), folds.index[rows])

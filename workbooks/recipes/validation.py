@@ -1,0 +1,13 @@
+"""Cross-validation and a comparison of methods, on the bundled examples."""
+
+import nipals
+
+
+def book(analysis, example, **options):
+    return lambda path: nipals.write_workbook(analysis(*nipals.load_example(example), **options), path)
+
+
+BOOKS = {
+    "linnerud-cv.xlsx": book(nipals.cross_validate, "linnerud", folds="loo"),
+    "cement-compare.xlsx": book(nipals.compare, "cement", folds="loo"),
+}
