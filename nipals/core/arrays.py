@@ -14,6 +14,7 @@ Indices = NDArray[np.intp]
 
 EPS = float(np.finfo(np.float64).eps)
 TINY = 1e-300  # added to a divisor that may be exactly zero; far below any value in working units
+CACHE = 2**15  # numbers in a block that stays in the processor's cache, with its temporaries
 
 
 def read_only(array: NDArray[Any]) -> NDArray[Any]:

@@ -7,8 +7,6 @@ trace, the workbook and the hand checker cannot drift apart. E and F are the res
 from functools import singledispatch
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from nipals.core.arrays import TINY, norm
 
 
@@ -25,7 +23,7 @@ def unit(v: Any) -> Any:
 @singledispatch
 def outer(a: Any, b: Any) -> Any:
     """a b′."""
-    return np.einsum("i,j->ij", a, b)
+    return a[:, None].dot(b[None, :])
 
 
 def x_weights(E: Any, u: Any) -> Any:

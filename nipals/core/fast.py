@@ -9,27 +9,27 @@ from nipals.core.arrays import Array, norm
 from nipals.core.components import Components
 from nipals.core.data import Data
 from nipals.core.model import Model
-from nipals.core.rules import NOISE, leading_sign, most_components
-from nipals.core.scaling import Centred, centre_both
+from nipals.core.moments import Moments, moments
+from nipals.core.rules import NOISE, leading_sign, most_components, tied
+from nipals.core.scaling import Scaling, centre, survey
 from nipals.core.settings import Settings
 from nipals.core.tracing import trace_data
+
+_MILD_OFFSET = kernel.AMPLIFICATION**0.5  # standard deviations; up to this, centring the scores is as good
 
 
 def fit_data(data: Data, settings: Settings, wanted: int) -> Model:
     """`fit` for data that are already paired, and without warnings."""
-    parts = None
     if settings.method != "islr":
-        x, y = centre_both(data, settings)
-        solution = kernel.solve(_problem(x, y, settings, wanted), settings.method, wanted)
-        parts = _components(solution, NOISE * y.scaling.size if settings.method == "pcr" else 0.0)
-    if parts is None:
-        return trace_data(data, settings, wanted).model
-    return Model(data, settings, x.scaling, y.scaling, parts, wanted)
-
-
-def gram_pays(n: int, p: int, products: int) -> bool:
-    """Whether forming E′E, which BLAS does fast, beats `products` pairs of passes over E."""
-    return p < n and p * (n / 100 + products) < n * products
+        y = centre(data.y, settings.scale_y, settings.ddof)
+        F, pcr = y.values * y.factor, settings.method == "pcr"
+        x, problem = _problem(data, settings, wanted, F, y.scaling)
+        solution = kernel.solve(problem, settings.method, wanted)
+        if pcr and not solution.trusted:
+            solution = _principal_components(x.working(data.X), F, x, min(wanted, problem.most))
+        if parts := _components(solution, NOISE * y.scaling.size * pcr):
+            return Model(data, settings, x, y.scaling, parts, wanted)
+    return trace_data(data, settings, wanted).model
 
 
 def leading_eigenpairs(G: Array, count: int) -> tuple[Array, Array]:
@@ -45,32 +45,68 @@ def wide_axes(E: Array, count: int) -> tuple[Array, Array]:
     return values, vectors @ E
 
 
-def _problem(x: Centred, y: Centred, settings: Settings, wanted: int) -> kernel.Problem:
-    Z, factor = x.values, x.factor
-    n, p = Z.shape
+def _gram_pays(n: int, p: int, count: int) -> bool:
+    """Whether forming E′E, which BLAS does fast, beats two passes over E for each of `count` components."""
+    return p < n and p * (n / 50 + count) < n * count
+
+
+def _problem(
+    data: Data, settings: Settings, wanted: int, F: Array, y: Scaling
+) -> tuple[Scaling, kernel.Problem]:
+    X, (n, p) = data.X, data.X.shape
+    by_gram = p <= n if settings.method == "pcr" else _gram_pays(n, p, wanted)
+    sums = moments(X, F, by_gram)
+    found = survey(data.x, settings.scale_x, settings.ddof, sums)
+    x, factor = found.scaling, found.factor
+    if found.delicate.any() and not (x.constant[found.delicate].all() and np.isfinite(sums.squares).all()):
+        X, factor = x.working(X), 1.0 - x.constant
+        sums = moments(X, F, by_gram)
+    weights = x.lengths**2
     gram_times: Callable[[Array], Array]
-    if gram_pays(n, p, wanted) or (settings.method == "pcr" and p <= n):
-        G = Z.T @ Z
+    if (G := sums.gram) is not None:
         G *= factor
         G *= factor[:, None]
-        gram_times, axes = G.dot, lambda count: leading_eigenpairs(G, count)
+        gram_times = G.dot
     else:
-        gram_times, axes = (
-            lambda r: Z.dot(r * factor).dot(Z) * factor,
-            lambda count: wide_axes(Z * factor, count),
-        )
-    xs, ys = x.scaling, y.scaling
-    return kernel.Problem(
-        S=(y.values * y.factor).T @ Z * factor,
+        gram_times = _by_passes(X, sums, factor, x.lengths)
+    return x, kernel.Problem(
+        S=sums.cross * factor,
         gram_times=gram_times,
-        principal_axes=axes,
-        error_weights=xs.lengths**2,
-        x_squares=norm(xs.lengths) ** 2,
-        y_squares=norm(ys.lengths) ** 2,
-        x_size=xs.size,
-        y_size=ys.size,
+        principal_axes=lambda k: wide_axes(x.working(data.X), k) if G is None else leading_eigenpairs(G, k),
+        error_weights=weights,
+        x_squares=weights.sum(),
+        y_squares=norm(y.lengths) ** 2,
+        x_size=x.size,
+        y_size=y.size,
         most=most_components(n, np.count_nonzero(factor)),
     )
+
+
+def _by_passes(X: Array, sums: Moments, factor: Array, lengths: Array) -> Callable[[Array], Array]:
+    """r → E₀′E₀r in two passes, without a centred copy of a large X unless its offsets call for one."""
+    E = sums.deviations
+    if E is not None:
+        E *= factor
+        return lambda r: E.dot(r).dot(E)
+    offsets = abs(sums.origin * factor) * len(X) ** 0.5
+    Z = X if (offsets <= _MILD_OFFSET * lengths).all() else X - sums.origin
+
+    def gram_times(r: Array) -> Array:
+        t = Z.dot(r * factor)
+        t -= t.sum() / len(t)
+        return np.asarray(t.dot(Z) * factor)
+
+    return gram_times
+
+
+def _principal_components(E: Array, F: Array, x: Scaling, most: int) -> kernel.Solution:
+    """From the SVD of E itself, which keeps the small components that E′E loses. Ties are not trusted."""
+    left, sigma, right = np.linalg.svd(E, full_matrices=False)
+    noise = NOISE * x.size
+    found = min(most, np.count_nonzero(sigma > noise))
+    sigma, following, W = sigma[:found], np.append(sigma, 0.0)[1 : found + 1], right[:found]
+    trusted = ~tied(sigma, following, noise).any()
+    return kernel.Solution(W, W / sigma[:, None], W * sigma[:, None], left[:, :found].T @ F, found, trusted)
 
 
 def _components(solution: kernel.Solution, least_slope: float) -> Components | None:
@@ -80,5 +116,7 @@ def _components(solution: kernel.Solution, least_slope: float) -> Components | N
         return None
     C = Q / b[:, None]
     sign = leading_sign(C)[:, None]
-    W = V * (sign / np.sqrt(np.vecdot(V, V))[:, None])
-    return Components(W, P * sign, C * sign, R * sign, b, np.zeros(len(b), dtype=bool))
+    V *= sign / np.sqrt(np.vecdot(V, V))[:, None]
+    for matrix in (P, C, R):
+        matrix *= sign
+    return Components(V, P, C, R, b, np.zeros(len(b), dtype=bool))

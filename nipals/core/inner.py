@@ -5,12 +5,14 @@ iteration, and it gives the same sequence on S′S or SS′, whichever is smalle
 LAPACK's eigenvalues judge the result; no vector is ever taken from it.
 """
 
+import math
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Literal
 
 import numpy as np
 
-from nipals.core.arrays import EPS, Array, norm
+from nipals.core.arrays import EPS, TINY, Array, norm
 from nipals.core.equations import unit
 from nipals.core.rules import TIE, tied
 
@@ -48,21 +50,26 @@ def iterate(S: Array, start: Array, noise: float) -> Iteration | None:
         return single_pass(unit(S[:, 0])) if norm(S) > noise else None
     holds_w = S.shape[0] < S.shape[1]
     M = S @ S.T if holds_w else S.T @ S
-    second, first = np.sqrt(np.maximum(np.append(0.0, np.linalg.eigvalsh(M))[-2:], 0.0))
+    *_, second, first = (math.sqrt(max(value, 0.0)) for value in [0.0, *np.linalg.eigvalsh(M)[-2:].tolist()])
     if first <= noise:
         return None
     loop = _Loop(M / first**2, gap=(first - second) / first)
-    v = unit(S @ start) if holds_w else start
-    can_start = norm(S @ start) > noise  # or else E′u = 0, and the first pass has nothing to normalise
-    settled = can_start and (
-        loop.run(v, "") or loop.run(unit(loop.high_power() @ loop.iterates[-1]), "squared")
-    )
+    w = S @ start
+    v = unit(w) if holds_w else start
+    can_start = norm(w) > noise  # or else E′u = 0, and the first pass has nothing to normalise
+    settled = can_start and (loop.run(v, "") or loop.run(unit(loop.high_power() @ loop.last), "squared"))
     if not (settled and loop.on_largest()):
         loop.restart()
     is_tied = bool(tied(first, second, noise))
     events = tuple(loop.events)
     return Iteration(
-        np.array(loop.iterates), holds_w, np.array(loop.changes), events, loop.squarings, loop.gap, is_tied
+        np.concatenate(loop.iterates),
+        holds_w,
+        np.concatenate(loop.changes),
+        events,
+        loop.squarings,
+        loop.gap,
+        is_tied,
     )
 
 
@@ -73,24 +80,37 @@ class _Loop:
         self.M, self.gap = M, float(gap)
         # A pass moves by about the gap times the error left, but never by less than its own rounding.
         self.tolerance = max(TOLERANCE * self.gap, 4 * EPS * len(M) ** 0.5)
+        self.batch = 3 + int(-16 / math.log(min(max(1 - self.gap, EPS), 0.99)))  # passes to gain 14 digits
         self.iterates: list[Array] = []
-        self.changes: list[float] = []
+        self.changes: list[Array] = []
         self.events: list[Event] = []
         self.squarings = 0
 
     def run(self, v: Array, event: Event) -> bool:
         """Make passes from v, and say whether they settled."""
-        for _ in range(PLAIN_PASSES):
-            moved = self.M.dot(v)
-            moved /= moved.dot(moved) ** 0.5 or 1.0
-            step = moved - v
-            self.iterates.append(v)
-            self.changes.append(step.dot(step) ** 0.5)
-            self.events.append(event)
-            if self.changes[-1] <= self.tolerance:
+        done = 0
+        while done < PLAIN_PASSES:
+            # As the largest eigenvalue is 1, passes can be normalised and compared a batch at a time.
+            V = np.empty((min(self.batch, PLAIN_PASSES - done) + 1, len(v)))
+            V[0] = v
+            for before, after in pairwise(V):
+                self.M.dot(before, after)
+            V /= np.sqrt(np.vecdot(V, V) + TINY)[:, None]
+            moves = V[1:] - V[:-1]
+            changes = np.sqrt(np.vecdot(moves, moves))
+            settled = changes <= self.tolerance
+            count = int(settled.argmax()) + 1 if settled.any() else len(changes)
+            self.iterates.append(V[:count])
+            self.changes.append(changes[:count])
+            self.events += [event] + [""] * (count - 1)
+            if settled[count - 1]:
                 return True
-            v, event = moved, ""
+            v, event, done = V[-1], "", done + count
         return False
+
+    @property
+    def last(self) -> Array:
+        return np.asarray(self.iterates[-1][-1])
 
     def high_power(self) -> Array:
         """M squared until only its leading eigenvectors are left: k squarings are 2ᵏ passes."""
@@ -103,7 +123,7 @@ class _Loop:
 
     def on_largest(self) -> bool:
         """Whether the last iterate has the largest eigenvalue, not merely some eigenvalue."""
-        v = self.iterates[-1]
+        v = self.last
         return bool(1 - v @ self.M @ v <= TIE)
 
     def restart(self) -> None:

@@ -56,39 +56,41 @@ def solve(problem: Problem, method: Method, wanted: int) -> Solution:
     if method == "pcr":
         values, V[...] = problem.principal_axes(most)
         top[..., 0], top[..., 1] = values[..., :-1], values[..., 1:]
+    # Without a batch, the plain `dot` does the same as these three with a third of the overhead.
+    matvec, vecmat, vecdot = (np.matvec, np.vecmat, _vecdot) if batch else (np.dot, np.dot, np.dot)
     with np.errstate(all="ignore"):  # past a problem's last component its numbers are noise, and are ignored
         for k in range(most):
-            v = V[..., k, :]
+            v, r, loading = V[..., k, :], R[..., k, :], P[..., k, :]
             if method == "pls":
-                _leading(S, v, top[..., k, :])
-                if k % 4 == 3 and (np.vecdot(v, v) <= floor**2).all():
+                v[...] = S[..., 0, :] if m == 1 else _leading(S, top[..., k, :])
+                if k % 8 == 7 and (np.vecdot(v, v) <= floor**2).all():
                     break
-            r = v - np.vecmat(np.matvec(P[..., :k, :], v), R[..., :k, :]) if k else v
+            np.subtract(v, vecmat(matvec(P[..., :k, :], v), R[..., :k, :]) if k else 0.0, r)
             g = problem.gram_times(r)
-            length = np.sqrt(abs(np.vecdot(r, g)) + TINY)[..., None]
-            r = np.divide(r, length, out=R[..., k, :])
-            loading = np.divide(g, length, out=P[..., k, :])
-            q = np.matvec(S, r, out=Q[..., k, :])
-            S -= q[..., None] * loading[..., None, :]
+            shrink = (abs(vecdot(r, g)) + TINY) ** -0.5
+            r *= shrink
+            np.multiply(g, shrink, loading)
+            q = Q[..., k, :] = matvec(S, r)
+            S -= q[..., None] * loading[..., None, :] if batch else q[:, None].dot(loading[None])
         if method == "pls":
             top[..., 0] = np.vecdot(V, V)
         return Solution(V, R, P, Q, *_judge(problem, method, R, P, Q, np.sqrt(abs(top)), floor))
 
 
-def _leading(S: Array, v: Array, top: Array) -> None:
-    """Put σ₁·w in v, and σ₂² in top[1]."""
+def _vecdot(a: Array, b: Array) -> Any:
+    return np.vecdot(a, b)[..., None]
+
+
+def _leading(S: Array, top: Array) -> Any:
+    """σ₁·w. It also puts σ₂² in top[1]."""
     m, p = S.shape[-2:]
-    if m == 1:
-        v[...] = S[..., 0, :]
-        return
     M = S @ S.mT if m <= p else S.mT @ S
-    M[~np.isfinite(M)] = 0.0
-    values, vectors = np.linalg.eigh(M)
-    if m <= p:
-        np.vecmat(vectors[..., -1], S, out=v)
-    else:
-        v[...] = vectors[..., -1] * np.sqrt(abs(values[..., -1:]))
+    try:
+        values, vectors = np.linalg.eigh(M)
+    except np.linalg.LinAlgError:  # a problem that ended earlier has overflowed
+        values, vectors = np.linalg.eigh(np.where(np.isfinite(M), M, 0.0))
     top[..., 1] = values[..., -2] if p > 1 else 0.0
+    return np.vecmat(vectors[..., -1], S) if m <= p else vectors[..., -1] * np.sqrt(abs(values[..., -1:]))
 
 
 def _judge(
@@ -96,30 +98,31 @@ def _judge(
 ) -> tuple[Any, Mask]:
     """Apply the stop rule, and say whether the components before it, and the stop itself, can be trusted."""
 
-    def column(value: Any) -> Array:
-        return np.asarray(value)[..., None]
-
-    def norm_before(total: Any, vectors: Array) -> Any:
-        taken = np.vecdot(vectors, vectors)
-        before = np.zeros_like(taken)
-        np.cumsum(taken[..., :-1], axis=-1, out=before[..., 1:])
-        return np.sqrt(np.maximum(column(total) - before, 0.0))
-
     first, second = top[..., 0], top[..., 1]
-    e_norm, f_norm = norm_before(problem.x_squares, P), norm_before(problem.y_squares, Q)
-    noise = noise_level(method, column(problem.x_size), column(problem.y_size), e_norm, f_norm)
     index = np.arange(first.shape[-1])
-    possible = index < column(problem.most)
+    totals: Any = problem.x_squares, problem.y_squares, problem.x_size, problem.y_size, problem.most, floor
+    if first.ndim > 1:
+        totals = tuple(np.asarray(total)[..., None] for total in totals)
+    x_squares, y_squares, x_size, y_size, most, floor = totals
+    e_norm, f_norm = np.sqrt(abs(x_squares - _before(P))), np.sqrt(abs(y_squares - _before(Q)))
+    noise = noise_level(method, x_size, y_size, e_norm, f_norm)
+    possible = index < most
     kept = np.logical_and.accumulate((first > noise) & possible, axis=-1)
     found = kept.sum(axis=-1)
-    amplified = np.matvec(R * R, problem.error_weights)
+    skew = np.where(index[:, None] > index, R @ P.mT, 0.0)  # of T′T: cancellation in forming r shows here
+    amplified = np.maximum(np.matvec(R * R, problem.error_weights), np.sqrt(np.vecdot(skew, skew)) / EPS)
     sound = (amplified < AMPLIFICATION) & ~tied(first, second, noise)
-    skew = np.tril(R @ P.mT, -1)  # T′T below its diagonal: cancellation in forming r shows here
-    sound &= np.vecdot(skew, skew) < (AMPLIFICATION * EPS) ** 2
     if method == "pcr":  # an eigenvector's error is eps·λ₁ over its gap; a zero λ is known only to eps·λ₁
         sound &= first[..., :1] ** 2 < AMPLIFICATION * (first**2 - second**2)
-        sure_stop = np.zeros_like(kept)
-    else:
-        sure_stop = (first <= noise) & (noise >= column(floor))
-    doubtful_stop = (index == column(found)) & possible & ~sure_stop
-    return found, ~((kept & ~sound) | doubtful_stop).any(axis=-1)
+    doubtful = kept & ~sound
+    if not kept.all():
+        sure = (first <= noise) & (noise >= floor) & (method == "pls")
+        doubtful |= (index == found[..., None]) & possible & ~sure
+    return found, ~doubtful.any(axis=-1)
+
+
+def _before(vectors: Array) -> Array:
+    """For each component, the sum of squares that those before it took."""
+    taken = np.zeros(vectors.shape[:-1])
+    np.add.accumulate(np.vecdot(vectors, vectors)[..., :-1], axis=-1, out=taken[..., 1:])
+    return taken

@@ -27,9 +27,9 @@ def tied(first: Any, second: Any, noise: Any) -> Any:
 
 
 def leading_sign(vectors: Array) -> Any:
-    """The sign of the first entry that is not negligible, for unit vectors along the last axis."""
+    """The sign of the first entry that is not negligible, of a unit vector or of each row of a matrix."""
     first = (abs(vectors) > NEGLIGIBLE).argmax(axis=-1)
-    return np.copysign(1.0, np.take_along_axis(vectors, first[..., None], axis=-1)[..., 0])
+    return np.copysign(1.0, vectors[first] if vectors.ndim == 1 else vectors[np.arange(len(first)), first])
 
 
 def most_components(rows: Any, varying_columns: Any) -> Any:

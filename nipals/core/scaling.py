@@ -6,19 +6,21 @@ That division is exact, and it keeps the fourth powers in F′E·E′F far from 
 
 import math
 from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from nipals.core.arrays import EPS, Array, Mask, norm
+from nipals.core.arrays import CACHE, EPS, Array, Mask, blocks, norm
 from nipals.core.data import Data
 from nipals.core.errors import InputError
 from nipals.core.inputs import Matrix
+from nipals.core.moments import Moments, moments
 from nipals.core.result import Frozen
 from nipals.core.settings import Settings
 
 CONSTANT = 4 * EPS  # a column is constant if its range is at most this times its largest magnitude
 _LARGEST = 1e300  # beyond this, sums over the rows overflow
-_SAFE_SQUARES = (1e-100, 1e100)
+_SAFE_SPREAD = (1e-50, 1e50)
 _SAFE_OFFSET = 1e5  # a mean of more standard deviations than this has a rounding error that matters
 
 
@@ -40,9 +42,11 @@ class Scaling(Frozen):
 
     def apply(self, values: Array, unit: float = 1.0) -> Array:
         """E₀, or new rows on its scale."""
-        E = values - self.origin
-        E -= self.remainder
-        E /= self.scale * unit
+        E, divisor = np.empty(values.shape), self.scale * unit
+        for rows in blocks(len(E), E.shape[1], CACHE):
+            part = np.subtract(values[rows], self.origin, out=E[rows])
+            part -= self.remainder
+            part /= divisor
         E[:, self.constant] = 0.0
         return E
 
@@ -55,59 +59,82 @@ class Scaling(Frozen):
         return F * self.scale + self.mean
 
 
-@dataclass(frozen=True, eq=False)
-class Centred:
-    """A centred table whose scaling is still to be applied: E₀ in working units is `values * factor`."""
+class Survey(NamedTuple):
+    """A table's scaling, and how to reach working units from its deviations: E₀ is deviations × factor.
+
+    The deviations of a `delicate` column (constant, extreme or far from 0) are in units of its `power` of
+    two.
+    """
+
+    scaling: Scaling
+    factor: Array
+    squares: Array  # each column's sum of squared deviations
+    offset: Array  # each column's mean, in the units of its deviations
+    delicate: Mask
+    power: Array
+
+
+class Centred(NamedTuple):
+    """A table's deviations, with the first four fields of its `Survey`."""
 
     values: Array
-    factor: Array
-    squares: Array  # each column's sum of squares in `values`
-    offset: Array  # each column's mean, in the units of `values`
     scaling: Scaling
+    factor: Array
+    squares: Array
+    offset: Array
 
 
-def centre(table: Matrix, scaled: bool, ddof: int) -> Centred:
-    """Centre a table and measure it. NaN and infinity show in the sums, and are refused."""
+def survey(table: Matrix, scaled: bool, ddof: int, sums: Moments | None = None) -> Survey:
+    """Measure a table, from its moments if they are at hand. NaN and infinity show in them, and are refused."""
     X = table.values
     n, p = X.shape
+    origin, remainder, squares, *_ = sums or moments(X)
+    low, high = _SAFE_SPREAD
+    offset, spread = origin, np.sqrt(squares)
+    delicate = ~(
+        (spread > low + math.sqrt(n) / _SAFE_OFFSET * np.minimum(abs(origin), high)) & (spread < high)
+    )
     power, constant = np.ones(p), np.zeros(p, dtype=bool)
-    with np.errstate(all="ignore"):
-        origin, Z, remainder, squares = _moments(X)
-        low, high = _SAFE_SQUARES
-        plain = (squares > low + n / _SAFE_OFFSET**2 * origin**2) & (squares < high)
-    offset = origin
-    if not plain.all():
-        odd, offset = ~plain, origin.copy()
-        power[odd], constant[odd] = _magnitudes(table, X[:, odd])
-        offset[odd], part, rest, squares[odd] = _moments(X[:, odd] / power[odd])
-        Z[:, odd] = (part - rest) * ~constant[odd]
-        origin[odd], remainder[odd] = offset[odd] * power[odd], rest * power[odd]
+    varies: Any = True
+    if delicate.any():
+        power[delicate], constant[delicate] = _magnitudes(table, X[:, delicate])
+        offset, remainder, squares, varies = origin.copy(), remainder.copy(), squares.copy(), ~constant
+        offset[delicate], remainder[delicate], squares[delicate], *_ = moments(
+            X[:, delicate] / power[delicate]
+        )
         squares[constant] = 0.0
-    spread = np.sqrt(squares) * power
-    scale = np.where(constant, 1.0, spread / math.sqrt(n - ddof)) if scaled else np.ones(p)
+        origin, remainder, spread = offset * power, remainder * power, np.sqrt(squares) * power
+    scale = spread / math.sqrt(n - ddof) + constant if scaled else np.ones(p)
     lengths = spread / scale
     unit = math.ldexp(0.5, math.frexp(lengths.max())[1])
-    factor = np.divide(power, scale * unit, out=np.zeros(p), where=~constant)
+    factor = np.divide(power, scale * unit, out=np.zeros(p), where=varies)
     lengths /= unit
     size = math.hypot(norm(lengths), math.sqrt(n) * norm(offset * factor))
     scaling = Scaling(origin, remainder, scale, constant, unit, lengths, size)
-    return Centred(Z, factor, squares, offset, scaling)
+    return Survey(scaling, factor, squares, offset, delicate, power)
+
+
+def centre(table: Matrix, scaled: bool, ddof: int) -> Centred:
+    """`survey`, and a centred copy of the table."""
+    sums = moments(table.values, keep=True)
+    found, Z = survey(table, scaled, ddof, sums), sums.deviations
+    assert Z is not None
+    if (odd := found.delicate).any():
+        scaling, power = found.scaling, found.power[odd]
+        deviations = table.values[:, odd] / power - found.offset[odd] - scaling.remainder[odd] / power
+        Z[:, odd] = deviations * ~scaling.constant[odd]
+    return Centred(Z, *found[:4])
 
 
 def centre_both(data: Data, settings: Settings) -> tuple[Centred, Centred]:
-    if settings.method == "islr" and data.Y.shape[1] > 1:
-        raise InputError(f"method 'islr' is a recipe for one response, but Y has {data.Y.shape[1]} columns")
+    settings.require_responses(data.Y.shape[1])
     return centre(data.x, settings.scale_x, settings.ddof), centre(data.y, settings.scale_y, settings.ddof)
 
 
-def _moments(X: Array) -> tuple[Array, Array, Array, Array]:
-    """The mean, the deviations from it, their own small mean, and the corrected sums of squares."""
-    n = len(X)
-    ones = np.ones(n)
-    origin = ones @ X / n
-    Z = X - origin
-    remainder = ones @ Z / n
-    return origin, Z, remainder, np.maximum(np.einsum("ij,ij->j", Z, Z) - n * remainder**2, 0.0)
+def scalings(data: Data, settings: Settings) -> tuple[Scaling, Scaling]:
+    settings.require_responses(data.Y.shape[1])
+    x, y = survey(data.x, settings.scale_x, settings.ddof), survey(data.y, settings.scale_y, settings.ddof)
+    return x.scaling, y.scaling
 
 
 def _magnitudes(table: Matrix, columns: Array) -> tuple[Array, Mask]:

@@ -30,6 +30,10 @@ class Settings:
         if self.ddof not in (0, 1):
             raise InputError(f"ddof must be 1 (divisor n−1) or 0 (divisor n), not {self.ddof!r}")
 
+    def require_responses(self, count: int) -> None:
+        if self.method == "islr" and count > 1:
+            raise InputError(f"method 'islr' is a recipe for one response, but Y has {count} columns")
+
     @property
     def scale_x(self) -> bool:
         return self.scale is not False

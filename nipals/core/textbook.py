@@ -3,14 +3,12 @@
 import numpy as np
 
 from nipals.core import equations
-from nipals.core.arrays import EPS, Array, blocks, norm
+from nipals.core.arrays import CACHE, EPS, Array, blocks, norm
 from nipals.core.components import Components
 from nipals.core.inner import Iteration, iterate, single_pass
 from nipals.core.rules import NOISE, leading_sign, most_components, noise_level
 from nipals.core.scaling import Scaling
 from nipals.core.settings import Method
-
-_CACHE = 2**15  # numbers deflated at a time, so that no second copy of E is ever made
 
 
 def extract(
@@ -23,9 +21,10 @@ def extract(
     T, U = np.empty((2, most, n))
     C, b = np.empty((most, m)), np.empty(most)
     loops: list[Iteration] = []
+    e_norm = norm(x.lengths)
     for k in range(most):
         S = driver(E, F, method)
-        loop = _inner_loop(E, S, x, method, noise_level(method, x.size, y.size, norm(E), norm(F)))
+        loop = _inner_loop(E, S, x, method, noise_level(method, x.size, y.size, e_norm, norm(F)))
         if loop is None:
             break
         w, t, c, u = equations.from_weights(E, F, loop.weights(S))
@@ -43,6 +42,8 @@ def extract(
         loops.append(loop)
         if k + 1 < most:
             deflate(E, F, T[k], P[k], b[k], C[k])
+            left = e_norm**2 - P[k].dot(P[k])  # saves a pass over E, until it has lost too many digits
+            e_norm = left**0.5 if left > 1e-8 else norm(E)
     k = len(loops)
     is_tied = np.array([loop.tied for loop in loops], dtype=bool)
     return Components(W[:k], P[:k], C[:k], R[:k], b[:k], is_tied, T[:k], U[:k]), loops
@@ -55,7 +56,7 @@ def driver(E: Array, F: Array, method: Method) -> Array:
 
 def deflate(E: Array, F: Array, t: Array, p: Array, b: float, c: Array) -> None:
     """Take one component out of E and F, in place."""
-    for rows in blocks(len(E), E.shape[1], _CACHE):
+    for rows in blocks(len(E), E.shape[1], CACHE):
         E[rows] -= equations.outer(t[rows], p)
     F[...] = equations.deflate_y(F, b, t, c)
 

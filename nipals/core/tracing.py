@@ -13,7 +13,7 @@ from nipals.core.errors import whole_number
 from nipals.core.inner import Event, Iteration
 from nipals.core.model import Model, warn_about
 from nipals.core.result import Frozen, Result
-from nipals.core.scaling import centre_both
+from nipals.core.scaling import scalings
 from nipals.core.settings import DEFAULT_COMPONENTS, Method, Scale, Settings
 from nipals.core.wording import count
 
@@ -197,7 +197,7 @@ def trace(
 
 def trace_data(data: Data, settings: Settings, wanted: int) -> Trace:
     """`trace` for data that are already paired, and without warnings."""
-    x, y = (table.scaling for table in centre_both(data, settings))
+    x, y = scalings(data, settings)
     E, F = x.working(data.X), y.working(data.Y)
     parts, loops = textbook.extract(E, F, x, y, settings.method, wanted)
     model = Model(data, settings, x, y, parts, wanted)

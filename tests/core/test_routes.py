@@ -32,7 +32,7 @@ def test_fifty_digits(shape, options, method):
 @pytest.mark.parametrize("seed", range(40))
 def test_the_routes_agree(seed):
     rng = np.random.default_rng(seed)
-    n, p, m = rng.choice([9, 30, 400]), rng.choice([5, 12, 60]), rng.choice([1, 2, 7])
+    n, p, m = rng.choice([9, 30, 400, 3000]), rng.choice([5, 12, 60, 500]), rng.choice([1, 2, 7])
     X, Y = problem(seed, n, p, m)
     options = {"method": ("pls", "pls", "pcr")[seed % 3], "scale": (True, "x", False, True)[seed % 4]}
     trace, model = nipals.trace(X, Y, 3, **options), nipals.fit(X, Y, 3, **options)
