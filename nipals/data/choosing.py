@@ -222,6 +222,8 @@ def _whole_side(
         label = label_column(table, columns or ())
     if columns is None:
         columns, notes = other_columns(table, aside, label, option, ask=choice.id is None)
+        if shared := [name for name in responses if finder.has(name)]:
+            notes.append(f"Not used as predictors, since responses have these names: {listing(shared)}.")
         table = table.take(slice(None), *notes)
     return Side(table, [j for j in columns if j != label], label)
 

@@ -11,6 +11,7 @@ from nipals.core.arrays import Array, Indices
 from nipals.core.errors import InputError
 from nipals.core.wording import count, listing
 from nipals.data.grid import Table, check_area, where
+from nipals.data.header import fold
 from nipals.data.numerals import (
     MISSING,
     NUMBER,
@@ -135,7 +136,7 @@ def _require_categories(table: Table, j: int, option: str) -> None:
         )
     spellings: dict[str, str] = {}
     for text, _ in levels.most_common():
-        usual = spellings.setdefault(" ".join(text.casefold().split()), text)
+        usual = spellings.setdefault(fold(text).rstrip(".,;"), text)
         if _SHEET_ERROR.fullmatch(text) or usual != text:
             raise table.grid.error(
                 f"{table.cell(texts.index(text), j)} is {text!r}, where others have {usual!r}; correct it, "

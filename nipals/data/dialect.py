@@ -3,6 +3,9 @@
 import csv
 import re
 from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
 
 from nipals.core.errors import InputError
 from nipals.data.numerals import NUMBER, Notation, clean, notation_of, parse
@@ -107,3 +110,32 @@ def _has_spaces_in_names(sample: list[str]) -> bool:
         and bool(spaced)
         and all(sum(map(_is_number, words)) < 2 for words in spaced)
     )
+
+
+def tabulated(lines: list[str]) -> list[str] | None:
+    """Lines of fixed width with a tab between their columns, where counting words would not divide them.
+
+    That is so when labels hold spaces, as in R's printed tables, or when cells are blank.
+    """
+    rows = [i for i, line in enumerate(lines[:200]) if any(map(_is_number, line.split()[1:]))]
+    if not rows or rows[0] == 0 or any('"' in line or "\t" in line for line in lines[:200]):
+        return None
+    top = rows[0] - 1
+    counts = {len(lines[i].split()) for i in rows}
+    if len(counts) == 1 and counts.pop() - len(lines[top].split()) in (0, 1):
+        return None
+    inked = np.zeros(max(map(len, lines[top:])), dtype=bool)
+    for line in lines[top:]:
+        inked[: len(line)] |= np.frombuffer(line.encode("utf-32-le", "replace"), np.uint32) > ord(" ")
+    starts = np.flatnonzero(inked[1:] & ~inked[:-1]) + 1
+    spans = pairwise([*starts.tolist(), len(inked)])
+    cuts = [0, *(start for start, stop in spans if lines[top][start:stop].strip()), len(inked)]
+    if len(cuts) * len(lines) > sum(map(len, lines)):  # a few long lines are no grid
+        return None
+    cells = [[line[start:stop].strip() for start, stop in pairwise(cuts)] for line in lines[top:]]
+    words = (cell.split() for row in cells[1:200] for cell in row[1:])
+    if len(cuts) < 3 or any(len(cell) > 1 and any(map(_is_number, cell)) for cell in words):
+        return None
+    if any(sum(map(_is_number, row[0].split())) > 1 for row in cells[1:200]):
+        return None
+    return lines[:top] + ["\t".join(row) for row in cells]

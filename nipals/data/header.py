@@ -1,6 +1,7 @@
 """Which row of a grid names the columns."""
 
 import re
+import unicodedata
 from collections.abc import Collection
 from dataclasses import dataclass
 
@@ -16,7 +17,7 @@ _UNIT = re.compile(r"[\[(].*[\])]|units?:?|%", re.IGNORECASE)
 
 def fold(name: str) -> str:
     """A name without its case and spacing."""
-    return " ".join(name.casefold().split())
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
 def names_labels(name: str) -> bool:

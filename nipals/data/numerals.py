@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -37,8 +38,8 @@ class Notation:
 
 
 def clean(text: str) -> str:
-    """Without the spaces and invisible marks that surround a cell's text."""
-    return text.strip().strip("\ufeff\u200b").strip()
+    """Without the spaces and invisible marks that surround a cell's text, and with one form of é."""
+    return unicodedata.normalize("NFC", text.strip().strip("\ufeff\u200b\0").strip())
 
 
 def is_plain(text: str, mark: str) -> bool:

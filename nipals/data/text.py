@@ -13,7 +13,7 @@ import numpy as np
 
 from nipals.core.arrays import Array, blocks
 from nipals.core.errors import InputError
-from nipals.data.dialect import SPACES, WIDE_SPACES, dialect_of, split
+from nipals.data.dialect import SPACES, WIDE_SPACES, dialect_of, split, tabulated
 from nipals.data.grid import Grid, Kinds, check_area
 from nipals.data.numerals import BLANK, NUMBER, clean, is_plain, parse
 from nipals.data.options import Options
@@ -29,6 +29,8 @@ def read_text(path: Path, options: Options) -> Grid:
         raise InputError(f"{path} is empty")
     try:
         delimiter, notation = dialect_of(lines, options, str(path))
+        if delimiter == SPACES and (aligned := tabulated(lines)):
+            lines, delimiter = aligned, "\t"
         if delimiter not in (SPACES, WIDE_SPACES) and any('"' in line for line in lines):
             lines, numbers = _join_quoted(lines, numbers, delimiter, path)
         cells = _Cells(lines, delimiter, notation.mark, str(path))

@@ -90,11 +90,16 @@ def test_labels_keep_their_text(text):
 
 
 def test_faults_in_categories(text):
-    for wrong in ("Red", "#REF!"):
+    for wrong in ("Red", "red.", "ｒｅｄ", "#REF!"):
         with pytest.raises(InputError, match="line 7, column 'Colour'"):
             read_table(text(TABLE.replace("Rosé", "white").replace("9.25,red", f"9.25,{wrong}")), "Taste")
     with pytest.raises(InputError, match="column 'Wine' is text with 5 different values"):
         read_table(text(TABLE.replace("F,", "A,")), "Taste")
+
+
+def test_an_accent_is_one_level_however_it_is_stored(text):
+    X, _ = read_table(text(TABLE.replace("9.25,red", "9.25,Rose\u0301")), "Taste")
+    assert (X.column_names[1], X[:, 1].tolist()) == ("ColourRosé", [0, 0, 1, 0, 0, 1])
 
 
 def test_numbers_as_categories_and_a_response_with_two_levels(text):
@@ -172,6 +177,11 @@ def test_two_files_with_rows_that_one_lacks(text):
 def test_rows_are_never_paired_wrongly(text, x, y, message):
     with pytest.raises(InputError, match=message):
         read_table(text(x), "y", "a", y_file=text(y, "y.csv"), missing="drop")
+
+
+def test_a_response_in_both_files_is_no_predictor(text):
+    data = read_table(text(X_FILE), y_file=text("Wine,b\nA,5\nB,3\nC,8\n", "y.csv"))
+    assert (data.X.column_names, data.notes[0].endswith("names: b.")) == (("a",), True)
 
 
 def test_a_shared_numeric_key_is_no_variable(text):

@@ -27,6 +27,8 @@ SAME = {
     "padding": CLEAN.replace(",", " , "),
     "aligned, with spaces in labels": "Wine   Price  Sugar  Taste\n" + SPACED,
     "aligned, with no name for labels": "       Price  Sugar  Taste\n" + SPACED,
+    "as R prints": "        Price Sugar Taste\nRed A    7.50     7    14\nRed B    4.25     3    10\n"
+    "Red C   10.50     5     8\nWhite D 16.75     8     2\n",
     "byte-order mark": "\ufeff" + CLEAN,
     "CR": CLEAN.replace("\n", "\r"),
     "CR CR LF": CLEAN.replace("\n", "\r\r\n"),
@@ -68,6 +70,7 @@ REFUSED = {
     CLEAN.replace("7.5", "7,5"): "line 2 has 5 fields",
     CLEAN.replace(",8,2", ""): "line 5 has 2 fields",
     CLEAN.replace(",3,", ",,").replace(",", " "): "line 3 has 3 fields",
+    "  a  b Taste\n1.5  2     3\n4.5        1\n2.5 17     9\n": "missing cell.*line 3, column 'b'",
     CLEAN.replace("B,", '"B,'): "quotation mark in line 3",
     CLEAN.replace("7.5", "7.S"): "line 2, column 'Price' is '7.S'",
     CLEAN.replace("7.5,7,14", "n.d.,n.d.,n.d."): "line 2, column 'Price' is 'n.d.'",
