@@ -57,7 +57,8 @@ def run(args: Namespace) -> int:
         check_output(args.output, [*args.files, *(args.answers or ())])
     pins = Pins(SCALES.get(args.scale), args.ddof, args.method, args.convention)
     ways(pins, 1)  # a fault in the options is not one of each file
-    whole_number(args.decimals or 0, "--decimals")
+    if args.decimals is not None:
+        whole_number(args.decimals, "--decimals", 1)
     paths, marker = (_answers if args.answers or args.answer else _worksheets)(args, pins)
     if len(paths) == 1:
         emit(marking := marker(paths[0]), args)

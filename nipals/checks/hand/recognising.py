@@ -17,7 +17,8 @@ from nipals.checks.report import Status
 
 # What it costs a reading to need each of these. The cheapest story about a sheet is believed.
 _NAMED, _REPEATED, _UNEXPLAINED, _EACH_CELL, _CARRIED = 6.0, 2.0, 7.0, 1.0, 0.2
-_SUSPECT = 0.001  # a relative miss from which a quantity within its tolerance is still tried for slips
+_SUSPECT = 0.02  # a relative miss from which a quantity within its tolerance is still tried for slips
+_FEW = 6  # right quantities after which the convention is no longer in doubt
 _DIAGNOSED = 3  # slips for which wrong formulas are tried; a sheet with more has no single story
 _SURVEYED, _MARKED = 5, 2  # the readings that are followed to their first failure, and those marked in full
 
@@ -41,13 +42,13 @@ def recognise(sheet: Sheet, readings: Sequence[Reading]) -> Attempt:
     """The reading that explains the sheet best. `readings` are in order of preference."""
     if any(name.letter in Factors._fields for name in sheet.entries):
         return _best(sheet, readings)
-    # The conventions show only in their rounding. That of ESL's tiny θ and p can be coarse enough to hide a
-    # slip, so it is the last resort, for differences that are spread out and have no other explanation.
+    # The conventions show only in their rounding. That of ESL's tiny θ and p, say, can hide a slip, so
+    # the others are the last resort, for differences that are spread out and have no other explanation.
     usual = [reading for reading in readings if reading.dialect.key in ("abdi", "wold")]
     best = _best(sheet, usual or readings)
-    books = [reading for reading in readings if reading.dialect.key in ("esl", "islr")]
-    if books and _is_spread_out(best):
-        for reading in nearest_first(sheet, books)[:_SURVEYED]:
+    others = [reading for reading in readings if usual and reading not in usual]
+    if others and _is_spread_out(best):
+        for reading in nearest_first(sheet, others, sheet.answers)[:_SURVEYED]:
             if _survival(track := Track(sheet, reading, "right")) == len(sheet.answers):
                 return mark(track)
     return best
@@ -64,28 +65,50 @@ def _is_spread_out(attempt: Attempt) -> bool:
 def _best(sheet: Sheet, readings: Sequence[Reading]) -> Attempt:
     """The nearest reading in which all is right, or else the one that needs the fewest and plainest slips."""
     tracks = {reading: Track(sheet, reading, "right") for reading in readings}
-    survival = {}
-    for reading in nearest_first(sheet, readings)[:_SURVEYED]:
-        survival[reading] = _survival(tracks[reading])
-        if survival[reading] == len(sheet.answers):
-            return mark(tracks[reading])
+    survival = _survey(sheet, tracks)
     longest = sorted(survival, key=lambda reading: -survival[reading])[:_MARKED]
+    if survival[longest[0]] == len(sheet.answers):
+        return mark(tracks[longest[0]])
     preprocessing = longest[0].settings.preprocessing
     usual = next(reading for reading in readings if reading.settings.preprocessing == preprocessing)
     best = mark(tracks[longest[0]])
     for reading in dict.fromkeys([usual, readings[0], *longest[1:]]):
-        # A vector that was not normalised looks like another scaling until later steps give it away.
-        rival = reading is usual or _survival(tracks[reading]) > survival[longest[0]] - 1
+        early = _survival(tracks[reading]) <= survival[longest[0]] - 1
+        if reading is longest[0] or (early and reading is not usual):
+            continue
         preferred = readings.index(reading) < readings.index(best.right.reading)
-        budget = best.cost + (0.5 if preferred else -0.5)
-        if rival and reading is not longest[0] and (attempt := mark(tracks[reading], budget)).cost < budget:
+        budget = best.cost + (-_REPEATED if early else 0.5 if preferred else -0.5)
+        attempt = mark(tracks[reading], budget)
+        # A vector that was not normalised looks like another scaling until later steps give it away.
+        if attempt.cost < budget and (not early or all(slip.cause for slip in _failures(attempt))):
             best = attempt
     return _neighbour(best, tracks)
 
 
+def _survey(sheet: Sheet, tracks: Mapping[Reading, Track]) -> dict[Reading, float]:
+    """How far the likely readings get: those near the whole sheet, then those near it up to the failure."""
+    survival: dict[Reading, float] = {}
+    names = sheet.answers
+    for most in (_SURVEYED, _MARKED):
+        for reading in nearest_first(sheet, list(tracks), names)[:most]:
+            survival[reading] = _survival(tracks[reading])
+            if survival[reading] == len(sheet.answers):
+                return survival
+        reached = int(max(survival.values())) + 1
+        if reached >= min(len(names), _FEW):
+            break
+        names = names[:reached]
+    return survival
+
+
+def _failures(attempt: Attempt) -> list[Outcome]:
+    return [outcome for outcome in attempt.outcomes.values() if outcome.status == "failed"]
+
+
 def _neighbour(best: Attempt, tracks: Mapping[Reading, Track]) -> Attempt:
     """Where an early slip hid the convention, later failures may vanish with one thing read otherwise."""
-    if all(outcome.cause for outcome in [o for o in best.outcomes.values() if o.status == "failed"][1:]):
+    early = any(outcome.status == "failed" for outcome in list(best.outcomes.values())[:2])
+    if not early or all(outcome.cause for outcome in _failures(best)[1:_DIAGNOSED]):
         return best
     chosen, cheapest = best.right.reading, best
     for reading, track in tracks.items():
@@ -152,13 +175,18 @@ def _diagnosed(outcome: Outcome, own: Track, name: Name, replay: bool) -> tuple[
         return outcome._replace(cause=found.cause if found else cause), found
     # Rounding could explain this much, but a slip that fits many times better is no accident.
     far = verdict.miss > 6 * entry.unit
-    if outcome.status == "carried" or outcome.track.ties or verdict.misfit < _SUSPECT or not far.any():
+    if outcome.status == "carried" or outcome.track.ties or not far.any():
+        return outcome, None
+    if verdict.misfit < (
+        _SUSPECT if entry.given.sum() < 6 else _SUSPECT / 20
+    ):  # many cells seldom fit by chance
         return outcome, None
     found = None
     if replay and far.sum() > 1 and entry.given.sum() > 2:
         found = wrong_formula(own, name, strictly=True)
     cause = found.cause if found else ""
-    if far.sum() == 1 and (verdict.miss > verdict.tolerance / 2)[far].all():
+    alone = (verdict.miss > verdict.miss.max() / 4).sum() == 1
+    if alone and (verdict.miss > verdict.tolerance / 2)[far].all():
         cause = slip_of_the_pen(entry, replace(verdict, wrong=far, tolerance=0 * verdict.miss + entry.unit))
     if not cause:
         return outcome, None

@@ -45,7 +45,8 @@ class Track:
     def with_slip(self, slip: Mapping[str, Formula], name: Name, since: Name, exact: bool) -> "Track":
         """The same calculation with wrong formulas, which change nothing before `since`."""
         track, start = Track(self.sheet, self.reading, self.trust), since.position
-        track.slip, track.slipped, track.exact = {**self.slip, **slip}, name, exact
+        track.slip, track.exact = {**self.slip, **slip}, exact
+        track.slipped = name if name.slot in slip else None
         rows = slice(1 if exact else None)
         track.values = {step: value[rows] for step, value in self.values.items() if step.position < start}
         track._count = None if slip or name.letter not in FINALS else self.count

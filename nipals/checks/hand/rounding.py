@@ -16,8 +16,8 @@ from nipals.checks.report import Status
 from nipals.core.arrays import TINY, Array, Mask
 
 REPLAYS = 3 + 64
-SPREADS = 3.5  # the tolerance, in root mean squares of the random replays
-SPREADS_AFTER_DRIFT = 2.5  # the same beyond the drift of truncation, which leaves less to chance
+SPREADS = 3.75  # the tolerance, in root mean squares of the random replays
+SPREADS_AFTER_DRIFT = 2.75  # the same beyond the drift of truncation, which leaves less to chance
 MATERIAL = 0.1  # of a quantity's size. A larger difference is not called right, even if rounding can cause it
 _LAST_PLACE = 1.001  # a whole unit, and a little for binary fractions
 

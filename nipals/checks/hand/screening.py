@@ -22,11 +22,12 @@ _ENOUGH = 12  # quantities to look at
 _FADING = 0.8  # later quantities count less, as a slip may have come before them
 
 
-def nearest_first(sheet: Sheet, readings: Sequence[Reading]) -> list[Reading]:
+def nearest_first(sheet: Sheet, readings: Sequence[Reading], answers: Sequence[Name]) -> list[Reading]:
     """The readings worth a full replay. Among those that are as near as each other, the order is kept."""
     models = [_Model(sheet, list(group)) for _, group in groupby(readings, lambda reading: reading.settings)]
-    names = [name for name in sheet.answers if name.turn is None and name.letter not in FINALS]
-    for place, name in enumerate((names + sheet.finals[:1] * (len(names) < 4))[:_ENOUGH]):
+    names = [name for name in answers if name.turn is None and name.letter not in FINALS]
+    finals = [name for name in answers if name.letter in FINALS]
+    for place, name in enumerate((names + finals[:1] * (len(names) < 4))[:_ENOUGH]):
         for model in models:
             model.distances += model.distance(name) * _FADING**place
         least = min(model.distances.min() for model in models)

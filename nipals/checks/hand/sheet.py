@@ -64,7 +64,7 @@ def read_sheet(data: Data, answers: Any, decimals: int | None, n_components: int
     if decimals is None:
         usual, own = infer(cells)
     else:
-        usual = Precision(min(whole_number(decimals, "decimals"), 300))
+        usual = Precision(min(whole_number(decimals, "decimals", 1), 300))
         own = dict.fromkeys(cells, usual)
     entries = {}
     for name in sorted(cells, key=lambda name: name.position):

@@ -98,6 +98,14 @@ def _divisors(letter: str, rule: Product) -> Iterator[Slip]:
 def wrong_formula(own: Track, name: Name, strictly: bool = False) -> Diagnosis | None:
     """The known slip that reproduces a written quantity best, and far better than the right formula."""
     misfit = min(own.verdict(name).misfit, own.with_slip({}, name, name, exact=True).verdict(name).misfit)
+    if strictly:
+        misfit = min(
+            misfit,
+            Track(own.sheet, own.reading, "none")
+            .branch(own.count if name.letter in FINALS else 1)
+            .verdict(name)
+            .misfit,
+        )
     limit, best = misfit / (6 if strictly else 2), None
     unwritten = [step for step in own.values if step not in own.sheet.entries]
     unwritten += [step for step in map(Name, FINALS) if step not in own.sheet.entries]

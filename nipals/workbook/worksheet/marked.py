@@ -36,7 +36,7 @@ def marked_book(marking: Marking, options: Options) -> Book:
     book = Book("Marked PLS worksheet", live=False)
     summary = book.sheet("Summary", marking.title)
     summary.status(2, marking.summary)
-    place_facts(summary, document.facts[1:], [*document.notes, f"On the sheet Answers: {_KEY}"])
+    place_facts(summary, document.facts[1:], [*document.notes, _KEY])
     for table in document.tables:
         place_table(summary, table)
     marks = {parse(mark.name): mark for mark in marking.findings}

@@ -12,7 +12,7 @@ from nipals.core.data import pair
 from nipals.core.errors import InputError
 from nipals.core.settings import Method, Scale
 from nipals.data.answers import read_ranges
-from nipals.data.saved import _setting, read_saved
+from nipals.data.saved import read_saved, setting
 from nipals.data.xlsx import Book
 from nipals.workbook.worksheet.layout import FORMAT, fingerprint
 
@@ -44,7 +44,7 @@ def check_worksheet(
         )
     except InputError as error:
         raise InputError(f"{book.name}: {error}") from None
-    edited = _setting(book, "worksheet_data") != fingerprint(data)
+    edited = setting(book, "worksheet_data") != fingerprint(data)
     notes = ["The data were changed after the worksheet was written; it is marked on the new data."] * edited
     if marking.findings and marking.settings.preprocessing != saved.settings.preprocessing:
         notes.append(f"The worksheet asked for {saved.settings.preprocessing}.")
@@ -54,7 +54,7 @@ def check_worksheet(
 
 
 def _require_worksheet(book: Book) -> None:
-    version = _setting(book, "worksheet_format")
+    version = setting(book, "worksheet_format")
     if version is None:
         raise InputError(
             f"{book.name} is not a worksheet from `nipals worksheet`; for a workbook of your own, give the "

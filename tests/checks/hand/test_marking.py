@@ -142,6 +142,12 @@ def test_later_values_are_carried_only_if_they_used_the_slip(copied):
     assert {found[name] for name in ("b_1", "p_1", "E_1", "coef")} == {"passed" if copied else "carried"}
 
 
+def test_a_repeated_wrong_formula_is_named_each_time():
+    report = nipals.check(X, Y, worked(style="mixomics", slip="b left out"))
+    failed = {mark.name: mark.cause for mark in report.findings if mark.status == "failed"}
+    assert failed == dict.fromkeys(["F_1", "F_2"], "b left out of the deflation")
+
+
 def test_a_second_slip_is_a_new_failure():
     sheet = worked(slip="lost sign", target="t_1", spot=0.75)
     sheet["fitted"][2][1] += 1
@@ -293,7 +299,7 @@ def test_an_empty_sheet_does_not_pass(answers):
         ({"b_1": np.inf}, {}, "limit"),
         ({"b_1": 1, "B1": 1}, {}, "twice"),
         ([1], {}, "must be a dict"),
-        (ABDI, {"decimals": -1}, "decimals"),
+        (ABDI, {"decimals": 0}, "decimals"),
         (ABDI, {"method": "pcr"}, "not 'pcr'"),
         (ABDI, {"scale": "y"}, "scale must be"),
         (ABDI, {"convention": "mine"}, "no convention"),
