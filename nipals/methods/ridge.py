@@ -8,7 +8,7 @@ import numpy as np
 
 from nipals.core.arrays import Array, norm
 from nipals.core.data import Data
-from nipals.core.scaling import Scaling, centre_both
+from nipals.core.scaling import Scaling, scalings
 from nipals.core.settings import Settings
 from nipals.core.textbook import spent_length
 
@@ -35,7 +35,7 @@ class Training:
     @classmethod
     def of(cls, data: Data, settings: Settings) -> "Training":
         n, p, m = data.shape
-        x, y = (table.scaling for table in centre_both(data, settings))
+        x, y = scalings(data, settings)
         both: Any = np.c_[x.working(data.X), y.working(data.Y)]
         both = np.linalg.qr(both, mode="r") if n > p + m else both
         return cls(both[:, :p].copy(), both[:, p:].copy(), x, y, n)

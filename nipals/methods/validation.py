@@ -13,7 +13,7 @@ from nipals.core.errors import InputError, NipalsWarning, whole_number
 from nipals.core.fast import fit_data
 from nipals.core.model import Model
 from nipals.core.rules import most_components
-from nipals.core.scaling import centre_both
+from nipals.core.scaling import centre, survey
 from nipals.core.settings import Method, Scale, Settings
 from nipals.core.wording import count
 from nipals.methods.folds import Folds, make_folds
@@ -109,7 +109,8 @@ def validate_data(data: Data, settings: Settings, folds: Folds, wanted: int | No
     limit = min(MOST_COMPONENTS, MOST_PREDICTIONS // (n * m) - 1)
     if (wanted or 1) > limit:
         raise InputError(f"the limit is {count(limit, 'component')} in cross-validating {data.size_in_words}")
-    x, y = centre_both(data, settings)
+    settings.require_responses(m)
+    x, y = survey(data.x, settings.scale_x, settings.ddof), centre(data.y, settings.scale_y, settings.ddof)
     possible = int(most_components(n - folds.sizes.min(), np.count_nonzero(x.factor)))
     limit = min(limit, possible) if wanted is None else wanted
     tried = min(FIRST_SEARCH[settings.method], limit) if wanted is None else wanted
