@@ -45,7 +45,7 @@ def test_a_searched_pipeline_leads_to_its_workbook(tmp_path):
     best = GridSearchCV(pipeline, {"pls__n_components": [1, 3]}, cv=3).fit(FRAME, Y).best_estimator_
     model = best[-1].model_
     assert model.x_names[4:6] == ("a^2", "a b")
-    assert list(best.transform(FRAME))[0] == "pls0"
+    assert best.transform(FRAME).columns[0] == "pls0"
     assert_close(Cells(nipals.write_workbook(model, tmp_path / "a.xlsx"))["fitted"], best.predict(FRAME))
 
 

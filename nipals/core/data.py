@@ -9,7 +9,7 @@ import numpy as np
 from nipals.core.arrays import Array, Indices
 from nipals.core.errors import InputError
 from nipals.core.inputs import Matrix, as_matrix
-from nipals.core.result import Frozen
+from nipals.core.result import Frozen, Result
 from nipals.core.wording import count, listing
 
 Missing = Literal["refuse", "drop"]
@@ -77,6 +77,24 @@ class Data(Frozen):
             if value is None or type(value).__name__ == "NAType" or value != value:
                 raise InputError(f"{name} has no label for row {self.row_names[i]!r}")
         return list(values)
+
+
+class Analysis(Result):
+    """A result that keeps the data it came from."""
+
+    data: Data
+
+    @property
+    def x_names(self) -> tuple[str, ...]:
+        return self.data.x_names
+
+    @property
+    def y_names(self) -> tuple[str, ...]:
+        return self.data.y_names
+
+    @property
+    def row_names(self) -> tuple[str, ...]:
+        return self.data.row_names
 
 
 def pair(X: Any, Y: Any, missing: Missing = "refuse") -> Data:

@@ -4,15 +4,17 @@ They take numpy arrays, where a vector is 1-D, or spreadsheet expressions (`nipa
 trace, the workbook and the hand checker cannot drift apart. E and F are the residuals before the component.
 """
 
-from functools import singledispatch
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from nipals.core.arrays import TINY, norm
 
 
-@singledispatch
 def unit(v: Any) -> Any:
     """v ÷ ‖v‖. The zero vector stays zero."""
+    if not isinstance(v, np.ndarray):
+        return v.unit()
     length = norm(v)
     if not 1e-100 < length < 1e100:  # the sum of squares may have overflowed or underflowed
         v = v / max(abs(v).max(), TINY)
@@ -20,10 +22,9 @@ def unit(v: Any) -> Any:
     return v / length
 
 
-@singledispatch
 def outer(a: Any, b: Any) -> Any:
     """a b′."""
-    return a[:, None].dot(b[None, :])
+    return a[:, None].dot(b[None, :]) if isinstance(a, np.ndarray) else a @ b.T
 
 
 def x_weights(E: Any, u: Any) -> Any:

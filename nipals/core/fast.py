@@ -59,7 +59,7 @@ def _problem(
     found = survey(data.x, settings.scale_x, settings.ddof, sums)
     x, factor = found.scaling, found.factor
     if found.delicate.any() and not (x.constant[found.delicate].all() and np.isfinite(sums.squares).all()):
-        X, factor = x.working(X), 1.0 - x.constant
+        X, factor = x.working(X), np.where(x.constant, 0.0, 1.0)
         sums = moments(X, F, by_gram)
     weights = x.lengths**2
     gram_times: Callable[[Array], Array]
@@ -103,7 +103,7 @@ def _principal_components(E: Array, F: Array, x: Scaling, most: int) -> kernel.S
     """From the SVD of E itself, which keeps the small components that E′E loses. Ties are not trusted."""
     left, sigma, right = np.linalg.svd(E, full_matrices=False)
     noise = NOISE * x.size
-    found = min(most, np.count_nonzero(sigma > noise))
+    found = min(most, int((sigma > noise).sum()))
     sigma, following, W = sigma[:found], np.append(sigma, 0.0)[1 : found + 1], right[:found]
     trusted = ~tied(sigma, following, noise).any()
     return kernel.Solution(W, W / sigma[:, None], W * sigma[:, None], left[:, :found].T @ F, found, trusted)

@@ -9,10 +9,9 @@ import numpy as np
 
 from nipals.core.arrays import TINY, Array, norm, read_only
 from nipals.core.components import Components
-from nipals.core.data import Data
+from nipals.core.data import Analysis, Data
 from nipals.core.errors import InputError, NipalsWarning, whole_number
 from nipals.core.inputs import as_new_rows
-from nipals.core.result import Result
 from nipals.core.scaling import Scaling
 from nipals.core.settings import Settings
 from nipals.core.wording import count, listing
@@ -21,7 +20,7 @@ _ALL_OF_IT = 1 - 1e-12  # a share of a sum of squares that leaves only rounding
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Model(Result):
+class Model(Analysis):
     """A PLS or PCR model. Matrices have one column per component; docs/algorithm.md defines the letters.
 
     It keeps its own copy of the data, from which scores, diagnostics and workbooks are made when asked for.
@@ -42,6 +41,9 @@ class Model(Result):
             intercept = self.y_scaling.mean - self.x_scaling.mean @ coef
         if not np.isfinite(intercept).all():
             raise InputError("the coefficients overflow: the units of X and Y are too far apart")
+        for matrix in self.components:
+            if matrix is not None:
+                read_only(matrix)
         vars(self).update(coef=coef, intercept=intercept)
         super().__post_init__()
 
@@ -53,25 +55,13 @@ class Model(Result):
     def n_components(self) -> int:
         return len(self.components.b)
 
-    @property
-    def x_names(self) -> tuple[str, ...]:
-        return self.data.x_names
-
-    @property
-    def y_names(self) -> tuple[str, ...]:
-        return self.data.y_names
-
-    @property
-    def row_names(self) -> tuple[str, ...]:
-        return self.data.row_names
-
     @cached_property
     def W(self) -> Array:
-        return read_only(self.components.W.T.copy())
+        return read_only(self.components.W.T)
 
     @cached_property
     def C(self) -> Array:
-        return read_only(self.components.C.T.copy())
+        return read_only(self.components.C.T)
 
     @cached_property
     def P(self) -> Array:
@@ -89,7 +79,7 @@ class Model(Result):
     @cached_property
     def T(self) -> Array:
         T = self.components.T
-        return read_only(self.x_scaling.apply(self.data.X) @ self.R if T is None else T.T.copy())
+        return read_only(self.x_scaling.apply(self.data.X) @ self.R if T is None else T.T)
 
     @cached_property
     def U(self) -> Array:

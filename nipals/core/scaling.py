@@ -43,7 +43,7 @@ class Scaling(Frozen):
     def apply(self, values: Array, unit: float = 1.0) -> Array:
         """E₀, or new rows on its scale."""
         E, divisor = np.empty(values.shape), self.scale * unit
-        for rows in blocks(len(E), E.shape[1], CACHE):
+        for rows in blocks(len(E), len(divisor), CACHE):
             part = np.subtract(values[rows], self.origin, out=E[rows])
             part -= self.remainder
             part /= divisor
@@ -85,7 +85,7 @@ class Centred(NamedTuple):
 
 
 def survey(table: Matrix, scaled: bool, ddof: int, sums: Moments | None = None) -> Survey:
-    """Measure a table, from its moments if they are at hand. NaN and infinity show in them, and are refused."""
+    """Measure a table, from its moments if they are at hand. NaN and infinity are refused."""
     X = table.values
     n, p = X.shape
     origin, remainder, squares, *_ = sums or moments(X)

@@ -69,7 +69,7 @@ def spent_length(x: Scaling, rows: int) -> Array:
 
 def _inner_loop(E: Array, S: Array, x: Scaling, method: Method, noise: float) -> Iteration | None:
     if method == "pls":  # from u = the first column of F
-        return iterate(S, np.eye(1, S.shape[1])[0], noise)
+        return iterate(S, (np.arange(S.shape[1]) == 0) * 1.0, noise)
     if method == "pcr":  # from t = the first column of E
         return iterate(S, equations.unit(E[:, 0]), noise)
     if norm(S) <= noise:

@@ -198,8 +198,7 @@ def trace(
 def trace_data(data: Data, settings: Settings, wanted: int) -> Trace:
     """`trace` for data that are already paired, and without warnings."""
     x, y = scalings(data, settings)
-    E, F = x.working(data.X), y.working(data.Y)
-    parts, loops = textbook.extract(E, F, x, y, settings.method, wanted)
+    parts, loops = textbook.extract(x.working(data.X), y.working(data.Y), x, y, settings.method, wanted)
     model = Model(data, settings, x, y, parts, wanted)
     steps = []
     for k, loop in enumerate(loops):

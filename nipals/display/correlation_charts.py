@@ -1,6 +1,7 @@
 """The charts of PLS correlation. They draw on the tables of `nipals.display.correlation`, by key."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Literal
 
 import numpy as np
@@ -11,6 +12,7 @@ from nipals.methods.correlation_groups import Groups
 from nipals.methods.correlation_result import SIGNIFICANT, STABLE, Correlation
 from nipals.methods.resampling import CONFIDENCE
 
+_MOST_COLOURED_MEANS = 5  # each takes a line of the legend
 CHART_DATA = "Chart data"  # the sheet
 _MOST_BARS = 60  # more variables than this are drawn as a line
 
@@ -91,10 +93,15 @@ def _latent(result: Correlation, k: int) -> Chart:
     if groups := coloured_groups(result):
         ends = np.r_[0, groups.sizes.cumsum()].tolist()
         series = [pair(name, "by_group", "points", *ends[g : g + 2]) for g, name in enumerate(groups.names)]
-    if result.groups:
+    if groups and len(groups.names) <= _MOST_COLOURED_MEANS:
+        means = (
+            pair(f"{name} mean", "group_means", "marks", g, g + 1) for g, name in enumerate(groups.names)
+        )
+        series += [replace(mean, like=g) for g, mean in enumerate(means)]
+    elif result.groups:
         series.append(pair("Group means", "group_means", "marks"))
-        if result.bootstraps:
-            series.append(pair(f"{CONFIDENCE:.0%} intervals", "boxes", "guide"))
+    if result.groups and result.bootstraps:
+        series.append(pair(f"{CONFIDENCE:.0%} intervals", "boxes", "guide"))
     return Chart(f"latent_{k + 1}", f"Latent variables, dimension {k + 1}", "Lx", "Ly", series)
 
 

@@ -5,13 +5,13 @@ Each module of this package registers `describe` (tables and charts) and `record
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import singledispatch
 from itertools import cycle
-from typing import Any, Literal
+from typing import Any, Literal, NoReturn
 
 import numpy as np
 
 from nipals.core.errors import InputError
+from nipals.display.dispatch import Dispatcher
 
 
 @dataclass(frozen=True)
@@ -115,16 +115,24 @@ def numbered(count: int, prefix: str = "", start: int = 1) -> list[str]:
     return [f"{prefix}{k}" for k in range(start, start + count)]
 
 
-@singledispatch
-def describe(result: Any) -> Document:
-    """A result's tables and charts."""
+def _refuse(result: Any) -> NoReturn:
     raise InputError(f"expected a result of this package, not {type(result).__name__}")
 
 
-@singledispatch
-def record(result: Any) -> Mapping[str, Any]:
-    """A result's attributes by name, for JSON. Arrays may stay arrays."""
-    raise InputError(f"expected a result of this package, not {type(result).__name__}")
+_VIEWS = {
+    "Comparison": "comparison",
+    "Conformance": "conformance",
+    "Conversion": "convention",
+    "Correlation": "correlation",
+    "CrossValidation": "validation",
+    "Marking": "marking",
+    "Model": "model",
+    "Report": "report",
+    "Summary": "marking",
+    "Trace": "trace",
+}
+describe = Dispatcher[Document](_refuse, "nipals.display", _VIEWS)  # a result's tables and charts
+record = Dispatcher[Mapping[str, Any]](_refuse, "nipals.display", _VIEWS)  # its attributes by name, for JSON
 
 
 def attributes(result: Any, names: str) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """A small trace as worked arithmetic, one number to a line."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -33,12 +34,12 @@ class _Working:
         self.model, self.decimals = model, decimals
         self.rows, self.xs, self.ys = model.row_names, model.x_names, model.y_names
 
-    def number(self, value: float) -> str:
-        plain = value == 0 or 1e-15 > abs(value) or 10.0 ** (1 - self.decimals) <= abs(value) < 1e9
+    def number(self, value: Any) -> str:
+        plain = value == 0 or abs(value) < 1e-15 or 10.0 ** (1 - self.decimals) <= abs(value) < 1e9
         text = f"{value:z.{self.decimals}{'f' if plain else 'e'}}"
         return (text.rstrip("0").rstrip(".") if plain and "." in text else text).replace("-", "−")
 
-    def term(self, value: float) -> str:
+    def term(self, value: Any) -> str:
         text = self.number(value)
         return f"({text})" if text.startswith("−") or "e" in text else text
 

@@ -11,22 +11,9 @@ import numpy as np
 
 from nipals.core.errors import InputError
 from nipals.core.wording import count
-from nipals.display import (
-    comparison,
-    conformance,
-    convention,
-    correlation,
-    marking,
-    model,
-    report,
-    trace,
-    validation,
-)
 from nipals.display.document import Table, describe, record
 from nipals.display.extras import require
 
-# Importing these registers them with `describe` and `record`.
-VIEWS = (comparison, conformance, convention, correlation, marking, model, report, trace, validation)
 _MOST_ROWS, _MOST_COLUMNS, _WIDTH = 30, 14, 110
 
 

@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from nipals.core.arrays import Array, Mask, read_only
-from nipals.core.data import Data
-from nipals.core.result import Result
+from nipals.core.data import Analysis, Data
 from nipals.core.rules import most_components
 from nipals.core.settings import Settings
 from nipals.core.wording import count, listing
@@ -34,7 +33,7 @@ def in_data_units(products: Array, x: Side, y: Side) -> Array:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Correlation(Result):
+class Correlation(Analysis):
     """R = U·diag(singular_values)·V′, where U and V are the saliences. Matrices have a column per dimension.
 
     What needs permutations or bootstraps is None if they were switched off.
@@ -73,18 +72,6 @@ class Correlation(Result):
     def rank(self) -> int:
         """The number of dimensions that R has."""
         return len(self.spectrum.sigma)
-
-    @property
-    def x_names(self) -> tuple[str, ...]:
-        return self.data.x_names
-
-    @property
-    def y_names(self) -> tuple[str, ...]:
-        return self.data.y_names
-
-    @property
-    def row_names(self) -> tuple[str, ...]:
-        return self.data.row_names
 
     @cached_property
     def R(self) -> Array:

@@ -11,8 +11,6 @@ from typing import Any
 
 import numpy as np
 
-from nipals.core import equations
-
 Shape = tuple[int, ...]
 SCALAR = (1, 1)
 _COMPARISON, _SUM, _PRODUCT, _POWER, _ATOM = range(5)
@@ -100,6 +98,9 @@ class Expr:
 
     def __le__(self, other: Any) -> "Expr":
         return _binary(self, "<=", other)
+
+    def unit(self) -> "Expr":
+        return (self / length(self)).called(f"unit({self.legend})")
 
     def equals(self, other: Any) -> "Expr":
         return _binary(self, "=", other)
@@ -230,13 +231,3 @@ def first_of(cases: Sequence[tuple[Expr, Any]], otherwise: Any) -> Expr:
 
 def is_ok(status: Expr) -> Expr:
     return call("LEFT", status, 2).equals("OK")
-
-
-@equations.unit.register
-def _unit(v: Expr) -> Expr:
-    return (v / length(v)).called(f"unit({v.legend})")
-
-
-@equations.outer.register
-def _outer(a: Expr, b: Expr) -> Expr:
-    return a @ b.T

@@ -16,6 +16,7 @@ class Style:
     fill: str | None = None
     align: Literal["left", "right", "center"] | None = None
     wrap: bool = False
+    indent: int = 0
     top: bool = False
     boxed: bool = False
     literal: bool = False  # users' text: stays text even when the cell is edited and entered again

@@ -104,17 +104,17 @@ def _fit_text(sheet: Sheet, block: Block, table: Table) -> None:
         cells, column = block.value[:, j : j + 1], block.column + j
         texts = {block.row + i: cell for i, cell in enumerate(cells[:, 0]) if isinstance(cell, str)}
         if max(map(len, texts.values()), default=0) > 10:
-            look = style.but(align="left", wrap=True, literal=True)
+            look = style.but(align="left", wrap=True, indent=1, literal=True)
             width = min(max(map(len, texts.values())) + 2, _TEXT_WIDTH)
             sheet.widths[column] = max(sheet.widths.get(column, 0), width)
             for row, text in texts.items():
-                if (lines := len(textwrap.wrap(text, width))) > 1:
+                if (lines := len(textwrap.wrap(text, width - 2))) > 1:
                     sheet.heights[row] = max(sheet.heights.get(row, 0), min(15 * lines, 409))
         else:
             whole = not any(isinstance(cell, float) for cell in cells[:, 0])
             align = "center" if texts else "right"
             look = style.but(align=align, literal=bool(texts), number="General" if whole else style.number)
-        sheet.put(block.row - 1, column, heading, styles.HEADER.but(align=look.align))
+        sheet.put(block.row - 1, column, heading, styles.HEADER.but(align=look.align, indent=look.indent))
         placed = sheet.put(block.row, column, cells, look)
         if heading == "Status":
             sheet.verdicts.append(placed.cells)

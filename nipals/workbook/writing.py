@@ -5,14 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from nipals.core.files import check_output
-from nipals.workbook import correlation
-from nipals.workbook.audit import layout
 from nipals.workbook.layouts import lay_out
 from nipals.workbook.options import Mode, Options
-from nipals.workbook.worksheet import marked
 from nipals.workbook.xlsx import save
-
-LAYOUTS = (correlation, layout, marked)  # importing them registers them with `lay_out`
 
 
 def write_workbook(

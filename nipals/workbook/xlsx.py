@@ -83,7 +83,7 @@ def _register(cell: Any, style: Style) -> int:
     cell.quotePrefix = style.literal
     if style.align or style.wrap or style.top:
         cell.alignment = Alignment(
-            style.align, "top" if style.wrap or style.top else None, wrap_text=style.wrap
+            style.align, "top" if style.wrap or style.top else None, wrap_text=style.wrap, indent=style.indent
         )
     if style.fill:
         cell.fill = PatternFill("solid", f"FF{style.fill}")

@@ -51,7 +51,8 @@ def test_what_happened_is_recorded():
     assert first("wrong_start").restarted
     assert first("start_uncorrelated").restarted
     assert first("near_tie_2pct").squared
-    assert not (first("plain_pls2").squared or first("plain_pls2").restarted)
+    assert not first("plain_pls2").squared
+    assert not first("plain_pls2").restarted
     assert not first("exact_tie").unique
     assert first("exact_tie").singular_value == pytest.approx(16)
     assert nipals.fit(*hard_case("one_ulp_x"), 2).constant_columns == ("x3",)
