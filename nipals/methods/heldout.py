@@ -74,9 +74,9 @@ class _Whole:
         by_gram, by_rows = p * (n / 2 + products), 2 * n * self.most * max(len(folds), 16)
         self.by_gram = p <= n if settings.method == "pcr" else p <= 2 * n and by_gram < by_rows
 
-    def gather(self, rows: Indices, real: Mask) -> Array:
+    def gather(self, rows: Indices, real: Mask, out: Array | None = None) -> Array:
         """The deviations of some rows of X, with zeros in place of those that are not `real`."""
-        H = self._table.take(rows, axis=0)
+        H = self._table.take(rows, 0, out, mode="clip")  # the default mode would copy through a buffer
         H -= self._origin
         H[~real] = 0.0
         return H
@@ -205,8 +205,11 @@ class _Batch:
         if not self.has_grams or len(self.rows) * size <= _CACHE:
             yield slice(None), self.H
             return
+        H = None
         for part in blocks(len(self.rows), size, _CACHE // 2):
-            yield part, self.whole.gather(self.rows[part], self.real[part])
+            rows = self.rows[part]
+            H = self.whole.gather(rows, self.real[part], None if H is None else H[: len(rows)])
+            yield part, H
 
     def _store(self, T: Array, steps: Array, means: Array, predictions: Array) -> None:
         length = max(1, _CACHE // 4 // (len(T) * predictions[0].size))
