@@ -22,7 +22,7 @@ from nipals.data.pairing import Side
 from nipals.data.ranges import sampled
 from nipals.data.xlsx import Book
 
-FORMAT = 1
+FORMAT = 1  # of the names by which a workbook is read back; docs/workbook.md lists them
 
 
 @dataclass(frozen=True)
@@ -170,6 +170,3 @@ def _require_same_order(x: Side, y: Side) -> None:
         raise y.table.grid.error(
             f"{y.table.row(i)} of data_Y is {theirs[i]!r} where data_X has {ours[i]!r}; sort both alike"
         )
-
-
-_setting = setting

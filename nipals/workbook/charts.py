@@ -45,6 +45,8 @@ def native_chart(chart: Chart, book: Book) -> Any:
     _axes(native, chart, _cells(chart.series[0].y, book).shape[0])
     if isinstance(native, BarChart) and not chart.log_y and _never_negative(chart, book):
         native.y_axis.scaling.min = 0
+    if chart.percent and any((_cells(s.y, book).value.astype(float) > 0.85).any() for s in chart.series):
+        native.y_axis.scaling.max = 1  # or the axis would run on to 120%
     if isinstance(native, ScatterChart):
         native.scatterStyle = "lineMarker"
     if chart.has_legend:

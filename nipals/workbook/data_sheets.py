@@ -10,11 +10,11 @@ from nipals.core.errors import InputError
 from nipals.core.scaling import CONSTANT, Scaling
 from nipals.core.settings import Settings
 from nipals.core.version import __version__
+from nipals.data.saved import FORMAT
 from nipals.workbook import styles
 from nipals.workbook.book import MOST_COLUMNS, MOST_ROWS, Block, Book, Sheet
 from nipals.workbook.formula import Expr, call, first_of, length
 
-FORMAT = 1  # of the names by which a workbook is read back; docs/workbook.md lists them
 _STATISTICS = ("Mean", "Rounding in it", "Varies (1 = yes)", "Scale")
 _SPARE_ROWS = 20  # below the data, watched for rows that someone adds
 
