@@ -4,15 +4,16 @@ A row is left out when its label and its numbers both say that it is a summary. 
 the user decides.
 """
 
+import heapq
 import re
 from collections import Counter
 from decimal import Decimal
 
 import numpy as np
 
-from nipals.core.arrays import Array
+from nipals.core.arrays import Array, Mask
 from nipals.core.wording import listing
-from nipals.data.grid import Table
+from nipals.data.grid import Table, where
 from nipals.data.numerals import BLANK, NUMBER, TEXT
 
 _SURE = r"(sub-?)?totals?|totale|totaal|summe?|somme|suma|gesamt|means?|mittelwert|moyenne|std?[ ._]*dev\w*"
@@ -24,7 +25,10 @@ _POSSIBLE_LABEL = re.compile(rf"({_ALSO_NAMES})[.:]?|.*\b({_SURE}|average)\b.*",
 _HINT = re.compile(r"\D$|[^\W\d]\W")  # quickly passes over labels such as s17
 _COLUMNS = 8  # enough evidence, and a wide table costs no more than a narrow one
 _TAIL = 8  # rows at the end that are tested whatever their label
+_GROUP = 2000  # rows that a subtotal is followed back over
+_MOST_TRIED = 20  # rows of a group that match its running sum or mean; more do so only where all are alike
 _CHANCE = 1e-4
+_CHANCE_IF_LAST = 0.05  # a last row without a label is where a mean stands, however coarsely rounded
 
 
 def without_summaries(table: Table, choice: str | None) -> Table:
@@ -33,58 +37,81 @@ def without_summaries(table: Table, choice: str | None) -> Table:
     if choice == "keep" or n < 3:
         return table
     labels, values = _summary_labels(table), _evidence(table)
-    found: list[int] = []
     samples = np.ones(n, dtype=bool)
     samples[[i for i, label in labels.items() if _SURE_LABEL.fullmatch(label)]] = False
-    for i in sorted({*labels, *range(max(2, n - _TAIL), n)}):
+    found: list[int] = []
+    waiting, i = sorted({*labels, *range(max(2, n - _TAIL), n), *_running_matches(values, 0)}), -1
+    while waiting:
+        if i == (i := heapq.heappop(waiting)):
+            continue
         certain = _verdict(table, values, i, labels, found, samples)
         if certain is False and choice is None:
-            what = f" ({labels[i]!r})" if i in labels else ""
+            what = f" ({labels[i]!r})" if labels.get(i) else ""
             raise table.grid.error(
                 f"{table.row(i)}{what} may be a total or a statistic of the other rows; give --summary-rows "
                 "drop to leave such rows out, or --summary-rows keep if they are samples"
             )
         samples[i] = certain is None
-        found += [] if certain is None else [i]
+        if certain is not None:
+            found.append(i)
+            for match in _running_matches(values, i + 1):
+                heapq.heappush(waiting, match)
     if not found:
         return table
     if not samples.any():
         raise table.grid.error("every row is labelled as a summary; give --summary-rows keep to use them")
-    rows = [table.row(i) + (f" ({labels[i]})" if i in labels else "") for i in found]
+    rows = [table.row(i) + (f" ({labels[i]})" if labels.get(i) else "") for i in found]
     return table.take(samples, f"Left out {listing(rows, 20)}: a summary of other rows is no sample.")
 
 
 def _verdict(
-    table: Table, values: Array, i: int, labels: dict[int, str], found: list[int], samples: np.ndarray
+    table: Table, values: Array, i: int, labels: dict[int, str], found: list[int], samples: Mask
 ) -> bool | None:
     """True for a summary, None for a sample, False for a row that may be either."""
-    n, label = len(samples), labels.get(i)
+    n, label, row = len(samples), labels.get(i), values[:, i]
     after_summary = bool(found) and found[-1] == i - 1
-    at_end = i >= n - _TAIL
-    start = next((k + 1 for k in reversed(found[-_TAIL:]) if samples[k + 1 : i].any()), max(0, i - 2000))
-    groups = [values[:, start:i][:, samples[start:i]]] if label and not (at_end and not found) else []
-    if at_end or i < 2:
-        groups.append(
-            values[:, :i][:, samples[:i]] if at_end and i >= 2 else values[:, i + 1 :][:, samples[i + 1 :]]
-        )
-    if label is None:
-        if _chance(values[:, i], groups[-1], after_summary) > _CHANCE:
-            return False if after_summary and i >= n - 2 and not _has_label(table, i) else None
-        return not _has_label(table, i) and _has_label(table, 0)
-    agrees = any(_agrees(values[:, i], group) for group in groups)
-    if _SURE_LABEL.fullmatch(label):
-        return agrees
-    if agrees and (after_summary or any(_chance(values[:, i], group, True) <= _CHANCE for group in groups)):
+    start = next((k + 1 for k in reversed(found[-_TAIL:]) if samples[k + 1 : i].any()), max(0, i - _GROUP))
+    spans = [slice(start, i)] + [slice(i + 1, n)] * (i < 2) + [slice(i)] * (start > 0 and i >= n - _TAIL)
+    groups = [values[:, span][:, samples[span]] for span in spans]
+    if label is not None and _SURE_LABEL.fullmatch(label):
+        return any(_agrees(row, group) for group in groups)
+    if label:
+        agrees = any(_agrees(row, group) for group in groups)
+        if agrees and (after_summary or any(_chance(row, group, True) <= _CHANCE for group in groups)):
+            return True
+        return False if agrees or after_summary or all(labels.get(k) for k in range(i, n)) else None
+    chance = min(_chance(row, group, after_summary) for group in groups)
+    nameless = table.grid.kinds[table.rows[i], table.columns[0]] != TEXT
+    if after_summary and nameless and i >= n - 2 and chance > _CHANCE:
+        return False
+    if label is None:  # the more rows there are to try, the likelier a match by luck
+        tried = 1 if i >= n - _TAIL else (i - start) / 10
+        last = nameless and (i == n - 1 or (i == n - 2 and _agrees(values[:, -1], groups[-1])))
+        return False if chance * tried <= (_CHANCE_IF_LAST if last else _CHANCE) else None
+    if chance <= _CHANCE:
         return True
-    return False if agrees or after_summary or all(k in labels for k in range(i, n)) else None
+    return False if any(_agrees(row, group, every=after_summary) for group in groups) else None
 
 
-def _has_label(table: Table, i: int) -> bool:
-    return bool(table.grid.kinds[table.rows[i], table.columns[0]] == TEXT)
+def _running_matches(values: Array, start: int) -> list[int]:
+    """The rows that round to the sum or the mean of all those from `start` up to them."""
+    rows = values[:, start : start + _GROUP]
+    cells, filled = rows[:, 2:], ~np.isnan(rows)
+    allowed = np.full(cells.shape, 1e-7)
+    with np.errstate(all="ignore"):
+        for decimals in range(6, -1, -1):
+            allowed[cells.round(decimals) == cells] = 0.5 * 10.0**-decimals
+        sums = np.nancumsum(rows, axis=1)[:, 1:-1]
+        means = sums / filled.cumsum(axis=1)[:, 1:-1]
+        misses = np.abs([sums - cells, means - cells]) > allowed + 1e-9 * abs(cells)
+    return [start + 2 + i for i in where(~misses.any(axis=1).all(axis=0))[:_MOST_TRIED]]
 
 
 def _summary_labels(table: Table) -> dict[int, str]:
-    """The rows with a word such as Total in their first filled cell or their second column."""
+    """The rows with a word such as Total in their first filled cell or their second column.
+
+    A row without a label, where most have one, has the label "".
+    """
     kinds = table.kinds()
     first = (kinds != BLANK).argmax(axis=1)
     labels: dict[int, str] = {}
@@ -100,6 +127,9 @@ def _summary_labels(table: Table) -> dict[int, str]:
             or (len(text) < 60 and _POSSIBLE_LABEL.fullmatch(text) and (uses[text] == 1 or not are_levels))
         }
         labels |= {int(i): text for i, text in zip(rows, texts, strict=True) if text in words}
+    blank = kinds[:, 0] == BLANK
+    if blank.any() and 2 * (kinds[:, 0] == TEXT).sum() > len(kinds):
+        labels = dict.fromkeys(where(blank), "") | labels
     return labels
 
 
@@ -140,12 +170,12 @@ def _matches(row: Array, group: Array, every: bool) -> tuple[np.ndarray, Array]:
     return np.array(hits, dtype=bool), np.array(luck)
 
 
-def _agrees(row: Array, group: Array) -> bool:
-    """Whether most cells are some statistic of their columns. A row of totals may hold a mean or two."""
+def _agrees(row: Array, group: Array, every: bool = True) -> bool:
+    """Whether most cells are a statistic of their columns: any with `every`, or else the same usual one."""
     if group.shape[1] == 1:
         return bool(np.array_equal(row, group[:, 0], equal_nan=True))
-    hits, _ = _matches(row, group, every=True)
-    return bool(len(hits)) and 2 * hits.any(axis=1).sum() > len(hits)
+    hits, _ = _matches(row, group, every)
+    return bool(len(hits) and 2 * (hits.any(axis=1) if every else hits.T).sum(axis=-1).max() > len(hits))
 
 
 def _chance(row: Array, group: Array, every: bool) -> float:

@@ -75,3 +75,46 @@ def test_random_ratings_are_rarely_questioned_and_never_dropped(table):
         except InputError:
             asked += 1
     assert asked <= 2
+
+
+GROUPS = np.random.default_rng(1).normal(20, 4, (3, 7, 3)).round(1)
+
+
+@pytest.mark.parametrize("statistic", [np.sum, np.mean])
+@pytest.mark.parametrize(("label", "labelled"), [("", True), ("Razem", True), ("", False)])
+def test_subtotals_that_do_not_say_so(table, statistic, label, labelled):
+    rows = []
+    for k, group in enumerate(GROUPS):
+        rows += [(f"s{k}{i}", row) for i, row in enumerate(group)]
+        rows += [(label and f"{label} {k}", statistic(group, axis=0).round(2))]
+    path, asks = table(rows, labelled), label or not labelled
+    if asks:
+        with pytest.raises(InputError, match=r"line 9 .*--summary-rows"):
+            read_table(path, y="y")
+    data = read_table(path, y="y", summary_rows="drop" if asks else None)
+    assert np.hstack([*data]).tolist() == GROUPS.reshape(-1, 3).tolist()
+
+
+@pytest.mark.parametrize("labelled", [True, False])
+@pytest.mark.parametrize("statistics", [[MEAN], [MEAN, SD]])
+def test_a_mean_rounded_to_whole_numbers(table, labelled, statistics):
+    path = table([*SAMPLES, *(("", row.round()) for row in statistics)], labelled)
+    with pytest.raises(InputError, match=r"line 8 .*--summary-rows"):
+        read_table(path, y="y")
+    assert np.hstack([*read_table(path, y="y", summary_rows="drop")]).tolist() == DATA.tolist()
+
+
+def test_a_sample_whose_label_was_forgotten(table):
+    assert len(read_table(table([*SAMPLES[:4], ("", DATA[4]), SAMPLES[5]]), y="y").X) == 6
+
+
+def test_random_unlabelled_tables_are_rarely_questioned(table):
+    rng, asked = np.random.default_rng(0), 0
+    for _ in range(200):
+        rows = rng.normal(rng.choice([0, 20]), 4, (rng.integers(5, 60), 3)).round(rng.integers(3))
+        try:
+            data = read_table(table([("", row) for row in rows], labelled=False), y="y")
+            assert len(data.X) == len(rows)
+        except InputError:
+            asked += 1
+    assert asked <= 2
