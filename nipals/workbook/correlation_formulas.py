@@ -89,7 +89,7 @@ class Solution:
         number = styles.number_format(np.r_[self.sigma.value[0], eigenvalues.value[:, 0]])
         sheet.put(top, 2, [row[:2] for row in cells], styles.Style(number), "dimensions")
         sheet.put(top, 4, [row[2:] for row in cells], styles.Style("0.00"))
-        above = [[call("IF", row[1] > CLEARLY * kaiser, "yes", "no")] for row in cells]
+        above = [[call("IF", row[1].exceeds(CLEARLY * kaiser), "yes", "no")] for row in cells]
         sheet.put(top, 6, above, styles.Style(align="right"))
         line = [[self.sigma.col(k) ** 2 / inertia, kaiser / inertia] for k in columns]
         self._place("scree", line, "Each eigenvalue, and the Kaiser line, over the inertia.")
@@ -153,7 +153,7 @@ class Solution:
             "Unique", alone, [""], self.dimensions, legend=legend, number=styles.INTEGER
         )
         cases = [
-            (last > noise, f"EXHAUSTED: R now has fewer than {count(K, 'dimension')}; {_AGAIN}"),
+            (last.exceeds(noise), f"EXHAUSTED: R now has fewer than {count(K, 'dimension')}; {_AGAIN}"),
             (
                 call("MIN", alone_row) > 0,
                 "TIE: two singular values are equal or nearly so; the saliences are not unique",

@@ -63,6 +63,19 @@ def test_stored_and_recalculated_values_are_the_results(tmp_path, shape, options
         assert cells["status_fixed"][0, 0].startswith("OK")
 
 
+@pytest.mark.parametrize("unit", [1e-9, 1e-30, 1e30])
+def test_covariances_edited_into_other_units_keep_their_verdicts(tmp_path, unit):
+    X, Y = problem(4, 12, 4, 3)
+    path, result = write(tmp_path, X, Y, scale=False), analyse(X * unit, Y * unit, scale=False)
+    cells = recalculated(path, edits={"data_X": X * unit, "data_Y": Y * unit})
+    assert_shows(cells, result)
+    sheet, left, top, _, bottom = cells.place("dimensions")
+    above = [cells.read(sheet, row, left + 4) == "yes" for row in range(top, bottom + 1)]
+    assert above == (result.eigenvalues > result.kaiser).tolist()
+    edits = {"data_X": X * unit, "data_Y": Y[:, [0, 1, 1]] * unit}
+    assert recalculated(path, edits=edits).status.startswith("EXHAUSTED")
+
+
 def test_the_status_says_what_an_edit_broke(tmp_path):
     X, Y = problem(4, 8, 3, 2)
     path = write(tmp_path, X, Y)
