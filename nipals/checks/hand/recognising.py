@@ -12,7 +12,7 @@ from nipals.checks.hand.names import FINALS, Name
 from nipals.checks.hand.replay import Track
 from nipals.checks.hand.screening import nearest_first
 from nipals.checks.hand.sheet import Sheet
-from nipals.checks.hand.slips import Diagnosis, slip_of_the_pen, wrong_formula
+from nipals.checks.hand.slips import Diagnosis, exact_formula, slip_of_the_pen, wrong_formula
 from nipals.checks.report import Status
 
 # What it costs a reading to need each of these. The cheapest story about a sheet is believed.
@@ -175,7 +175,11 @@ def _diagnosed(outcome: Outcome, own: Track, name: Name, replay: bool) -> tuple[
         return outcome._replace(cause=found.cause if found else cause), found
     # Rounding could explain this much, but a slip that fits many times better is no accident.
     far = verdict.miss > 6 * entry.unit
-    if outcome.status == "carried" or outcome.track.ties or not far.any():
+    if outcome.status == "carried" or outcome.track.ties:
+        return outcome, None
+    if replay and (exact := _reproduced(outcome, own, name)):
+        return Outcome("failed", outcome.track, exact.cause), exact
+    if not far.any():
         return outcome, None
     if verdict.misfit < (
         _SUSPECT if entry.given.sum() < 6 else _SUSPECT / 20
@@ -192,6 +196,17 @@ def _diagnosed(outcome: Outcome, own: Track, name: Name, replay: bool) -> tuple[
         return outcome, None
     outcome.track.convict(name, far)
     return Outcome("failed", outcome.track, cause), found
+
+
+def _reproduced(outcome: Outcome, own: Track, name: Name) -> Diagnosis | None:
+    """A wrong formula for the model that gives every written digit, where the right one is out in several."""
+    entry = own.sheet.entries[name]
+    off = outcome.track.verdict(name).miss > 1.5 * entry.unit
+    if name.letter not in FINALS or entry.given.sum() < 6 or off.sum() < 2:
+        return None
+    if found := exact_formula(own, name):
+        outcome.track.convict(name, off)
+    return found
 
 
 def _cost(outcome: Outcome, name: Name) -> float:

@@ -35,9 +35,12 @@ _DEFLATION = (
     Slip("b left out of the deflation", {"F": f.Deflate("F", "tc")}),
     Slip("deflating with u instead of b t", {"F": f.Deflate("F", "uc")}),
 )
-_RESULTS = (
+_ROTATIONS = (  # these can be nearer to the right model than rounding is
     Slip("pinv(P′) coefficients, a different model below full rank", {"coef": f.Coefficients("pinv")}),
     Slip("T = XW assumed, so W used instead of W(P′W)⁻¹", {"coef": f.Coefficients("W")}),
+)
+_RESULTS = (
+    *_ROTATIONS,
     Slip("b left out", {"coef": f.Coefficients(with_b=False), "fitted": f.Rebuild(with_b=False)}),
     Slip(
         "standardised units not undone",
@@ -123,6 +126,20 @@ def wrong_formula(own: Track, name: Name, strictly: bool = False) -> Diagnosis |
         return None
     track = own.with_slip(best[0].formulas, name, best[1], exact=False)
     return Diagnosis(best[0].cause, track) if track.verdict(name).status == "passed" else None
+
+
+def exact_formula(own: Track, name: Name) -> Diagnosis | None:
+    """The wrong formula for coef that gives a quantity to its last place, when the right one does not."""
+    unrounded = Track(own.sheet, own.reading, "none").branch(own.count)
+    if unrounded.verdict(name).close:
+        return None
+    coef = Name("coef")
+    for slip in _ROTATIONS if name == coef or coef not in own.sheet.entries else ():
+        if any(
+            t.with_slip(slip.formulas, name, coef, exact=True).verdict(name).close for t in (own, unrounded)
+        ):
+            return Diagnosis(slip.cause, own.with_slip(slip.formulas, name, coef, exact=False))
+    return None
 
 
 def slip_of_the_pen(entry: Entry, verdict: Verdict) -> str:

@@ -328,3 +328,12 @@ def test_simulated_sheets():
     honest, slipped = ([simulation.case(seed, slip) for seed in range(30)] for slip in (False, True))
     assert sum(case.check().ok for case in honest) >= 29
     assert sum(simulation.located(case, case.check()) for case in slipped) >= 29
+
+
+@pytest.mark.parametrize("components", [None, 2])
+def test_pinv_coefficients_alone_fail_though_rounding_could_move_them_as_far(components):
+    model = TRACE.model
+    units = np.asarray(Y).std(axis=0) / np.asarray(X).std(axis=0)[:, None]
+    wrong = np.linalg.pinv(model.P.T) * model.b @ model.C.T * units
+    assert "pinv" in nipals.check(X, Y, {"coef": wrong.round(2)}, n_components=components).first_failure.cause
+    assert nipals.check(X, Y, {"coef": model.coef.round(2)}, n_components=components).ok
