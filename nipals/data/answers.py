@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from nipals.checks.hand.names import Name, parse
+from nipals.checks.hand.names import Name, is_name, parse
 from nipals.checks.hand.sheet import MOST_CELLS
 from nipals.core.errors import InputError
 from nipals.core.wording import listing
@@ -20,8 +20,11 @@ if TYPE_CHECKING:
 
 MOST_BYTES = 10**7
 _BLANKS = ("_", "?")
-_NAMED = re.compile(r"([^:=]*)[:=](.*)")
-_BRACKETS = str.maketrans("[]", " ;")
+_NAMED = re.compile(r"([^:=≈<]*)(?:[:=≈]|<-)(.*)")
+_BARE = re.compile(r"([^\W\d_][^\s,;]*)[\s,;]+(.*)")  # a name and its numbers, as pasted from a sheet
+_BRACKETS = str.maketrans("[](){}", " ; ; ;")
+_MATRICES = ("E", "F", "coef", "fitted")
+_SUBSCRIPTS = str.maketrans("₀₁₂₃₄₅₆₇₈₉", "0123456789")
 
 
 @dataclass(frozen=True)
@@ -57,12 +60,12 @@ def read_typed(path: str | Path) -> Answers:
 def add_typed(answers: Answers, lines: Iterable[str], noun: str) -> Answers:
     """Add the quantities in typed lines. Messages call a line by `noun` and its number."""
     quantities = _quantities(lines, noun)
-    words = (word for _, rows in quantities for _, row in rows for word in row.split())
+    words = (word.strip(",") for _, rows in quantities for _, row in rows for word in row.split())
     mark = numerals.notation_of(words, None).mark
     for name, texts in quantities:
         rows = [(place, row) for place, text in texts if (row := _numbers(text, mark, place))]
         values = [row for _, row in rows]
-        if name.letter not in ("E", "F", "coef", "fitted") and values:  # a vector may run over several lines
+        if name.letter not in _MATRICES and values:  # a vector may run over several lines
             values = [[value for row in values for value in row]]
         with _at(texts[0][0]):
             answers.add(name, values, (place for place, row in rows for _ in row))
@@ -82,16 +85,30 @@ def _quantities(lines: Iterable[str], noun: str) -> list[tuple[Name, list[tuple[
     quantities: list[tuple[Name, list[tuple[str, str]]]] = []
     for number, line in enumerate(lines, 1):
         place, text = f"{noun} {number}", line.partition("#")[0].strip()
-        if match := _NAMED.fullmatch(text):
+        if match := _NAMED.fullmatch(text) or _bare(text):
             with _at(place):
-                quantities.append((parse(match[1]), []))
+                quantities.append((parse(match[1].translate(_SUBSCRIPTS)), []))
             text = match[2]
         elif not text:
             continue
         elif not quantities:
-            raise InputError(f"{place}: start with a name, as in 'w_1: -0.51 0.20 0.57 0.61'")
-        quantities[-1][1].extend((place, row) for row in text.translate(_BRACKETS).split(";"))
+            raise InputError(
+                f"{place}: start with a name, as in 'w_1: -0.51 0.20 0.57 0.61', or with # for a comment"
+            )
+        quantities[-1][1].extend((place, row) for row in _rows(text, quantities[-1][0]))
     return quantities
+
+
+def _rows(text: str, name: Name) -> list[str]:
+    """R's c() and a closing ′ are only a way to write a vector. On a matrix they would change its order."""
+    if name.letter not in _MATRICES:
+        text = text.strip().removeprefix("c(").rstrip("'′’ᵀ")
+    return text.translate(_BRACKETS).split(";")
+
+
+def _bare(text: str) -> re.Match[str] | None:
+    match = _BARE.fullmatch(text)
+    return match if match and is_name(match[1].translate(_SUBSCRIPTS)) else None
 
 
 def _numbers(text: str, mark: str, place: str) -> list[float | None]:
