@@ -3,6 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
+from itertools import takewhile
+from operator import methodcaller
 from typing import NamedTuple
 
 import numpy as np
@@ -25,6 +27,8 @@ from nipals.data.numerals import (
 )
 
 MAX_LEVELS = 50
+_PLACEHOLDER = re.compile(r"[-–—?.]+|n\.a\.?|missing", re.I)
+_CODED = re.compile(r"Coded (.+?) as \1.* \(1 or 0\), with ['\"](.*)['\"] as the baseline\.$")
 _SHEET_ERROR = re.compile(r"#(DIV/0!|VALUE!|REF!|NAME\?|NUM!|NULL!|SPILL!|CALC!|#+)|[-+]?inf(inity)?", re.I)
 
 
@@ -78,10 +82,14 @@ def numbers_of(table: Table, columns: list[int]) -> Array:
 
 
 def _not_a_number(table: Table, i: int, j: int, advice: str) -> InputError:
-    text, mark = table.text(i, j), table.grid.notation.mark
+    text, mark, kinds = table.text(i, j), table.grid.notation.mark, table.take([0, i]).kinds()
     if parse(text, "," if mark == "." else ".")[0] >= NUMBER:
         ours, other = ("point", "comma") if mark == "." else ("comma", "point")
         advice = f"the file is read with a decimal {ours}, so correct the cell or give --decimal {other}"
+    elif (kinds[1] < NUMBER).all() and (kinds[0] >= NUMBER).sum() > 1 and (kinds[1] == TEXT).sum() > 2:
+        advice = (
+            f"{table.row(i)} may begin another table, so give the cells of one, as in --x B2:E6 --y F2:H6"
+        )
     return table.grid.error(
         f"{table.cell(i, j)} is {repr(text[:60]) if text else 'empty'}, not a number; {advice}"
     )
@@ -133,6 +141,11 @@ def _require_categories(table: Table, j: int, option: str) -> None:
             f"{table.column(j)} is text with {len(levels):,} different values in {len(texts):,} rows, such "
             f"as {texts[0][:60]!r}; give --id {name!r} if it labels the rows, --categories {name!r} if it "
             f"holds categories, or leave it out of {option}"
+        )
+    if len(levels) > 2 and (gap := next((text for text in levels if _PLACEHOLDER.fullmatch(text)), None)):
+        raise table.grid.error(
+            f"{table.cell(texts.index(gap), j)} is {gap!r}, which may stand for a missing value; write NA if "
+            f"it does, or give --categories {name!r} if it is a level of its own"
         )
     spellings: dict[str, str] = {}
     for text, _ in levels.most_common():
@@ -190,3 +203,23 @@ def coding_notes(variables: Sequence[Variable]) -> list[str]:
         for v in variables
         if v.levels is not None
     ]
+
+
+def noted_variables(notes: Sequence[str], names: Sequence[str]) -> list[Variable]:
+    """The variables behind the columns `names`. Indicators count only where they give the very same note."""
+    coded: dict[int, Variable] = {}
+    for match in filter(None, map(_CODED.search, notes)):
+        name, baseline = match[1], match[2]
+        for first in (
+            j for j, column in enumerate(names) if match[0].startswith(f"Coded {name} as {column}")
+        ):
+            levels = [baseline]
+            for column in takewhile(methodcaller("startswith", name), names[first:]):
+                levels.append(column.removeprefix(name))
+                if coding_notes([Variable(name, tuple(levels))]) == [match[0]]:
+                    coded[first] = Variable(name, tuple(levels))
+    variables, j = [], 0
+    while j < len(names):
+        variables.append(coded.get(j, Variable(names[j])))
+        j += len(variables[-1].column_names)
+    return variables

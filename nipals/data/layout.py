@@ -33,7 +33,27 @@ def find_table(grid: Grid, options: Options, wanted: Collection[str] = ()) -> Ta
     else:
         raise grid.error(f"--header {options.header} points at an empty row")
     table = _samples(cells, kinds, shape, header, start)
+    if options.summary_rows != "keep":
+        _require_one_table(table)
     return without_summaries(_with_names(table), options.summary_rows)
+
+
+def _require_one_table(table: Table) -> None:
+    """The same labels again, below the header again, are figures worked out from the samples."""
+    grid, header, first = table.grid, table.header, table.columns[0]
+    if header is None or not (table.kinds([0]) == TEXT).all():
+        return
+    for i in where(np.diff(table.rows) > 1):
+        last, above = table.columns[-1], table.rows[i + 1] - 1
+        if fold(grid.text(above, last)) == fold(grid.text(header, last)):
+            labels = [grid.text(row, first) for row in table.rows[: 2 * i + 2]]
+            below = labels[i + 1 :]
+            if i > 1 and len(set(below)) >= i and below[:i] == labels[:i]:  # row i may be a title
+                raise grid.error(
+                    f"{grid.row(above)} begins another table of the same samples; give the cells of one, "
+                    "as in --x B2:E6 --y F2:H6, or --summary-rows keep if the rows of both are samples"
+                )
+            return
 
 
 def _samples(cells: Table, kinds: Kinds, shape: Shape, header: int | None, start: int) -> Table:

@@ -9,7 +9,15 @@ from nipals.core.arrays import Indices, NamedArray
 from nipals.core.settings import Settings
 from nipals.core.wording import count, listing
 from nipals.data.choosing import Choice, Sides, categories_of, from_one_source, from_own, from_two_sources
-from nipals.data.coding import Variable, coding_notes, encode, leave_out_missing, level_texts, variables_of
+from nipals.data.coding import (
+    Variable,
+    coding_notes,
+    encode,
+    leave_out_missing,
+    level_texts,
+    noted_variables,
+    variables_of,
+)
 from nipals.data.grid import Table
 from nipals.data.labels import label_column, row_labels
 from nipals.data.layout import distinct, find_table
@@ -51,22 +59,31 @@ class Dataset:
         options, names = Options(**form), [variable.name for variable in self.predictors]
         source = Source(path, options)
         own = source.own() if sheet is None else None
-        table = (
-            own.x.table if own else find_table(source.grid(sheet, names_in(names)), options, names_in(names))
-        )
+        wanted = names_in(names, self.X.column_names)
+        table = own.x.table if own else find_table(source.grid(sheet, wanted), options, wanted)
         finder = Finder(table)
-        columns = self._columns_in(table, finder)
+        predictors = self._predictors_in(table, finder)
+        columns = self._columns_in(table, finder, [variable.name for variable in predictors])
         named = self.id is not None and finder.has(self.id) and table.header is not None
         label = finder.one(str(self.id), "--id") if named else label_column(table, columns)
         labels = row_labels(table, label)
         kept, notes = leave_out_missing([(table, columns)], labels, options.missing)
-        values = encode(table.take(kept), columns, self.predictors)
+        values = encode(table.take(kept), columns, predictors)
         rows = _kept_labels(labels, kept, len(table.rows))
         return NamedArray(values, self.X.column_names, rows, (*table.notes, *notes), source.path)
 
-    def _columns_in(self, table: Table, finder: Finder) -> list[int]:
+    def _predictors_in(self, table: Table, finder: Finder) -> list[Variable]:
+        """A category may come as its text or, as in a workbook of ours, as its indicators."""
+        if table.header is None or self.positional:
+            return list(self.predictors)
+        predictors: list[Variable] = []
+        for variable in self.predictors:
+            coded = not finder.has(variable.name) and all(map(finder.has, variable.column_names))
+            predictors += map(Variable, variable.column_names) if coded else [variable]
+        return predictors
+
+    def _columns_in(self, table: Table, finder: Finder, names: list[str]) -> list[int]:
         """By name where both files have a header, and else by position."""
-        names = [variable.name for variable in self.predictors]
         if table.header is not None and not self.positional:
             return [finder.one(name, "the model's predictors") for name in names]
         first = 0 if len(table.names) == len(names) or label_column(table, ()) is None else 1
@@ -110,8 +127,10 @@ def read_table(
         return _dataset(from_two_sources((source, sheet), (other, y_sheet), choice, options), choice, options)
     by_cells = sheet is not None or any(isinstance(spec, str) and {"!", "$"} & set(spec) for spec in (x, y))
     if not by_cells and (own := source.own()):
-        sides = from_own(own.x, own.y, source, choice, options)
-        return replace(_dataset(sides, choice, options), settings=own.settings, n_components=own.n_components)
+        data = _dataset(from_own(own.x, own.y, source, choice, options), choice, options)
+        if all(variable.levels is None for variable in data.predictors):
+            data = replace(data, predictors=tuple(noted_variables(data.notes, data.X.column_names or ())))
+        return replace(data, settings=own.settings, n_components=own.n_components)
     return _dataset(from_one_source(source, sheet, choice, options), choice, options)
 
 

@@ -23,6 +23,7 @@ from nipals.data.ranges import sampled
 from nipals.data.xlsx import Book
 
 FORMAT = 1  # of the names by which a workbook is read back; docs/workbook.md lists them
+_EARLIER = "From the workbook: "  # its data may have been edited since a note was written
 
 
 @dataclass(frozen=True)
@@ -51,9 +52,9 @@ def read_saved(source: str | Path | Workbook | Book) -> Saved | None:
     book = source if isinstance(source, Book) else Book(source)
     if (own := own_cells(book, Options())) is None:
         return None
-    rows = row_labels(own.x.table, own.x.label)
+    rows, notes = row_labels(own.x.table, own.x.label), own.x.table.notes
     X, Y = (
-        NamedArray(numbers_of(table, columns), [table.names[j] for j in columns], rows, (), book.path)
+        NamedArray(numbers_of(table, columns), [table.names[j] for j in columns], rows, notes, book.path)
         for table, columns in ((side.table, side.columns) for side in (own.x, own.y))
     )
     return Saved(X, Y, own.settings, own.n_components)
@@ -78,7 +79,17 @@ def own_cells(book: Book, options: Options) -> Own | None:
         raise InputError(f"{book.name}: data_X is empty")
     cleared = [x.table.row(i) for i in where(~filled)]
     notes = [f"Left out {listing(cleared)} (no numbers)."] if cleared else []
-    return Own(x.take(filled, *notes), y.take(filled), *_settings(book))
+    return Own(x.take(filled, *_earlier_notes(book), *notes), y.take(filled), *_settings(book))
+
+
+def _earlier_notes(book: Book) -> list[str]:
+    """What was noted when the data were first read. Their sheet may have been deleted."""
+    area = area_of(book.defined.get("data_notes", ""))
+    if area is None or area.sheet not in book.sheets:
+        return []
+    grid = book.grid(str(area.sheet))
+    texts = [grid.text(i, j) for i in area.rows(grid) for j in area.columns(grid)]
+    return [_EARLIER + text.removeprefix(_EARLIER) for text in texts if text]
 
 
 def _is_ours(book: Book) -> bool:

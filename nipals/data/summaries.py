@@ -8,16 +8,21 @@ import heapq
 import re
 from collections import Counter
 from decimal import Decimal
+from itertools import pairwise
 
 import numpy as np
 
 from nipals.core.arrays import Array, Mask
+from nipals.core.errors import InputError
 from nipals.core.wording import listing
 from nipals.data.grid import Table, where
 from nipals.data.numerals import BLANK, NUMBER, TEXT
 
 _SURE = r"(sub-?)?totals?|totale|totaal|summe?|somme|suma|gesamt|means?|mittelwert|moyenne|std?[ ._]*dev\w*"
-_ALSO_NAMES = r"average|avg|median|sd|s\.d|std|sem?|var|variance|min|max|minimum|maximum|count|n|range|all"
+_ALSO_NAMES = (
+    r"average|avg|median|sd|s\.d|std|sem?|var|variance|min|max|minimum|maximum|count|n|range|all"
+    r"|%? ?(cv|rsd) ?\(?%?\)?|skew(ness)?|kurt(osis)?|iqr|slope|intercept|corr(el(ation)?)?|r²"
+)
 _SURE_LABEL = re.compile(
     rf"((grand|overall|column) )?({_SURE}|standard (deviation|error))[.: ]*(\(.*\))?", re.IGNORECASE
 )
@@ -46,11 +51,7 @@ def without_summaries(table: Table, choice: str | None) -> Table:
             continue
         certain = _verdict(table, values, i, labels, found, samples)
         if certain is False and choice is None:
-            what = f" ({labels[i]!r})" if labels.get(i) else ""
-            raise table.grid.error(
-                f"{table.row(i)}{what} may be a total or a statistic of the other rows; give --summary-rows "
-                "drop to leave such rows out, or --summary-rows keep if they are samples"
-            )
+            raise _question(table, i, labels.get(i))
         samples[i] = certain is None
         if certain is not None:
             found.append(i)
@@ -58,10 +59,40 @@ def without_summaries(table: Table, choice: str | None) -> Table:
                 heapq.heappush(waiting, match)
     if not found:
         return table
+    if strays := _among_summaries(values, found):
+        if choice is None:
+            raise _question(
+                table, strays[0], table.text(strays[0], 0) if _has_label(table, strays[0]) else ""
+            )
+        samples[strays], found = False, sorted(found + strays)
     if not samples.any():
         raise table.grid.error("every row is labelled as a summary; give --summary-rows keep to use them")
     rows = [table.row(i) + (f" ({labels[i]})" if labels.get(i) else "") for i in found]
     return table.take(samples, f"Left out {listing(rows, 20)}: a summary of other rows is no sample.")
+
+
+def _question(table: Table, i: int, label: str | None) -> InputError:
+    what = f" ({label!r})" if label else ""
+    return table.grid.error(
+        f"{table.row(i)}{what} may be a total or a statistic of the other rows; give --summary-rows "
+        "drop to leave such rows out, or --summary-rows keep if they are samples"
+    )
+
+
+def _has_label(table: Table, i: int) -> bool:
+    return bool(table.grid.kinds[table.rows[i], table.columns[0]] == TEXT)
+
+
+def _among_summaries(values: Array, found: list[int]) -> list[int]:
+    """A few rows below a summary at the foot of a table, with no subtotal of their own: other statistics."""
+    n = values.shape[1]
+    strays: list[int] = []
+    for earlier, (above, below) in enumerate(pairwise([*found, n])):
+        run = range(above + 1, below)
+        few = 0 < len(run) < above - earlier and above >= n - _TAIL
+        if few and (below == n or not _agrees(values[:, below], values[:, run])):
+            strays += run
+    return strays
 
 
 def _verdict(
@@ -79,9 +110,10 @@ def _verdict(
         agrees = any(_agrees(row, group) for group in groups)
         if agrees and (after_summary or any(_chance(row, group, True) <= _CHANCE for group in groups)):
             return True
-        return False if agrees or after_summary or all(labels.get(k) for k in range(i, n)) else None
+        apart = i >= max(1, n - _TAIL) and np.ptp(table.grid.numbers[table.rows[i - 1 : i + 1]]) > 1
+        return False if agrees or after_summary or apart or all(labels.get(k) for k in range(i, n)) else None
     chance = min(_chance(row, group, after_summary) for group in groups)
-    nameless = table.grid.kinds[table.rows[i], table.columns[0]] != TEXT
+    nameless = not _has_label(table, i)
     if after_summary and nameless and i >= n - 2 and chance > _CHANCE:
         return False
     if label is None:  # the more rows there are to try, the likelier a match by luck

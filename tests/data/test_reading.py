@@ -204,3 +204,10 @@ def test_islr_data_as_they_come(text, name, y, shape, index):
     assert X.shape == expected.shape == shape
     assert X.tolist() == expected[list(X.column_names)].astype(float).to_numpy().tolist()
     assert Y[:, 0].tolist() == frame[y].tolist()
+
+
+def test_a_placeholder_is_no_level_unless_the_user_says_so(text):
+    path = text("a,hue,sign,y\n1,red,+,3\n5,white,-,5\n7,?,-,1\n3,red,+,9\n2,white,+,2\n8,red,-,4\n")
+    with pytest.raises(InputError, match=r"line 4, column 'hue' is '\?'.*write NA"):
+        read_table(path, "y")
+    assert read_table(path, "y", categories="hue").X.column_names == ("a", "huered", "huewhite", "sign-")

@@ -118,3 +118,36 @@ def test_random_unlabelled_tables_are_rarely_questioned(table):
         except InputError:
             asked += 1
     assert asked <= 2
+
+
+@pytest.mark.parametrize(
+    "foot",
+    [
+        [("Mean", MEAN), ("SD", SD), ("CV%", 100 * SD / MEAN), ("Skew", [0.1, 1.3, 0])],
+        [("Mean", MEAN), ("Target", [9, 5, 7]), ("Spread", [2, 1, 3])],
+        [("Mean", MEAN), ("Target", [9, 5, 7]), ("SD", SD)],
+        [("", []), ("slope", [0.3, 0.5, 1]), ("r", [0.9, 0.2, 1])],
+    ],
+)
+def test_other_figures_at_the_foot_of_a_table(table, foot):
+    path = table([*SAMPLES, *foot])
+    with pytest.raises(InputError, match="--summary-rows"):
+        read_table(path, y="y")
+    assert np.hstack([*read_table(path, y="y", summary_rows="drop")]).tolist() == DATA.tolist()
+
+
+@pytest.mark.parametrize("title", ["", "\nZ-scores,,,\n"])
+def test_a_second_table_of_the_same_samples(table, text, title):
+    first, second = (
+        table(rows).read_text() for rows in (SAMPLES, [(s, (r - MEAN) / SD) for s, r in SAMPLES])
+    )
+    path = text(f"{first}\n{title}{second}")
+    with pytest.raises(InputError, match="begins another table of the same samples"):
+        read_table(path, y="y", missing="drop")
+    assert np.hstack([*read_table(path, y="D2:D7", x="B2:C7")]).tolist() == DATA.tolist()
+    assert len(read_table(path, y="y", id="Wine", missing="drop", summary_rows="keep").X) == 12
+
+
+def test_a_second_table_with_other_columns(table, text):
+    with pytest.raises(InputError, match=r"line 9 may begin another table.*cells"):
+        read_table(text(table(SAMPLES).read_text() + "\n\nLot,c,d,e\nF,1,2,4\nG,2,1,1\n"), y="y")
