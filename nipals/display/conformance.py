@@ -1,5 +1,6 @@
 """How a conformance report is shown."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict
 from functools import partial
@@ -8,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from nipals.checks.conformance.causes import CAUSES
+from nipals.checks.conformance.examining import VALUE_CHECKS
 from nipals.checks.conformance.results import CaseFinding, Conformance, SideBySide
 from nipals.core.wording import count, listing
 from nipals.display.document import Document, Table, describe, numbered, record
@@ -27,7 +29,11 @@ def _describe(report: Conformance) -> Document:
         by_case.setdefault(finding.case, []).append(finding)
     failing = len({finding.case for finding in report.failures})
     verdict = f"{len(by_case) - failing} of {count(len(by_case), 'case')} right"
+    if nearly := report.wrong_intercept_only:
+        verdict += f", and {len(nearly)} more but for the intercept"
     facts = [("Result", f"{report.summary}; {verdict}"), ("Dialect", str(report.dialect))]
+    if failing:
+        facts.append(("Right in", _right_in(report)))
     for number, (cause, names) in enumerate(report.causes.items(), 1):
         first = next(finding for finding in report.failures if finding.cause == cause)
         facts.append((f"Fault {number}", f"[{cause}] {first.message}"))
@@ -36,6 +42,15 @@ def _describe(report: Conformance) -> Document:
     tables = [_cases(by_case), _findings(report)]
     tables += [table for numbers in report.numbers for table in _side_by_side(numbers)]
     return Document(report.title, facts, tables, notes=report.notes)
+
+
+def _right_in(report: Conformance) -> str:
+    """How often each kind of value was right, so that one fault in every case does not hide the rest."""
+    tally = Counter((finding.check, finding.status) for finding in report.findings)
+    passed = {check: tally[check, "passed"] for check in VALUE_CHECKS}
+    judged = {check: passed[check] + tally[check, "failed"] for check in VALUE_CHECKS}
+    shares = (f"{check} {passed[check]} of {total}" for check, total in judged.items() if total)
+    return ", ".join(shares) or "no value could be checked"
 
 
 def _cases(by_case: Mapping[str, list[CaseFinding]]) -> Table:

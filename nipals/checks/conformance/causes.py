@@ -17,7 +17,7 @@ CAUSES = {
     "E − t p′ and F − b t c′",
     "not_centred": "X is not centred",
     "y_not_centred": "Y is not centred",
-    "wrong_scaling": "columns are divided by their variance or range, not their standard deviation",
+    "wrong_scaling": "columns are divided by their variance, range or √sd, not their standard deviation",
     "principal_components": "w is a principal axis of X, which ignores Y: this is PCR",
     "slope_weights": "w holds the slopes of y on each residual column (ISLR's wording), not the covariances",
     "too_few": "it returned fewer components than the data hold; a cut-off may be too coarse",
@@ -29,6 +29,7 @@ CAUSES = {
     # Coefficients and predictions
     "w_for_r": "W used for R: the factor (P′W)⁻¹ is missing",
     "p_for_r": "P used for R: the loadings stand where W(P′W)⁻¹ belongs",
+    "transposed_inverse": "(W′P)⁻¹ stands where (P′W)⁻¹ belongs",
     "pinv": "pinv coefficients: pinv(P′) stands where W(P′W)⁻¹ belongs, which is right only at full rank",
     "no_slope": "the inner slope b is missing from R·diag(b)·C′",
     "standardised": "the scaling of X or Y is not undone, so these are not in the data's units",

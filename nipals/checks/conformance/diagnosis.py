@@ -45,6 +45,7 @@ def diagnose(trial: Trial, wrong: Deviation, earlier: str, usual: str) -> tuple[
     cause = (
         _matching(trial, wrong, _other_dialects(trial))
         or _matching(trial, wrong, mistakes.recipes(trial.expected))
+        or _off_centre(trial, wrong)
         or _iteration(trial, wrong, component)
         or _deflation(trial, wrong, component)
     )
@@ -57,8 +58,20 @@ def is_coarse(values: Array) -> bool:
 
 
 def _intercept(trial: Trial, wrong: Deviation, earlier: str) -> str:
-    mean = iter([("intercept_is_mean", {"intercept": trial.expected.y.mean})])
-    return _matching(trial, wrong, mean) or earlier or _surface(trial, wrong) or "intercept_formula"
+    mean = trial.expected.y.mean
+    if earlier and trial.expected.error("intercept", trial.theirs["intercept"], mean) > wrong.tolerance:
+        return earlier  # a wrong model's intercept may come near the mean by chance
+    replay = iter([("intercept_is_mean", {"intercept": mean})])
+    return _matching(trial, wrong, replay) or earlier or _surface(trial, wrong) or "intercept_formula"
+
+
+def _off_centre(trial: Trial, wrong: Deviation) -> str:
+    """Scores of a centred X sum to zero, whatever their weights."""
+    if wrong.key != "T":
+        return ""
+    k = wrong.component - 1
+    shift = abs(trial.theirs["T"][:, k].mean()) / trial.expected.units["T"][k]
+    return "not_centred" if shift > 0.5 * wrong.error else ""
 
 
 def _surface(trial: Trial, wrong: Deviation) -> str:

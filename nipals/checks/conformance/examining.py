@@ -15,8 +15,13 @@ from nipals.checks.conformance.trial import Trial
 from nipals.checks.report import Status, measured
 from nipals.core.wording import count
 
-_VALUES = {"components": MATRICES, "coef": ("coef",), "intercept": ("intercept",), "predictions": PREDICTIONS}
-_EVERY_CASE = ("runs", "finite", "inputs", *_VALUES, "identities", "agreement")
+VALUE_CHECKS = {
+    "components": MATRICES,
+    "coef": ("coef",),
+    "intercept": ("intercept",),
+    "predictions": PREDICTIONS,
+}
+_EVERY_CASE = ("runs", "finite", "inputs", *VALUE_CHECKS, "identities", "agreement")
 _VARIANCE = {"repeat": "not_repeatable", "order": "order", "units": "units"}
 
 
@@ -47,7 +52,7 @@ class _Examiner:
         self.inputs()
         if not trial.case.trap:
             self.unchanged("repeat")  # first, since chance would mislead every other diagnosis
-        for check, keys in _VALUES.items():
+        for check, keys in VALUE_CHECKS.items():
             self.values(check, [deviation for deviation in trial.deviations if deviation.key in keys])
         given = trial.expected, trial.theirs, trial.tolerances
         surplus = comparing.surplus(trial.expected, trial.answer.finite.get("T"), trial.tolerances)

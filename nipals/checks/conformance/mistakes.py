@@ -42,6 +42,8 @@ def _coefficients(expected: Expected) -> Iterator[tuple[str, Array]]:
     s, g, to_data = (P * W).sum(axis=0), np.linalg.norm(P, axis=0), expected.in_data_units
     yield "w_for_r", to_data(W * (b / s) @ C.T)  # Wold's lengths
     yield "w_for_r", to_data(W * b @ C.T) * x.unit  # Abdi's
+    for length in (1.0, s):  # Abdi's lengths, and Wold's
+        yield "transposed_inverse", to_data(W @ np.linalg.pinv(W.T @ P / length) * (b / length) @ C.T)
     yield "pinv", to_data(np.linalg.pinv(P.T) * b @ C.T)
     yield "p_for_r", to_data(P * (b / g**2) @ C.T)  # Geladi and Kowalski's
     yield "p_for_r", to_data(P * (b / s**2) @ C.T)  # Wold's
@@ -71,7 +73,7 @@ def recipes(expected: Expected) -> Mistakes:
     yield "least_squares", expected.linear(expected.in_data_units(np.linalg.pinv(E) @ F))
     if F.shape[1] == 1:
         yield "slope_weights", expected.replayed(_slopes).values
-    for spread in (np.var, np.ptp):
+    for spread in (np.var, np.ptp, _pareto):
         dx, dy = (spread(Z, axis=0) for Z in (expected.case.X, expected.case.Y))
         dx, dy = np.where(x.constant, 1.0, dx), np.where(y.constant, 1.0, dy)
         wrong_x, wrong_y = replace(x, scale=dx, unit=1.0), replace(y, scale=dy, unit=1.0)
@@ -80,6 +82,10 @@ def recipes(expected: Expected) -> Mistakes:
             if all(np.isfinite(table).all() for table in tables):
                 other = replace(expected, x=wrong_x, y=y_scaling)
                 yield "wrong_scaling", other.replayed(tables=tables).values
+
+
+def _pareto(Z: Array, axis: int) -> Array:
+    return np.asarray(np.sqrt(Z.std(axis=axis, ddof=1)))
 
 
 def _uncentred(expected: Expected, E: Array, F: Array) -> Values:

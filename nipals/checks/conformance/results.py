@@ -44,6 +44,17 @@ class Conformance(Report):
         return tuple(finding for finding in self.findings if finding.status == "failed")
 
     @property
+    def wrong_intercept_only(self) -> tuple[str, ...]:
+        """The cases in which the intercept, and so its agreement with the predictions, is all that fails."""
+        wrong = {finding.case: finding.cause for finding in self.failures if finding.check == "intercept"}
+        others = {
+            finding.case
+            for finding in self.failures
+            if finding.check not in ("intercept", "agreement") or finding.cause != wrong.get(finding.case)
+        }
+        return tuple(case for case in wrong if case not in others)
+
+    @property
     def causes(self) -> dict[str, tuple[str, ...]]:
         """Each likely cause, with the cases in which it shows."""
         cases: dict[str, dict[str, None]] = {}

@@ -125,6 +125,9 @@ def _notes(trials: Sequence[Trial]) -> tuple[str, ...]:
     notes = []
     if given and (absent := [key for key in KEYS if key not in given]):
         notes.append(f"Not returned, so not checked: {', '.join(absent)}.")
+    for key in (key for key in KEYS if key in given):
+        if lacking := [t.case.name for t in trials if t.answer.values and key not in t.answer.values]:
+            notes.append(f"{key} was not returned, so not checked, in {listing(lacking)}.")
     if ignored := sorted({key for trial in trials for key in trial.answer.ignored}):
         notes.append(f"Returned under names that the kit does not know, so not checked: {listing(ignored)}.")
     return tuple(notes)

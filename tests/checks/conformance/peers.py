@@ -136,6 +136,8 @@ def row(label, version, report):
         causes = Counter(cause for cause, _ in dict.fromkeys((f.cause, f.case) for f in failures))
         named = ", ".join(f"`{cause}` {number}" for cause, number in causes.items())
         passed = f"{len(cases - {f.case for f in failures})} of {len(cases)}"
+        if nearly := cases & set(report.wrong_intercept_only):
+            passed += f", and {len(nearly)} more but for the intercept"
         cells.append(f"{passed}: {named}" if named else passed)
     return cells
 

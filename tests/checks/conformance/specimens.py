@@ -39,6 +39,8 @@ def _standardise(Z, scaled, ddof, fault, table):
     if fault == "one-pass variance":
         sd = np.sqrt(abs((Z**2).sum(axis=0) - len(Z) * mean**2) / (len(Z) - ddof))
     sd = {"divides by the variance": sd**2, "divides by the range": np.ptp(Z, axis=0)}.get(fault, sd)
+    sd = np.sqrt(sd) if fault == "Pareto scaling" else sd
+    mean = np.median(Z, axis=0) if fault == f"{table} centred on its median" else mean
     sd = np.where(constant | ((sd < 1e-10) & (fault == "small deviations count as zero")), 1.0, sd)
     if fault == f"{table} not centred":
         mean = 0 * mean
@@ -108,6 +110,8 @@ def _model(parts, normalisation, moments, X, fault):
         "P for R": P / g**2,
         "last component only": R * (np.arange(len(b)) == len(b) - 1),
     }
+    if fault == "inverts W′P":
+        wrong[fault] = W @ np.linalg.inv(W.T @ P / s) / s
     rotation = np.linalg.pinv(P.T) if fault == "pinv" else wrong.get(fault, R)
     slopes = rotation * (1 if fault == "no inner slope" else b) @ C.T
     coef = slopes * y_sd / x_sd[:, None]

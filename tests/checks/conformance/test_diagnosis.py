@@ -66,6 +66,9 @@ FAULTS = [
     ("relative cut-off", "conditioning", "ill_conditioned", "w_6"),
     ("scales constant columns", "constant_column", "one_ulp_x", "w_1"),
     ("never stops", "nothing_left", "constant_y_only", "c_1"),
+    ("inverts W′P", "transposed_inverse", "several_responses", "coef"),
+    ("Pareto scaling", "wrong_scaling", "one_component", "w_1"),
+    ("X centred on its median", "not_centred", "one_component", "t_1"),
 ]
 
 
@@ -117,6 +120,31 @@ def test_scores_made_of_rounding_error_are_caught_without_a_model():
     subject = Subject(specimen("never stops", normalisation="abdi", keys=("T",)), Dialect(), 1e-6, 10)
     failure = subject.findings(CASES["duplicate_column"])["identities"]
     assert (failure.name, failure.cause) == ("t_5", "past_rank")
+
+
+def test_a_wrong_model_is_not_taken_for_an_intercept_that_is_the_mean():
+    assert "intercept_is_mean" not in nipals.conform(specimen("Pareto scaling"), "standard").causes
+
+
+def test_an_intercept_that_fails_every_case_does_not_hide_what_is_right():
+    def fit(X, Y, count):
+        return specimen("simpls when wide")(X, Y, count) | {"intercept": Y.mean(axis=0)}
+
+    report = nipals.conform(fit, "standard")
+    text = " ".join(str(report).split())
+    wrong = {finding.case for finding in nipals.conform(specimen("simpls when wide"), "standard").failures}
+    assert wrong
+    assert not wrong & set(report.wrong_intercept_only)
+    assert f"0 of 17 cases right, and {17 - len(wrong)} more but for the intercept" in text
+    assert f"components {17 - len(wrong)} of 17" in text
+    assert "intercept 0 of 17" in text
+
+
+def test_a_quantity_that_is_returned_in_some_cases_only_is_noted():
+    def fit(X, Y, count):
+        return specimen(keys=("W",) if X.shape[1] == 1 else ("W", "coef"))(X, Y, count)
+
+    assert "coef was not returned, so not checked, in one_predictor." in nipals.conform(fit, "standard").notes
 
 
 def test_going_past_the_rank_is_named():
