@@ -72,7 +72,7 @@ def as_matrix(table: Any, symbol: str) -> Matrix:
         matrix.values[...] = raw
     else:
         _fill_from_objects(matrix, raw)
-    if np.ma.isMaskedArray(table):
+    if isinstance(table, np.ndarray) and hasattr(table, "mask"):
         matrix.values[np.ma.getmaskarray(table).reshape(raw.shape)] = np.nan
     matrix.values.setflags(write=False)
     return matrix
@@ -112,7 +112,7 @@ def _positions(given: list[str], wanted: tuple[str, ...]) -> list[int]:
 def _cells(table: Any, symbol: str) -> np.ndarray[Any, Any]:
     if hasattr(table, "toarray"):
         raise InputError(f"{symbol} is sparse; centring fills it in, so pass {symbol}.toarray()")
-    if hasattr(table, "dtypes") and hasattr(table, "rows") and not all(t.is_numeric() for t in table.dtypes):
+    if hasattr(table, "rows") and hasattr(table, "dtypes") and not all(t.is_numeric() for t in table.dtypes):
         return np.array(table.rows(), dtype=object)  # polars would turn dates into numbers
     try:
         raw = np.asarray(table)

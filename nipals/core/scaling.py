@@ -126,11 +126,6 @@ def centre(table: Matrix, scaled: bool, ddof: int) -> Centred:
     return Centred(Z, *found[:4])
 
 
-def centre_both(data: Data, settings: Settings) -> tuple[Centred, Centred]:
-    settings.require_responses(data.Y.shape[1])
-    return centre(data.x, settings.scale_x, settings.ddof), centre(data.y, settings.scale_y, settings.ddof)
-
-
 def scalings(data: Data, settings: Settings) -> tuple[Scaling, Scaling]:
     settings.require_responses(data.Y.shape[1])
     x, y = survey(data.x, settings.scale_x, settings.ddof), survey(data.y, settings.scale_y, settings.ddof)

@@ -116,7 +116,8 @@ def numbered(count: int, prefix: str = "", start: int = 1) -> list[str]:
 
 
 def _refuse(result: Any) -> NoReturn:
-    raise InputError(f"expected a result of this package, not {type(result).__name__}")
+    advice = "; pass its model_" if hasattr(result, "model_") else ""
+    raise InputError(f"expected a result of this package, not {type(result).__name__}{advice}")
 
 
 _VIEWS = {

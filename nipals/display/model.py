@@ -22,6 +22,7 @@ from nipals.display.document import (
 )
 
 MOST_SERIES = 6
+_MOST_RESPONSES = 4  # each has a chart of its own, since their units differ
 _MOST_BARS = 40  # more predictors than this are drawn as a line, like a spectrum
 
 
@@ -111,19 +112,28 @@ def model_tables(model: Model) -> list[Table]:
     ]
 
 
+def _fit_chart(j: int, name: str, which: str) -> Chart:
+    observed, fitted = Column("data_Y", j), Column("fitted", j)
+    series = [Series(name, observed, fitted, "points"), Series("Perfect fit", fitted, fitted, "guide")]
+    return Chart(
+        f"fit_{j + 1}", f"Observed against fitted{which}", f"Fitted {name}", f"Observed {name}", series
+    )
+
+
 def model_charts(model: Model) -> list[Chart]:
-    A, ys = model.n_components, model.y_names[:MOST_SERIES]
+    A, m = model.n_components, len(model.y_names)
     if A == 0:
         return []
     explained = [Series(name, Column("explained", j)) for name, j in (("X", 1), ("Y", 3))]
     second, second_label = (Column("model_T", 1), "t_2") if A > 1 else (Column("model_U"), "u_1")
-    fits = [Series(name, Column("data_Y", j), Column("fitted", j), "points") for j, name in enumerate(ys)]
+    which = f" (first {_MOST_RESPONSES} of {m})" if m > _MOST_RESPONSES else ""
+    fits = [_fit_chart(j, name, which) for j, name in enumerate(model.y_names[:_MOST_RESPONSES])]
     style: Any = "bars" if len(model.x_names) <= _MOST_BARS else "line"
     loadings = [Series(f"p_{k + 1}", Column("model_P", k), style=style) for k in range(min(A, 3))]
     return [
         Chart("explained", "Explained variance", "Components", "Cumulative share", explained, percent=True),
         Chart("scores", "Scores", "t_1", second_label, [Series("Rows", second, Column("model_T"), "points")]),
-        Chart("fit", "Observed against fitted", "Fitted", "Observed", fits),
+        *fits,
         Chart("loadings", "X loadings", "Predictor", "Loading", loadings),
         Chart("vip", "Variable importance", "Predictor", "VIP", [Series("VIP", Column("vip"), style=style)]),
     ]

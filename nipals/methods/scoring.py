@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nipals.core.arrays import TINY, Array, Indices, Mask, blocks, read_only
-from nipals.core.data import Data
-from nipals.core.result import Frozen, Result
+from nipals.core.data import Analysis, Data
+from nipals.core.result import Frozen
 from nipals.core.scaling import Scaling
 from nipals.core.settings import Settings
 from nipals.methods.folds import Folds
@@ -67,7 +67,7 @@ class Errors(Frozen):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Validated(Result):
+class Validated(Analysis):
     """Candidate models judged on the same folds. Tables are candidates × responses."""
 
     data: Data
@@ -75,18 +75,6 @@ class Validated(Result):
     partition: Folds
     predictions: Array  # candidates × n × m: each row as predicted without its fold
     errors: Errors
-
-    @property
-    def x_names(self) -> tuple[str, ...]:
-        return self.data.x_names
-
-    @property
-    def y_names(self) -> tuple[str, ...]:
-        return self.data.y_names
-
-    @property
-    def row_names(self) -> tuple[str, ...]:
-        return self.data.row_names
 
     @property
     def folds(self) -> NDArray[Any]:

@@ -8,7 +8,8 @@ import re
 import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 from openpyxl.utils import get_column_letter
@@ -29,8 +30,10 @@ _WIDEST = 48
 
 def cell_range(row: int, column: int, shape: Sequence[int], mark: str = "") -> str:
     """'B2:C5', or 'B2' for one cell; `mark` "$" makes it absolute."""
-    corners = dict.fromkeys([(row, column), (row + shape[0] - 1, column + shape[1] - 1)])
-    return ":".join(f"{mark}{get_column_letter(j)}{mark}{i}" for i, j in corners)
+    first = f"{mark}{get_column_letter(column)}{mark}{row}"
+    if shape[0] == shape[1] == 1:
+        return first
+    return f"{first}:{mark}{get_column_letter(column + shape[1] - 1)}{mark}{row + shape[0] - 1}"
 
 
 class Block(Expr):
@@ -67,8 +70,7 @@ class Block(Expr):
         return Expr(text, "column", first.shape, lambda: self.column + np.arange(float(count)), True)
 
 
-@dataclass(frozen=True)
-class Patch:
+class Patch(NamedTuple):
     """A rectangle of values in one style, with the one formula that gives them all, if there is one."""
 
     row: int
@@ -94,7 +96,7 @@ class Sheet:
     charts: list[tuple[Chart, int, int]] = field(default_factory=list)
     sections: list[int] = field(default_factory=list)  # rows before which a printed page may well end
 
-    @property
+    @cached_property
     def prefix(self) -> str:
         return f"{self.title}!" if self.title.isalpha() and len(self.title) > 3 else f"'{self.title}'!"
 
@@ -186,9 +188,7 @@ class Sheet:
 
     def restyle(self, first: int, style: Style) -> None:
         """Give `style` to the patches from index `first` on."""
-        self.patches[first:] = [
-            Patch(p.row, p.column, p.values, style, p.formula, p.is_array) for p in self.patches[first:]
-        ]
+        self.patches[first:] = [patch._replace(style=style) for patch in self.patches[first:]]
 
     def widen(self, column: int, characters: int) -> None:
         self.widths[column] = max(self.widths.get(column, 0), min(characters + 2, _WIDEST))

@@ -12,10 +12,11 @@ from nipals.core.settings import Settings
 from nipals.core.version import __version__
 from nipals.data.saved import FORMAT
 from nipals.workbook import styles
-from nipals.workbook.book import MOST_COLUMNS, MOST_ROWS, Block, Book, Sheet
+from nipals.workbook.book import MOST_COLUMNS, MOST_ROWS, Block, Book, Sheet, cell_range
 from nipals.workbook.formula import Expr, call, first_of, length
 
 _STATISTICS = ("Mean", "Rounding in it", "Varies (1 = yes)", "Scale")
+_LONGEST_NOTE = 32_000  # about what a cell holds; the summary has the whole text
 _SPARE_ROWS = 20  # below the data, watched for rows that someone adds
 
 
@@ -48,6 +49,14 @@ def data_sheet(book: Book, data: Data, note: str = "") -> tuple[Block, Block]:
     Y = sheet.table(
         "Responses Y", data.Y, data.row_names, data.y_names, name="data_Y", at=sheet.beside(X), **look
     )
+    if data.notes:  # one to a cell, so that they can be read back
+        sheet.row += 1
+        sheet.heading("Notes on the data as first given", styles.HEADING)
+        notes = np.array([[text[:_LONGEST_NOTE]] for text in data.notes], dtype=object)
+        sheet.row += sheet.put(sheet.row, 1, notes, styles.LEGEND.but(wrap=True), "data_notes").shape[0] + 1
+        for row, text in enumerate(data.notes, sheet.row - len(notes) - 1):
+            sheet.merged.append(cell_range(row, 1, (1, 9)))
+            sheet.heights[row] = 15 * min(len(text) // 110 + 1, 27)
     sheet.frozen = (X.row - 1, 1)
     return X, Y
 

@@ -6,7 +6,7 @@ formula. Values are 2-D (a vector is a column), and are computed only if somethi
 
 import operator
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,7 @@ import numpy as np
 Shape = tuple[int, ...]
 SCALAR = (1, 1)
 _COMPARISON, _SUM, _PRODUCT, _POWER, _ATOM = range(5)
+_FIELDS = operator.attrgetter("text", "legend", "shape", "is_array")
 
 
 class Expr:
@@ -32,11 +33,14 @@ class Expr:
     ) -> None:
         self.text, self.legend, self.shape, self.is_array, self.rank = text, legend, shape, is_array, rank
         self._compute = compute
+        self._value: Any = None
 
-    @cached_property
+    @property
     def value(self) -> Any:
-        with np.errstate(all="ignore"):  # a NaN here stands for an error value in the sheet
-            return np.reshape(self._compute(), self.shape)
+        """A NaN or an infinity stands for an error value in the sheet."""
+        if self._value is None:
+            self._value = np.asarray(self._compute()).reshape(self.shape)
+        return self._value
 
     @property
     def item(self) -> Any:
@@ -129,8 +133,11 @@ class _Transposed(Expr):
 
 def lift(value: Any) -> Expr:
     """A number or a text as an expression."""
-    if isinstance(value, Expr):
-        return value
+    return value if isinstance(value, Expr) else _constant(value)
+
+
+@lru_cache(256)
+def _constant(value: Any) -> Expr:
     if isinstance(value, str):
         return Expr(
             '"' + value.replace('"', '""') + '"', value, SCALAR, lambda: np.array(value, dtype=object)
@@ -162,7 +169,7 @@ def _binary(left: Any, symbol: str, right: Any) -> Expr:
 
 
 def _all(*values: Any) -> Any:
-    return np.concatenate([np.ravel(value) for value in values])
+    return np.concatenate([value.ravel() for value in values]) if len(values) > 1 else values[0]
 
 
 def _is_error(value: Any) -> Any:
@@ -198,14 +205,15 @@ _CELL_BY_CELL: dict[str, Callable[..., Any]] = {
 
 def call(name: str, *arguments: Any) -> Expr:
     """A spreadsheet function of expressions, numbers and texts."""
-    parts = [lift(argument) for argument in arguments]
+    parts = list(map(lift, arguments))
     reduces = name in _TO_ONE_NUMBER
     function = _TO_ONE_NUMBER[name] if reduces else _CELL_BY_CELL[name]
-    shape = SCALAR if reduces else max(part.shape for part in parts)
-    text = f"{name}({','.join(part.text for part in parts)})"
-    legend = f"{name.lower()}({', '.join(part.legend for part in parts)})"
-    is_array = shape != SCALAR or any(part.is_array for part in parts)
-    return Expr(text, legend, shape, lambda: function(*(part.value for part in parts)), is_array)
+    texts, legends, shapes, arrays = zip(*map(_FIELDS, parts), strict=True)
+    shape = SCALAR if reduces else max(shapes)
+    text, legend = f"{name}({','.join(texts)})", f"{name.lower()}({', '.join(legends)})"
+    return Expr(
+        text, legend, shape, lambda: function(*[p.value for p in parts]), shape != SCALAR or any(arrays)
+    )
 
 
 def sum_of_squares(x: Expr) -> Expr:

@@ -1,13 +1,11 @@
 """How cells look."""
 
-from dataclasses import dataclass, replace
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 
-@dataclass(frozen=True)
-class Style:
+class Style(NamedTuple):
     number: str = "General"
     bold: bool = False
     italic: bool = False
@@ -22,7 +20,7 @@ class Style:
     literal: bool = False  # users' text: stays text even when the cell is edited and entered again
 
     def but(self, **changes: Any) -> "Style":
-        return replace(self, **changes)
+        return self._replace(**changes)
 
 
 NAVY, GREY = "1F3864", "595959"

@@ -4,6 +4,8 @@ import os
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from nipals.core.files import check_output
 from nipals.workbook.layouts import lay_out
 from nipals.workbook.options import Mode, Options
@@ -27,5 +29,7 @@ def write_workbook(
     """
     path, inputs = Path(path), getattr(getattr(result, "data", None), "sources", ())
     check_output(path, inputs)
-    save(lay_out(result, Options(mode, residuals, convention)), path, inputs)
+    with np.errstate(all="ignore"):  # formulas may divide by zero, and then catch the error
+        book = lay_out(result, Options(mode, residuals, convention))
+    save(book, path, inputs)
     return path

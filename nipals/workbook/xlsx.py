@@ -4,13 +4,15 @@ import io
 import re
 from collections.abc import Iterable
 from datetime import datetime
+from functools import cache
 from pathlib import Path
 from typing import Any, BinaryIO
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from openpyxl import Workbook
-from openpyxl.formatting import rule as _rules
-from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
+from openpyxl.formatting.rule import ColorScale, FormatObject, Rule
+from openpyxl.styles import Alignment, Border, Color, Font, PatternFill, Side
+from openpyxl.styles.differential import DifferentialStyle
 from openpyxl.utils import get_column_letter
 from openpyxl.workbook.defined_name import DefinedName
 from openpyxl.worksheet.pagebreak import Break
@@ -25,7 +27,6 @@ from nipals.workbook.cells import extent, sheet_data
 from nipals.workbook.charts import native_chart
 from nipals.workbook.styles import Style
 
-rules: Any = _rules  # its stubs leave the factories untyped
 _EPOCH = datetime(2000, 1, 1)  # no clock in the file, so that the same input gives the same bytes
 _WIDTH = 12.5
 _PAGES = {"portrait": (97, 49), "landscape": (141, 33)}  # characters across and rows down, at full size
@@ -59,10 +60,8 @@ def _write(book: Book, file: BinaryIO) -> None:
 
 def _skeleton(book: Book) -> tuple[io.BytesIO, dict[Style, int]]:
     workbook: Any = Workbook()
-    scratch = workbook.active
-    used = dict.fromkeys(patch.style for sheet in book.sheets for patch in sheet.patches)
-    style_ids = {style: _register(scratch.cell(i + 1, 1), style) for i, style in enumerate(used)}
-    workbook.remove(scratch)
+    style_ids = _style_ids(workbook.active, (patch.style for sheet in book.sheets for patch in sheet.patches))
+    workbook.remove(workbook.active)
     for sheet in book.sheets:
         worksheet = workbook.create_sheet(sheet.title)
         _dress(worksheet, sheet)
@@ -77,9 +76,20 @@ def _skeleton(book: Book) -> tuple[io.BytesIO, dict[Style, int]]:
     return buffer, style_ids
 
 
-def _register(cell: Any, style: Style) -> int:
+def _style_ids(scratch: Any, used: Iterable[Style]) -> dict[Style, int]:
+    """Register the styles on a scratch sheet. Those that differ only in number format share a cell."""
+    cells: dict[Style, Any] = {}
+    ids = {}
+    for style in dict.fromkeys(used):
+        if (look := style.but(number="")) not in cells:
+            cells[look] = _styled(scratch.cell(len(cells) + 1, 1), look)
+        cells[look].number_format = style.number
+        ids[style] = cells[look].style_id
+    return ids
+
+
+def _styled(cell: Any, style: Style) -> Any:
     cell.font = Font("Calibri", style.size, bold=style.bold, italic=style.italic, color=f"FF{style.colour}")
-    cell.number_format = style.number
     cell.quotePrefix = style.literal
     if style.align or style.wrap or style.top:
         cell.alignment = Alignment(
@@ -90,7 +100,12 @@ def _register(cell: Any, style: Style) -> int:
     if style.boxed:
         side = Side("thin", "FFD9D9D9")
         cell.border = Border(side, side, side, side)
-    return int(cell.style_id)
+    return cell
+
+
+@cache
+def _highlight(text: str, fill: str) -> DifferentialStyle:
+    return DifferentialStyle(Font(color=f"FF{text}"), fill=PatternFill("solid", bgColor=f"FF{fill}"))
 
 
 def _dress(worksheet: Any, sheet: Sheet) -> None:
@@ -105,16 +120,16 @@ def _dress(worksheet: Any, sheet: Sheet) -> None:
         worksheet.merged_cells.add(cells)
     for cells in sheet.verdicts:
         first = cells.partition(":")[0]
-        tests = (
-            (f'OR(LEFT({first},2)="OK",{first}="passed")', styles.GOOD),
-            (f'OR({first}="skipped",{first}="carried")', styles.UNSURE),
-            (f'{first}<>""', styles.BAD),
-        )
-        for test, (text, fill) in tests:
-            look = {"font": Font(color=f"FF{text}"), "fill": PatternFill("solid", bgColor=f"FF{fill}")}
-            worksheet.conditional_formatting.add(cells, rules.FormulaRule([test], stopIfTrue=True, **look))
+        tests = [(f'OR(LEFT({first},2)="OK",{first}="passed")', styles.GOOD), (f'{first}<>""', styles.BAD)]
+        if cells != first:
+            tests.insert(1, (f'OR({first}="skipped",{first}="carried")', styles.UNSURE))
+        for test, colours in tests:
+            rule = Rule("expression", stopIfTrue=True, formula=[test], dxf=_highlight(*colours))
+            worksheet.conditional_formatting.add(cells, rule)
     for cells in sheet.heat_maps:
-        rule = rules.ColorScaleRule("min", None, "FF8DB4E2", "num", 0, "FFFFFFFF", "max", None, "FFF4A582")
+        stops = [FormatObject("min"), FormatObject("num", 0), FormatObject("max")]
+        scale = ColorScale(stops, [Color(rgb) for rgb in ("FF8DB4E2", "FFFFFFFF", "FFF4A582")])
+        rule = Rule("colorScale", colorScale=scale)
         worksheet.conditional_formatting.add(cells, rule)
     for chart, row, column in sheet.charts:
         worksheet.add_chart(native_chart(chart, sheet.book), cell_range(row, column, (1, 1)))

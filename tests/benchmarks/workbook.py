@@ -1,5 +1,6 @@
 """A whole live workbook against XlsxWriter writing only its residual matrices, and the whole command."""
 
+import os
 import subprocess
 import sys
 import tempfile
@@ -12,7 +13,7 @@ from tests.benchmarks.fitting import data, label
 from tests.benchmarks.timing import duration, race, show
 from tests.engines import Cells
 
-SHAPES = [(60, 401, 1, 10), (500, 50, 5, 6), (263, 19, 1, 10), (2000, 30, 2, 3), (5, 4, 3, 3)]
+SHAPES = [(60, 401, 1, 10), (500, 50, 5, 6), (263, 19, 1, 10), (2000, 30, 2, 3)]
 
 
 def bare_numbers(matrices, path):
@@ -46,7 +47,7 @@ def run():
             for s, (a, b) in zip(SHAPES, times, strict=True)
         ]
         headers = ["n×p×m, components", "Live workbook", "XlsxWriter", "Ratio"]
-        show("Workbooks", headers, rows, [b / a for a, b in times[:-1]])
+        show("Workbooks", headers, rows, [b / a for a, b in times])
         commands = [
             "trace --example wine -o wine.xlsx",
             "fit --example linnerud",
@@ -57,9 +58,14 @@ def run():
             "vectors -o vectors",
         ]
 
+        # With bytecode cached, as it is after `pip install`.
+        environment = os.environ | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": name}
+
         def command(line):
             arguments = [sys.executable, "-m", "nipals", *line.split()]
-            return lambda: subprocess.run(arguments, cwd=folder, capture_output=True, check=True)
+            return lambda: subprocess.run(
+                arguments, cwd=folder, env=environment, capture_output=True, check=True
+            )
 
         times = race({line: command(line) for line in commands}, 0, 5)
         show(

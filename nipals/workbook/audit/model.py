@@ -53,7 +53,8 @@ def model_sheet(
         )
         P = put("model_P", [part.p for part in parts], "Column k is p_k.")
         b = put("model_b", [part.b for part in parts], "Column k is b_k.")
-        R = put("model_R", W @ call("MINVERSE", P.T @ W), "R = W (P′W)⁻¹, so that T = E_0 R")
+        size = length(P)  # IronCalc takes any matrix of tiny numbers to be singular
+        R = put("model_R", W @ call("MINVERSE", P.T @ W / size) / size, "R = W (P′W)⁻¹, so that T = E_0 R")
         slopes = R * b @ C.T
     else:
         slopes = x.mean.T @ y.mean * 0
