@@ -3,6 +3,7 @@
 import io
 import re
 from collections.abc import Iterable
+from copy import copy
 from datetime import datetime
 from functools import cache
 from pathlib import Path
@@ -77,14 +78,16 @@ def _skeleton(book: Book) -> tuple[io.BytesIO, dict[Style, int]]:
 
 
 def _style_ids(scratch: Any, used: Iterable[Style]) -> dict[Style, int]:
-    """Register the styles on a scratch sheet. Those that differ only in number format share a cell."""
+    """Register the styles on a scratch sheet. Those that differ only in number format share the rest."""
     cells: dict[Style, Any] = {}
     ids = {}
     for style in dict.fromkeys(used):
         if (look := style.but(number="")) not in cells:
             cells[look] = _styled(scratch.cell(len(cells) + 1, 1), look)
-        cells[look].number_format = style.number
-        ids[style] = cells[look].style_id
+        cell = copy(cells[look])  # openpyxl keeps the very style that it is given, so each needs its own
+        cell._style = copy(cell._style)
+        cell.number_format = style.number
+        ids[style] = cell.style_id
     return ids
 
 

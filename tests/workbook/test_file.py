@@ -36,6 +36,21 @@ def test_stored_values_keep_every_digit(tmp_path, mode):
     assert TRACE["b_1"] in pd.read_excel(path, "Model").to_numpy()
 
 
+def test_each_block_keeps_its_own_look(tmp_path):
+    cells = Cells(nipals.write_workbook(TRACE, tmp_path / "a.xlsx"))
+    expected = {
+        "data_X": "General",
+        "E_0": "0.0000",
+        "explained": "0.00%",
+        "varies_X": "0",
+        "rest_X": "0.0E+00",
+    }
+    for name, number_format in expected.items():
+        sheet, left, top, *_ = cells.place(name)
+        cell = cells.book[sheet].cell(top, left)
+        assert (cell.number_format, cell.font.color.rgb == "FF0000FF") == (number_format, name == "data_X")
+
+
 def test_formulas_read_like_the_algebra(tmp_path):
     xml = sheets_xml(nipals.write_workbook(TRACE, tmp_path / "a.xlsx"))
     assert ">E_0-MMULT(t_1,TRANSPOSE(p_1))</f>" in xml
