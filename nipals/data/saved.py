@@ -88,7 +88,8 @@ def _earlier_notes(book: Book) -> list[str]:
     if area is None or area.sheet not in book.sheets:
         return []
     grid = book.grid(str(area.sheet))
-    texts = [grid.text(i, j) for i in area.rows(grid) for j in area.columns(grid)]
+    rows = [i for i in area.rows(grid) if (grid.kinds[i] < NUMBER).all()]  # the others were typed over
+    texts = [grid.text(i, j) for i in rows for j in area.columns(grid)]
     return [_EARLIER + text.removeprefix(_EARLIER) for text in texts if text]
 
 
@@ -162,9 +163,8 @@ def _with_additions(grid: Grid, area: Area) -> tuple[Indices, Indices]:
     """A spreadsheet does not stretch a name over rows typed below it, or columns typed to its right."""
     rows, columns = area.rows(grid), area.columns(grid)
     last, right = rows[-1], columns[-1]
-    while last + 1 < len(grid.kinds) and (grid.kinds[last + 1, columns] >= NUMBER).any():
-        last += 1
-    rows = np.arange(rows[0], last + 1)
+    typed = (grid.kinds[last + 1 :, columns] >= NUMBER).any(axis=1)  # also those below the sheet's notes
+    rows = np.append(rows, last + 1 + np.flatnonzero(typed))
     while rows[0] and right + 1 < grid.kinds.shape[1] and grid.kinds[rows[0] - 1, right + 1] != BLANK:
         is_next_block = grid.text(rows[0] - 1, right + 1) == grid.text(rows[0] - 1, max(columns[0] - 1, 0))
         if is_next_block or not (grid.kinds[rows, right + 1] >= NUMBER).any():

@@ -217,3 +217,25 @@ def test_edits_to_our_workbook(edit):
 def test_faults_in_our_workbook(edit, changes, message):
     with pytest.raises(InputError, match=message):
         read_table(edit(*changes))
+
+
+def test_our_workbook_brings_its_notes_and_its_coding(text, tmp_path):
+    rows = ["A,7,red,1,14", "B,4,white,5,10", "C,9,rosé's,2,8", "D,NA,red,3,2", "E,3,white,9,6"]
+    rows += ["F,8,red,4,9", "G,1,rosé's,7,3"]
+    first = read_table(text("\n".join(["Wine,Price,Hue,Hues,Taste", *rows])), "Taste", missing="drop")
+    data, new = first, text("Hues,Hue,Price\n2,white,5\n3,red,6\n", "new.csv")
+    for path in (tmp_path / "first.xlsx", tmp_path / "second.xlsx"):
+        nipals.write_workbook(nipals.trace(*data, 2), path)
+        data = read_table(path)
+        assert data.notes == tuple(f"From the workbook: {note}" for note in first.notes)
+        assert data.read_new_rows(new).tolist() == [[5, 0, 1, 2], [6, 0, 0, 3]]
+        assert first.read_new_rows(path).tolist() == data.read_new_rows(path).tolist() == first.X.tolist()
+    assert len(data.notes) == 2
+    assert read_table(path, x="Price,Huewhite").predictors == (("Price", None), ("Huewhite", None))
+
+
+def test_a_row_typed_below_the_notes_is_read(edit):
+    row = [("data_X", 12, j, j + 0.5) for j in range(4)] + [("data_Y", 12, j, j) for j in range(3)]
+    data = read_table(edit(*row))
+    assert np.hstack([*data])[5:].tolist() == [[0.5, 1.5, 2.5, 3.5, 0, 1, 2]]
+    assert "Abdi" in data.notes[0]
