@@ -5,6 +5,7 @@ chosen one is imported, which keeps start-up short.
 """
 
 import argparse
+import gc
 import importlib
 import os
 import sys
@@ -39,6 +40,7 @@ class _Parser(argparse.ArgumentParser):
 def main(argv: Sequence[str] | None = None) -> int:
     """Exit status: 0 fine, 1 a check failed, 2 unusable input."""
     console.prepare_streams()
+    gc.set_threshold(100_000)  # imports make many objects and no garbage; collecting took a tenth of a run
     try:
         try:
             return _run(list(sys.argv[1:] if argv is None else argv))

@@ -32,6 +32,7 @@ class Model(Analysis):
     y_scaling: Scaling
     components: Components
     requested: int
+    remarks: tuple[str, ...] = ()  # on how the number of components was chosen
     coef: Array = field(init=False)  # p×m, in the data's units: X @ coef + intercept is the prediction
     intercept: Array = field(init=False)
 
@@ -174,7 +175,7 @@ class Model(Analysis):
     @property
     def notes(self) -> tuple[str, ...]:
         """What a reader of this model should know."""
-        notes = [*self.data.notes, *self._cautions(stop=True)]
+        notes = [*self.data.notes, *self.remarks, *self._cautions(stop=True)]
         if constant := self.constant_columns:
             notes.append(f"Constant, so given coefficient 0: {listing(constant, 50)}.")
         return tuple(notes)

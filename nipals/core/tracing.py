@@ -151,6 +151,12 @@ class Trace(Result):
             "E_0, F_0, w_1, t_1, c_1, u_1, b_1, p_1, E_1, F_1, coef, intercept and fitted"
         )
 
+    def __iter__(self) -> Iterator[str]:
+        """The names of the quantities, in the order in which they are computed."""
+        yield from ("E_0", "F_0")
+        yield from (f"{letter}_{step.number}" for step in self.steps for letter in "wtcubpEF")
+        yield from ("coef", "intercept", "fitted")
+
     @property
     def data(self) -> Data:
         return self.model.data

@@ -30,21 +30,22 @@ def fit(
     "cv" takes the number of components with the least error in `cross_validate`, with `folds` and `seed`.
     """
     data, settings = pair(X, Y, missing), Settings(method, scale, ddof)
+    remarks: tuple[str, ...] = ()
     if not isinstance(n_components, str):
         wanted = whole_number(n_components, "n_components")
         if folds is not None:
             raise InputError(f"folds serve to choose the number of components, which is given as {wanted}")
     elif n_components == "cv":
-        data, wanted = _choose(data, settings, folds, seed)
+        wanted, remarks = _choose(data, settings, folds, seed)
     else:
         raise InputError(f"n_components must be a whole number or 'cv', not {n_components!r}")
     model = fit_data(data, settings, wanted)
     warn_about(model, count_was_given=n_components != "cv")
-    return model
+    return replace(model, remarks=remarks) if remarks else model
 
 
-def _choose(data: Data, settings: Settings, folds: Any, seed: int) -> tuple[Data, int]:
-    """The number of components with the least error, and the data with a note on how it was chosen."""
+def _choose(data: Data, settings: Settings, folds: Any, seed: int) -> tuple[int, tuple[str, ...]]:
+    """The number of components with the least error, and remarks on how it was chosen."""
     if len(data.X) < 3:
         raise InputError("2 rows are too few to cross-validate; give the number of components")
     cv = validate_data(data, settings, make_folds(data, folds, seed), None)
@@ -56,4 +57,4 @@ def _choose(data: Data, settings: Settings, folds: Any, seed: int) -> tuple[Data
         note += " No component improved on the mean, so the model predicts the mean."
     elif cv.one_sigma < cv.best:
         note += f" The one-standard-error rule would take {cv.one_sigma}."
-    return replace(data, notes=(*data.notes, note, *cv.cautions)), cv.best
+    return cv.best, (note, *cv.cautions)

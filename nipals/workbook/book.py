@@ -159,6 +159,10 @@ class Sheet:
         self.restyle(first, style.but(number=number or style.number))
         return block
 
+    def scalar(self, title: str, formula: Expr, name: str, number: str | None = None) -> Block:
+        """A table of one named number."""
+        return self.table(title, formula, [name], ["Value"], name=name, number=number)
+
     def frame(
         self,
         top: int,

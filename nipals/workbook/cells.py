@@ -29,7 +29,7 @@ _NEEDS_ESCAPE = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[
 def sheet_data(sheet: Sheet, style_ids: Mapping[Style, int]) -> Iterator[str]:
     """The `<row>` elements, in bands of rows that the same patches cross."""
     starting: dict[int, list[Patch]] = {}
-    edges = set()
+    edges: set[int] = set()
     for patch in sheet.patches:
         if patch.values.size:
             starting.setdefault(patch.row, []).append(patch)
@@ -74,15 +74,15 @@ def _rows(patch: Patch, style: int, rows: range) -> list[str]:
     values = patch.values[rows.start - patch.row : rows.stop - patch.row]
     starts = [f'<c r="{get_column_letter(patch.column + j)}' for j in range(values.shape[1])]
     lines, styled = zip(map(str, rows), values.tolist(), strict=True), f'" s="{style}"'
+    computed = patch.formula is not None
     if values.dtype.kind == "f" and np.isfinite(values).all():
         pieces = "".join([f"{start}#{styled}><v>%r</v></c>" for start in starts]).split("#")
         xml = [row.join(pieces) % tuple(line) for row, line in lines]
+    elif len(starts) == 1:  # row labels, mostly
+        xml = [f"{starts[0]}{row}{styled}{_cell(value, computed)}" for row, (value,) in lines]
     else:
-        computed = patch.formula is not None
         xml = [
-            "".join(
-                [f"{start}{row}{styled}{_cell(v, computed)}" for start, v in zip(starts, line, strict=True)]
-            )
+            "".join([f"{s}{row}{styled}{_cell(v, computed)}" for s, v in zip(starts, line, strict=True)])
             for row, line in lines
         ]
     if patch.formula is not None and rows.start == patch.row:

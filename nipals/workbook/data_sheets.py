@@ -97,6 +97,9 @@ class Standardised:
     limit: float
 
 
+Sides = tuple[Standardised, Standardised]
+
+
 def within_range(scaling: Scaling, values: Any, scaled: bool) -> bool:
     """Whether a spreadsheet can work in these units without overflow or underflow."""
     spread = np.ptp(values, axis=0)[~scaling.constant]
@@ -105,7 +108,7 @@ def within_range(scaling: Scaling, values: Any, scaled: bool) -> bool:
 
 def standardised_sheet(
     book: Book, data: Data, settings: Settings, scalings: tuple[Scaling, Scaling]
-) -> tuple[Standardised, Standardised]:
+) -> Sides:
     """The sheet "Standardised": means, scales, `E_0` and `F_0`. Call `data_sheet` first."""
     sheet = book.sheet("Standardised", "Centring and scaling")
     n, p, _ = data.shape

@@ -2,7 +2,9 @@
 
 import io
 import re
-from collections.abc import Iterable
+from collections import deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from copy import copy
 from datetime import datetime
 from functools import cache
@@ -29,6 +31,8 @@ from nipals.workbook.charts import native_chart
 from nipals.workbook.styles import Style
 
 _EPOCH = datetime(2000, 1, 1)  # no clock in the file, so that the same input gives the same bytes
+_HELD_CELLS = 250_000  # a larger sheet is streamed, so that memory stays bounded
+_SHEETS_AHEAD = 4
 _WIDTH = 12.5
 _PAGES = {"portrait": (97, 49), "landscape": (141, 33)}  # characters across and rows down, at full size
 _SMALLEST_PRINT = 0.6
@@ -44,19 +48,36 @@ def save(book: Book, path: Path, inputs: Iterable[Path] = ()) -> None:
 
 
 def _write(book: Book, file: BinaryIO) -> None:
+    """Format a sheet while another thread compresses the last, which zlib does without Python's lock."""
     skeleton, style_ids = _skeleton(book)
     sheets = {f"xl/worksheets/sheet{i + 1}.xml": sheet for i, sheet in enumerate(book.sheets)}
-    with ZipFile(skeleton) as source, ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive:
+    archive = ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1)
+    with ZipFile(skeleton) as source, archive, ThreadPoolExecutor(1) as pool:
+        stored: deque[Future[None]] = deque()
         for name in source.namelist():
-            with io.BufferedWriter(archive.open(name, "w"), 2**16) as part:
-                if name not in sheets:
-                    part.write(source.read(name))
-                    continue
-                head, tail = _EMPTY_DATA.split(source.read(name))
-                size = cell_range(1, 1, extent(sheets[name])).encode()
-                part.write(re.sub(rb'(?<=<dimension ref=")[^"]*', size, head) + b"<sheetData>")
-                part.writelines(row.encode() for row in sheet_data(sheets[name], style_ids))
-                part.write(b"</sheetData>" + tail)
+            xml: Iterable[bytes] = [source.read(name)]
+            if sheet := sheets.get(name):
+                xml = _with_cells(source.read(name), sheet, style_ids)
+                if sum(patch.values.size for patch in sheet.patches) <= _HELD_CELLS:
+                    xml = [b"".join(xml)]
+            stored.append(pool.submit(_store, archive, name, xml))
+            if len(stored) > _SHEETS_AHEAD:
+                stored.popleft().result()
+        for job in stored:
+            job.result()
+
+
+def _store(archive: ZipFile, name: str, xml: Iterable[bytes]) -> None:
+    with archive.open(name, "w") as part:
+        part.writelines(xml)
+
+
+def _with_cells(empty: bytes, sheet: Sheet, style_ids: dict[Style, int]) -> Iterator[bytes]:
+    head, tail = _EMPTY_DATA.split(empty)
+    size = cell_range(1, 1, extent(sheet)).encode()
+    yield re.sub(rb'(?<=<dimension ref=")[^"]*', size, head) + b"<sheetData>"
+    yield from map(str.encode, sheet_data(sheet, style_ids))
+    yield b"</sheetData>" + tail
 
 
 def _skeleton(book: Book) -> tuple[io.BytesIO, dict[Style, int]]:

@@ -1,6 +1,7 @@
 """`fit`, the estimator and `trace` against their peers, and against the BLAS calls alone."""
 
 import sys
+import time
 import warnings
 
 import numpy as np
@@ -75,19 +76,22 @@ def floor(X, Y, count):
 def measure(n, p, m, count):
     X, Y = data(n, p, m)
     contenders, expected = peers(X, Y, count), nipals.fit(X, Y, count).predict(X[:50])
+    once = {}
     for name, fit in contenders.items():
-        error = abs(np.reshape(fit()(), expected.shape) - expected).max() / Y.std()
+        start = time.perf_counter()
+        predict = fit()
+        once[name] = time.perf_counter() - start
+        error = abs(np.reshape(predict(), expected.shape) - expected).max() / Y.std()
         assert error < (1e-8 if name.startswith(("ikpls", "plskit")) else 0.05), (name, error)  # some iterate
-    once = race(contenders, 0, 1)
-    contenders = {
-        k: f for k, f in contenders.items() if k == "scikit-learn" or once[k] < 3 * min(once.values())
-    }
+    quick = {
+        name: fit for name, fit in contenders.items() if once[name] < 3
+    }  # one run is measure enough beyond
     ours = {
         "fit": lambda: nipals.fit(X, Y, count),
         "estimator": lambda: nipals.sklearn.PLS(count).fit(X, Y),
         "trace": lambda: nipals.trace(X, Y, count),
     }
-    times = race(contenders | ours, rounds=2 if X.size > 1e7 else 4)
+    times = once | race(quick | ours, rounds=2 if X.size > 1e7 else 4)
     best = min(contenders, key=times.get)
     return times, best, floor(X, Y, count), peak_memory(ours["trace"]) / X.nbytes
 

@@ -54,3 +54,11 @@ def test_fit_predicts_by_column_name(cli, tmp_path):
     record = cli("fit", *WINE, "-n", 2, "--predict", tmp_path / "new.csv", "--json").json
     assert_close(record["predictions"], reference(X, Y, 2)["fitted"][:1])
     assert "Predictions" in cli("fit", *WINE, "--predict", tmp_path / "new.csv").out
+
+
+def test_how_a_books_size_was_chosen_is_not_said_of_another_model(cli, tmp_path):
+    assert "Cross-validation" in cli("fit", *WINE, "-o", tmp_path / "a.xlsx").out
+    assert any(
+        "Cross-validation" in str(cell.value) for cell in Cells(tmp_path / "a.xlsx").book["Summary"]["A"]
+    )
+    assert "Cross-validation" not in cli("fit", tmp_path / "a.xlsx", "-n", 3).out

@@ -85,6 +85,7 @@ def test_shapes_and_fewer_components():
         model.predict(X, 4)
     with pytest.raises(nipals.InputError, match="3 predictors, but X has 2"):
         model.predict(X[:, :2])
+    assert list(nipals.trace(X, Y, 1))[:5] == ["E_0", "F_0", "w_1", "t_1", "c_1"]
     with pytest.raises(KeyError, match="w_9"):
         nipals.trace(X, Y)["w_9"]
 

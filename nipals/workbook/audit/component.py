@@ -12,7 +12,7 @@ from nipals.core.tracing import Step
 from nipals.display.document import numbered
 from nipals.workbook import styles
 from nipals.workbook.book import Block, Sheet
-from nipals.workbook.data_sheets import Standardised
+from nipals.workbook.data_sheets import Sides, Standardised
 from nipals.workbook.formula import Expr, call, length, lift
 from nipals.workbook.spectral import Triple, leading_sign
 
@@ -50,7 +50,7 @@ def component_sheet(
     step: Step,
     E: Any,
     F: Any,
-    sides: tuple[Standardised, Standardised],
+    sides: Sides,
     leading: Triple | None,
     passes: bool,
     residuals: bool,
@@ -84,23 +84,11 @@ def component_sheet(
     )
     size = length(E @ vectors.w)
     sigma = (size if pcr else size * b).storing(step.singular_value)
-    sigma = sheet.table(
-        "Singular value" if model.settings.method != "islr" else "Covariance taken",
-        sigma,
-        ["σ"],
-        [f"sigma_{k}"],
-        name=f"sigma_{k}",
-    )
-    noise = rounding_level(E, F, sides, pcr)
+    title = "Covariance taken" if model.settings.method == "islr" else "Singular value"
+    sigma, noise = sheet.scalar(title, sigma, f"sigma_{k}"), rounding_level(E, F, sides, pcr)
     if sheet.book.live:
-        noise = sheet.table(
-            "Rounding error: a singular value no larger is no component",
-            noise,
-            ["level"],
-            [f"noise_{k}"],
-            name=f"noise_{k}",
-            number=styles.ERROR,
-        )
+        title = "Rounding error: a singular value no larger is no component"
+        noise = sheet.scalar(title, noise, f"noise_{k}", styles.ERROR)
     next_E, next_F = equations.deflate_x(E, t, p), equations.deflate_y(F, b, t, c)
     if residuals:
         sheet.heading("Deflation")
@@ -114,7 +102,7 @@ def component_sheet(
     return Component(step, sheet, E, F, vectors, b, p, sigma, noise, next_E, next_F)
 
 
-def rounding_level(E: Expr, F: Expr, sides: tuple[Standardised, Standardised], pcr: bool) -> Any:
+def rounding_level(E: Expr, F: Expr, sides: Sides, pcr: bool) -> Any:
     """`rules.noise_level` as a formula."""
     x, y = sides
     return lift(NOISE).called("4·eps") * (x.size if pcr else x.size * length(F) + y.size * length(E))

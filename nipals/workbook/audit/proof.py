@@ -17,6 +17,7 @@ from nipals.workbook.formula import Expr, call, length, sum_of_squares
 from nipals.workbook.spectral import Triple
 
 MOST_FOR_PRODUCT = 30  # the side of the larger product matrix, when it is still shown
+NO_SVD = "The SVD does not apply: the ISLR recipe weights each column by its own slope."
 INTRODUCTION = (
     "w and c should be the leading singular vectors of S = E′F, and so the top eigenvectors of SS′ = "
     "(F′E)′(F′E) and S′S = (E′F)′(E′F). For PCR, S is E′ and t takes the place of c. A singular vector is "
@@ -27,7 +28,7 @@ INTRODUCTION = (
 
 
 @dataclass(frozen=True)
-class Sides:
+class _Names:
     """What S and its two sides are called."""
 
     matrix: str
@@ -36,10 +37,10 @@ class Sides:
     right_names: Sequence[str]
 
 
-def _sides(step: Step) -> Sides:
+def _names(step: Step) -> _Names:
     if step.model.settings.method == "pcr":
-        return Sides("E′", "t", "Row", step.model.row_names)
-    return Sides("E′F", "c", "Response", step.model.y_names)
+        return _Names("E′", "t", "Row", step.model.row_names)
+    return _Names("E′F", "c", "Response", step.model.y_names)
 
 
 def driving_matrix(sheet: Sheet, step: Step, E: Expr, F: Expr) -> Expr:
@@ -55,7 +56,7 @@ def driving_matrix(sheet: Sheet, step: Step, E: Expr, F: Expr) -> Expr:
 
 def decomposition(sheet: Sheet, part: Component, S: Expr, triples: Sequence[Triple]) -> tuple[Block, Any]:
     """The product matrices and the SVD. Returns the smaller product, and the error of a whole live SVD."""
-    side, k, xs = _sides(part.step), part.step.number, part.step.model.x_names
+    side, k, xs = _names(part.step), part.step.number, part.step.model.x_names
     products = [
         sheet.table(f"Product matrix for {title}", formula, names, names, name=f"M_{key}_{k}")
         for key, title, formula, names in (
@@ -124,14 +125,7 @@ def checks(
     """The table of checks of the last of `parts`. Returns whether all hold. `first` is E_0 and F_0."""
     part = parts[-1]
     k, (w, t, c, _) = part.step.number, part.vectors
-    limit = sheet.table(
-        "Tolerance",
-        1e-10 + 20 * part.noise / part.sigma,
-        ["tolerance"],
-        ["Value"],
-        name=f"tolerance_{k}",
-        number=styles.ERROR,
-    )
+    limit = sheet.scalar("Tolerance", 1e-10 + 20 * part.noise / part.sigma, f"tolerance_{k}", styles.ERROR)
     errors = _singular_errors(sheet, part, S, *proof, limit) if proof else {}
     E0, F0 = first
     errors["T′T = I"] = _orthonormal(t, [one.vectors.t for one in parts[:-1]])
@@ -183,7 +177,7 @@ def _orthonormal(v: Expr, earlier: Sequence[Expr]) -> Expr:
 def _singular_errors(
     sheet: Sheet, part: Component, S: Expr, leading: Triple, M: Block, rebuilt: Any, limit: Expr
 ) -> dict[str, Expr]:
-    letter = _sides(part.step).right
+    letter = _names(part.step).right
     w, v, sigma = part.vectors.w, getattr(part.vectors, letter), part.sigma
     size, index = M.shape[0], M.row_numbers()
     shifted = (1 + 10 * limit) * index.equals(index.T) - M / sigma**2
