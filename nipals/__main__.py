@@ -1,7 +1,5 @@
 """`python -m nipals`."""
 
-import sys
+from nipals.cli.main import program
 
-from nipals.cli.main import main
-
-sys.exit(main())
+program()

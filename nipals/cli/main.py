@@ -37,10 +37,17 @@ class _Parser(argparse.ArgumentParser):
         raise InputError(f"{message} (see {self.prog} --help)")
 
 
+def program() -> NoReturn:
+    """`main` as a whole process. Collecting garbage during imports and at exit would slow every run."""
+    gc.set_threshold(100_000)
+    status = main()
+    gc.freeze()
+    sys.exit(status)
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     """Exit status: 0 fine, 1 a check failed, 2 unusable input."""
     console.prepare_streams()
-    gc.set_threshold(100_000)  # imports make many objects and no garbage; collecting took a tenth of a run
     try:
         try:
             return _run(list(sys.argv[1:] if argv is None else argv))
