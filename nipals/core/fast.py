@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from nipals.core import kernel
-from nipals.core.arrays import Array, norm
+from nipals.core.arrays import Array, Mask, norm
 from nipals.core.components import Components
 from nipals.core.data import Data
 from nipals.core.model import Model
@@ -27,7 +27,7 @@ def fit_data(data: Data, settings: Settings, wanted: int) -> Model:
         solution = kernel.solve(problem, settings.method, wanted)
         if pcr and not solution.trusted:
             solution = _principal_components(x.working(data.X), F, x, min(wanted, problem.most))
-        if parts := _components(solution, NOISE * y.scaling.size * pcr):
+        if parts := _components(solution, x.constant, NOISE * y.scaling.size * pcr):
             return Model(data, settings, x, y.scaling, parts, wanted)
     return trace_data(data, settings, wanted).model
 
@@ -109,11 +109,13 @@ def _principal_components(E: Array, F: Array, x: Scaling, most: int) -> kernel.S
     return kernel.Solution(W, W / sigma[:, None], W * sigma[:, None], left[:, :found].T @ F, found, trusted)
 
 
-def _components(solution: kernel.Solution, least_slope: float) -> Components | None:
+def _components(solution: kernel.Solution, constant: Mask, least_slope: float) -> Components | None:
     V, R, P, Q = (matrix[: solution.found] for matrix in solution[:4])
     b = np.sqrt(np.vecdot(Q, Q))
     if not solution.trusted or (b <= least_slope).any():
         return None
+    if np.count_nonzero(constant):  # an eigen-solver leaves rounding error where there must be zeros
+        V[:, constant] = R[:, constant] = P[:, constant] = 0.0
     C = Q / b[:, None]
     sign = leading_sign(C)[:, None]
     V *= sign / np.sqrt(np.vecdot(V, V))[:, None]

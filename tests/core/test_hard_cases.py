@@ -114,3 +114,14 @@ def test_nothing_to_extract_predicts_the_mean(route, method):
     assert model.predict([[5, 5]]) == [3]
     assert model.W.shape == (2, 0)
     assert "predicts the mean" in str(model)
+
+
+@pytest.mark.parametrize("route", ROUTES)
+@pytest.mark.parametrize("method", ["pls", "pcr"])
+@pytest.mark.parametrize("shape", [(3000, 40, 2), (40, 3000, 2), (30, 6, 9), (9, 8, 1)])
+def test_a_constant_columns_coefficient_is_exactly_zero(route, method, shape):
+    X, Y = problem(1, *shape)
+    X[:, 1] = 1e250  # so that the least weight on it would swamp the intercept
+    model, without = route(X, Y, 3, method=method), route(np.delete(X, 1, 1), Y, 3, method=method)
+    assert not model.coef[1].any()
+    assert_close(model.intercept, without.intercept)
