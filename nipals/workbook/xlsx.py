@@ -173,6 +173,10 @@ def _set_up_pages(worksheet: Any, sheet: Sheet) -> None:
     margins.left, margins.right, margins.top, margins.bottom, margins.footer = 0.4, 0.4, 0.5, 0.65, 0.3
     worksheet.oddFooter.center.text = "&A, page &P"
     page, top = int(down / scale), 1
+    if sheet.frozen[1] and characters * _SMALLEST_PRINT > across:  # what stays in view also repeats in print
+        worksheet.print_title_cols = "A:A"
+    if sheet.frozen[0] > 2 and sheet.row > page:
+        worksheet.print_title_rows = f"{sheet.frozen[0]}:{sheet.frozen[0]}"
     starts = sorted(set(sheet.sections))
     for start, end in zip(starts, [*starts[1:], sheet.row], strict=False):
         if end - 1 - top > page and end - start <= page and len(worksheet.row_breaks) < 1000:  # Excel's limit

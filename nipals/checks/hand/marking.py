@@ -62,7 +62,6 @@ def check_data(
         notes=(*data.notes, *_notes(attempt)),
         data=data,
         convention=reading.dialect.key,
-        convention_title=reading.dialect.title,
         settings=reading.settings,
         precision=str(sheet.precision),
         n_components=count,

@@ -45,7 +45,6 @@ class Marking(Report):
     findings: tuple[Mark, ...]
     data: Data
     convention: str
-    convention_title: str
     settings: Settings
     precision: str
     n_components: int | None  # in coef, intercept and fitted; None if none of them is written
