@@ -13,7 +13,7 @@ from nipals.checks.report import Finding, Report, measured
 from nipals.core import textbook
 from nipals.core.arrays import EPS, TINY, Array, norm
 from nipals.core.inner import TOLERANCE
-from nipals.core.rules import TIE, most_components, noise_level
+from nipals.core.rules import TIE, most_components
 from nipals.core.tracing import Step, Trace
 
 _DIRECT_EIGH = 200  # a larger product matrix is reduced by QR first, which keeps its leading eigenvectors
@@ -157,6 +157,6 @@ def _whole_model(trace: Trace, state: _State, E0: Array, F0: Array, drift: float
     if model.stop_reason and len(trace.steps) < max(1, most_components(len(E0), (~x.constant).sum())):
         method = model.settings.method
         left = float(np.linalg.norm(textbook.driver(state.E, state.F, method), 2))
-        noise = noise_level(method, x.size, y.size, norm(state.E), norm(state.F))
+        noise = textbook.stop_level(method, x, y, norm(state.E), state.F)
         whole = x.size * (1.0 if method == "pcr" else y.size) + TINY
         yield measured("stop", "nothing is left to extract", left / whole, 2 * noise / whole)

@@ -10,7 +10,7 @@ from nipals.core.components import Components
 from nipals.core.data import Data
 from nipals.core.model import Model
 from nipals.core.moments import Moments, moments
-from nipals.core.rules import NOISE, leading_sign, most_components, tied
+from nipals.core.rules import NOISE, leading_sign, most_components, pcr_noise_level, tied
 from nipals.core.scaling import Scaling, centre, survey
 from nipals.core.settings import Settings
 from nipals.core.tracing import trace_data
@@ -102,7 +102,7 @@ def _by_passes(X: Array, sums: Moments, factor: Array, lengths: Array) -> Callab
 def _principal_components(E: Array, F: Array, x: Scaling, most: int) -> kernel.Solution:
     """From the SVD of E itself, which keeps the small components that E′E loses. Ties are not trusted."""
     left, sigma, right = np.linalg.svd(E, full_matrices=False)
-    noise = NOISE * x.size
+    noise = pcr_noise_level(x.size, norm(x.lengths), sum(E.shape))
     found = min(most, int((sigma > noise).sum()))
     sigma, following, W = sigma[:found], np.append(sigma, 0.0)[1 : found + 1], right[:found]
     trusted = ~tied(sigma, following, noise).any()

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from nipals.core.arrays import EPS, TINY, Array, Mask
-from nipals.core.rules import noise_level, tied
+from nipals.core.rules import noise_level, pcr_noise_level, tied
 from nipals.core.settings import Method
 
 AMPLIFICATION = 1e5  # the most by which a trusted component may multiply eps
@@ -105,7 +105,10 @@ def _judge(
         totals = tuple(np.asarray(total)[..., None] for total in totals)
     x_squares, y_squares, x_size, y_size, most, floor = totals
     e_norm, f_norm = np.sqrt(abs(x_squares - _before(P))), np.sqrt(abs(y_squares - _before(Q)))
-    noise = noise_level(method, x_size, y_size, e_norm, f_norm)
+    # PCR trusts only large components, far above what summing the rows can add to the level.
+    noise = (
+        pcr_noise_level(x_size, 0.0, 0) if method == "pcr" else noise_level(x_size, y_size, e_norm, f_norm)
+    )
     possible = index < most
     kept = np.logical_and.accumulate((first > noise) & possible, axis=-1)
     found = kept.sum(axis=-1)

@@ -5,20 +5,28 @@ from typing import Any
 import numpy as np
 
 from nipals.core.arrays import EPS, Array
-from nipals.core.settings import Method
 
 NEGLIGIBLE = 1e-8  # an entry of a unit vector below this does not decide its sign
 NOISE = 4 * EPS
 TIE = 1e-11  # singular values this close, relatively, are tied however exact the data
 
 
-def noise_level(method: Method, x_size: Any, y_size: Any, e_norm: Any, f_norm: Any) -> Any:
-    """The largest singular value that rounding alone can leave. At or below it, nothing is left to extract.
+def noise_level(x_size: Any, y_size: Any, e_norm: Any, f_norm: Any) -> Any:
+    """The largest singular value of E′F that rounding alone can leave. At or below it, nothing is left.
 
-    For E′F it is 4·eps·(‖X‖‖F‖ + ‖Y‖‖E‖): each table's own rounding error times the other's residual. X and Y
-    are scaled but not centred, since an offset costs digits. For PCR, which looks at E, it is 4·eps·‖X‖.
+    It is 4·eps·(‖X‖‖F‖ + ‖Y‖‖E‖): each table's own rounding error times the other's residual. X and Y are
+    scaled but not centred, since an offset costs digits.
     """
-    return NOISE * (x_size + 0 * e_norm if method == "pcr" else x_size * f_norm + y_size * e_norm)
+    return NOISE * (x_size * f_norm + y_size * e_norm)
+
+
+def pcr_noise_level(x_size: Any, first_norm: Any, terms: int) -> Any:
+    """The same for E alone: eps·(4‖X‖ + (n + p)·‖E₀‖), where `first_norm` is ‖E₀‖ and `terms` is n + p.
+
+    The second part is the usual allowance for the rounding of sums, such as p = E′t. Deflation leaves that
+    error along t, where F does not see it, but principal components do.
+    """
+    return NOISE * (x_size + terms / 4 * first_norm)
 
 
 def tied(first: Any, second: Any, noise: Any) -> Any:

@@ -6,7 +6,7 @@ from nipals.core import equations
 from nipals.core.arrays import CACHE, EPS, Array, blocks, norm
 from nipals.core.components import Components
 from nipals.core.inner import Iteration, iterate, single_pass
-from nipals.core.rules import NOISE, leading_sign, most_components, noise_level
+from nipals.core.rules import NOISE, leading_sign, most_components, noise_level, pcr_noise_level
 from nipals.core.scaling import Scaling
 from nipals.core.settings import Method
 
@@ -24,7 +24,7 @@ def extract(
     e_norm = norm(x.lengths)
     for k in range(most):
         S = driver(E, F, method)
-        loop = _inner_loop(E, S, x, method, noise_level(method, x.size, y.size, e_norm, norm(F)))
+        loop = _inner_loop(E, S, x, method, stop_level(method, x, y, e_norm, F))
         if loop is None:
             break
         w, t, c, u = equations.from_weights(E, F, loop.weights(S))
@@ -47,6 +47,13 @@ def extract(
     k = len(loops)
     is_tied = np.array([loop.tied for loop in loops], dtype=bool)
     return Components(W[:k], P[:k], C[:k], R[:k], b[:k], is_tied, T[:k], U[:k]), loops
+
+
+def stop_level(method: Method, x: Scaling, y: Scaling, e_norm: float, F: Array) -> float:
+    """The singular value of `driver` at or below which nothing is left to extract."""
+    if method == "pcr":
+        return float(pcr_noise_level(x.size, norm(x.lengths), len(F) + len(x.lengths)))
+    return float(noise_level(x.size, y.size, e_norm, norm(F)))
 
 
 def driver(E: Array, F: Array, method: Method) -> Array:

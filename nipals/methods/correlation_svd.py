@@ -52,7 +52,7 @@ def decompose(E: Array, F: Array, x: Scaling, y: Scaling) -> tuple[Array, Spectr
     """U, σ and V, with the stop rule and the sign rule of NIPALS applied to each dimension."""
     n, p, m = len(E), E.shape[1], F.shape[1]
     U, sigma, Vt = svd_of_product(E, F)
-    noise = float(noise_level("pls", x.size, y.size, norm(x.lengths), norm(y.lengths)))
+    noise = float(noise_level(x.size, y.size, norm(x.lengths), norm(y.lengths)))
     varying = min(p - x.constant.sum(), m - y.constant.sum())
     rank = min(int((sigma > noise).sum()), int(most_components(n, varying)))
     signs = leading_sign(Vt[:rank])

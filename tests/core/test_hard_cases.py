@@ -125,3 +125,14 @@ def test_a_constant_columns_coefficient_is_exactly_zero(route, method, shape):
     model, without = route(X, Y, 3, method=method), route(np.delete(X, 1, 1), Y, 3, method=method)
     assert not model.coef[1].any()
     assert_close(model.intercept, without.intercept)
+
+
+@pytest.mark.parametrize("route", ROUTES)
+@pytest.mark.parametrize("method", ["pls", "pcr"])
+@pytest.mark.parametrize("shape", [(300_000, 3), (4, 300_000)])
+def test_the_rounding_of_long_sums_is_no_component(route, method, shape):
+    rng = np.random.default_rng(0)
+    X = np.outer(
+        np.resize([1.1, -1.1], shape[0]), rng.choice([0.3, 0.7], shape[1])
+    )  # equal terms round alike
+    assert route(X, X[:, 0] + rng.normal(size=len(X)), 3, method=method, scale=False).n_components == 1

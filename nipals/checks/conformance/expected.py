@@ -168,7 +168,7 @@ def _solve(case: Case, dialect: Dialect) -> Expected:
     E, F = x.working(data.X), y.working(data.Y)
 
     def until_spent(stage: Stage) -> Array | None:
-        noise = noise_level("pls", x.size, y.size, norm(stage.E), norm(stage.F))
+        noise = noise_level(x.size, y.size, norm(stage.E), norm(stage.F))
         return leading(stage) if np.linalg.norm(stage.E.T @ stage.F, 2) > noise else None
 
     if dialect.algorithm == "simpls":

@@ -7,13 +7,13 @@ import numpy as np
 
 from nipals.core import equations
 from nipals.core.equations import Vectors
-from nipals.core.rules import NOISE
+from nipals.core.rules import NOISE, noise_level, pcr_noise_level
 from nipals.core.tracing import Step
 from nipals.display.document import numbered
 from nipals.workbook import styles
 from nipals.workbook.book import Block, Sheet
 from nipals.workbook.data_sheets import Sides, Standardised
-from nipals.workbook.formula import Expr, call, length, lift
+from nipals.workbook.formula import Expr, call, length
 from nipals.workbook.spectral import Triple, leading_sign
 
 MOST_PASSES = 8
@@ -103,9 +103,13 @@ def component_sheet(
 
 
 def rounding_level(E: Expr, F: Expr, sides: Sides, pcr: bool) -> Any:
-    """`rules.noise_level` as a formula."""
+    """The stop level, by the same rules as the trace."""
     x, y = sides
-    return lift(NOISE).called("4·eps") * (x.size if pcr else x.size * length(F) + y.size * length(E))
+    if pcr:
+        level = pcr_noise_level(x.size, length(x.values), sum(E.shape))
+        return level.called(f"eps · (4 · {x.size.legend} + (n + p) · ‖E_0‖)")
+    level = noise_level(x.size, y.size, length(E), length(F))
+    return level.called(f"4·eps · ({x.size.legend} · ‖{F.legend}‖ + {y.size.legend} · ‖{E.legend}‖)")
 
 
 def _format(side: Standardised) -> str:
