@@ -1,9 +1,14 @@
 import json
+import os
 from dataclasses import dataclass
 
 import pytest
 
 from nipals.cli.main import main
+
+
+def pytest_configure():
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # for parallel workers, which already fill the cores
 
 
 @dataclass
