@@ -8,6 +8,7 @@ import numpy as np
 
 from nipals.core.arrays import Array, norm
 from nipals.core.data import Data
+from nipals.core.rules import pcr_noise_level
 from nipals.core.scaling import Scaling, scalings
 from nipals.core.settings import Settings
 from nipals.core.textbook import spent_length
@@ -54,7 +55,8 @@ def least_squares(training: Training) -> tuple[Array, int]:
     """The coefficients and the rank of E₀. Below full rank they are the shortest, for columns of length 1."""
     factor = training.to_unit_length
     U, s, Vt = np.linalg.svd(training.E * factor, full_matrices=False)
-    kept = s > norm(spent_length(training.x, training.rows) * factor)
+    sums = pcr_noise_level(0.0, norm(s), training.rows + len(factor))  # the rounding of sums over the rows
+    kept = s > norm(spent_length(training.x, training.rows) * factor) + sums
     return factor[:, None] * (Vt[kept].T / s[kept]) @ (U[:, kept].T @ training.F), int(kept.sum())
 
 
