@@ -6,8 +6,8 @@ from typing import Any
 
 from nipals.cli.cv import add_fold_arguments, load_with_folds
 from nipals.cli.inputs import add_data_arguments, load_new_rows
-from nipals.cli.output import add_output_arguments, print_json, save_files
-from nipals.display.document import Table, numbered
+from nipals.cli.output import add_output_arguments, add_residuals_argument, print_json, save_files
+from nipals.display.document import Table, numbered, record
 from nipals.display.render import table_text
 from nipals.methods.fitting import fit
 
@@ -19,9 +19,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_fold_arguments(parser)
     parser.add_argument("--predict", type=Path, metavar="NEW", help="a table of new rows to predict")
     add_output_arguments(parser, mode=True)
-    parser.add_argument(
-        "--no-residuals", action="store_true", help="a smaller workbook of values, without E and F"
-    )
+    add_residuals_argument(parser)
 
 
 def run(args: Namespace) -> int:
@@ -36,7 +34,8 @@ def run(args: Namespace) -> int:
     save_files(model, args, residuals=not args.no_residuals)
     if args.json:
         print_json(
-            model.to_dict() | ({"predictions": table.values, "predicted_rows": table.rows} if table else {})
+            dict(record(model))
+            | ({"predictions": table.values, "predicted_rows": table.rows} if table else {})
         )
     else:
         print(model)

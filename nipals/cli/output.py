@@ -8,6 +8,7 @@ from typing import Any
 
 from nipals.cli.console import note
 from nipals.core.result import Result
+from nipals.display.document import record
 from nipals.display.render import plain
 
 
@@ -26,6 +27,13 @@ def add_output_arguments(parser: ArgumentParser, plot: bool = True, mode: bool =
         group.add_argument("--plot", type=Path, metavar="FILE.png", help="save the charts (needs matplotlib)")
 
 
+def add_residuals_argument(parser: ArgumentParser) -> None:
+    """For the commands that write an audit book."""
+    parser.add_argument(
+        "--no-residuals", action="store_true", help="a smaller workbook of values, without E and F"
+    )
+
+
 def save_files(result: Result, args: Namespace, **workbook_options: Any) -> None:
     """Write the workbook and the plot that were asked for."""
     if args.output:
@@ -40,14 +48,14 @@ def save_files(result: Result, args: Namespace, **workbook_options: Any) -> None
         note(f"Wrote {args.plot}")
 
 
-def print_json(record: Mapping[str, Any]) -> None:
-    print(json.dumps(plain(record), allow_nan=False))
+def print_json(fields: Mapping[str, Any]) -> None:
+    print(json.dumps(plain(fields), allow_nan=False))
 
 
 def emit(result: Result, args: Namespace, **workbook_options: Any) -> None:
     """Write the files, then print. In that order, a closed pipe cannot cost a file."""
     save_files(result, args, **workbook_options)
     if args.json:
-        print(json.dumps(result.to_dict(), allow_nan=False))
+        print_json(record(result))
     else:
         print(result)

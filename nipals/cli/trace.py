@@ -4,9 +4,10 @@ from argparse import ArgumentParser, Namespace
 
 from nipals.checks.tools import TOOLS
 from nipals.cli.inputs import add_data_arguments, load
-from nipals.cli.output import add_output_arguments, print_json, save_files
+from nipals.cli.output import add_output_arguments, add_residuals_argument, print_json, save_files
 from nipals.core.errors import InputError, whole_number
 from nipals.core.tracing import trace
+from nipals.display.document import record
 
 EXAMPLE = "nipals trace --example wine -o wine.xlsx"
 
@@ -23,9 +24,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         choices=("text", "markdown", "latex"),
         help="print the worked arithmetic of a small problem instead of tables",
     )
-    group.add_argument(
-        "--no-residuals", action="store_true", help="a smaller workbook of values, without E and F"
-    )
+    add_residuals_argument(parser)
 
 
 def run(args: Namespace) -> int:
@@ -38,7 +37,7 @@ def run(args: Namespace) -> int:
     explanation = result.explain(args.explain) if args.explain else None
     save_files(result, args, residuals=not args.no_residuals, convention=args.convention)
     if args.json:
-        print_json(result.to_dict() | ({"convention": conversion.to_dict()} if conversion else {}))
+        print_json(dict(record(result)) | ({"convention": record(conversion)} if conversion else {}))
     else:
         print(explanation or result)
         if conversion:

@@ -8,7 +8,7 @@ import numpy as np
 
 from nipals.core.arrays import Array, Indices
 from nipals.core.errors import InputError
-from nipals.core.inputs import Matrix, as_matrix
+from nipals.core.inputs import Matrix, as_matrix, is_null
 from nipals.core.result import Frozen, Result
 from nipals.core.wording import count, listing
 
@@ -74,7 +74,7 @@ class Data(Frozen):
             rows = index.tolist() if self.kept is None else index[self.kept].tolist()
             _require_same_rows(self.x.rows, rows, name)
         for i, value in enumerate(values):
-            if value is None or type(value).__name__ == "NAType" or value != value:
+            if is_null(value) or value != value:
                 raise InputError(f"{name} has no label for row {self.row_names[i]!r}")
         return list(values)
 

@@ -99,6 +99,11 @@ def as_new_rows(table: Any, like: Matrix) -> Matrix:
     return matrix
 
 
+def is_null(value: Any) -> bool:
+    """None or pandas's NA, without importing pandas."""
+    return value is None or type(value).__name__ == "NAType"
+
+
 def _positions(given: list[str], wanted: tuple[str, ...]) -> list[int]:
     position = {name: j for j, name in enumerate(given)}
     if absent := [name for name in wanted if name not in position]:
@@ -143,7 +148,7 @@ def _rows(table: Any) -> Sequence[Any] | None:
 
 def _fill_from_objects(matrix: Matrix, raw: np.ndarray[Any, Any]) -> None:
     for (i, j), value in np.ndenumerate(raw):
-        if value is None or type(value).__name__ == "NAType":
+        if is_null(value):
             matrix.values[i, j] = np.nan
         elif isinstance(value, numbers.Real | Decimal | np.bool_) and not isinstance(value, np.timedelta64):
             matrix.values[i, j] = float(value)

@@ -7,7 +7,7 @@ from typing import Any
 
 from nipals.core.data import Missing, pair
 from nipals.core.errors import InputError, NipalsWarning, whole_number
-from nipals.core.scaling import centre
+from nipals.core.scaling import scalings
 from nipals.core.settings import Scale, Settings
 from nipals.methods.correlation_groups import group_means, membership
 from nipals.methods.correlation_result import Correlation, in_data_units
@@ -43,8 +43,7 @@ def correlate(
     data = pair(X, Y, missing)
     members = None if groups is None else membership(data, groups)
 
-    x_scaling = centre(data.x, settings.scale_x, settings.ddof).scaling
-    y_scaling = centre(data.y, settings.scale_y, settings.ddof).scaling
+    x_scaling, y_scaling = scalings(data, settings)
     E, F = x_scaling.working(data.X), y_scaling.working(data.Y)
     U, spectrum, V = decompose(E, F, x_scaling, y_scaling)
     x = Side(data.x, settings.scale_x, x_scaling, U[:, :wanted].copy())

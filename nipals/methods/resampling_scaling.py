@@ -14,7 +14,7 @@ import numpy as np
 from nipals.core.arrays import TINY, Array, Indices, Mask
 from nipals.core.inputs import Matrix
 from nipals.core.progress import progress
-from nipals.core.scaling import CONSTANT, centre
+from nipals.core.scaling import CONSTANT, survey
 from nipals.methods.correlation_svd import Side
 from nipals.methods.resampling import chunks
 
@@ -95,7 +95,7 @@ class Resampled:
             chosen = np.flatnonzero(moments.doubtful[:, b])
             rows = np.repeat(np.arange(self.n), counts[:, b].astype(np.intp))
             drawn = side.table.values[:, columns][np.ix_(rows, chosen)]
-            scaling = centre(Matrix(side.table.symbol, drawn), side.scaled, 1).scaling
+            scaling = survey(Matrix(side.table.symbol, drawn), side.scaled, 1).scaling
             exact = np.zeros(drawn.shape)
             exact[rows] = scaling.apply(drawn, side.scaling.unit)
             yield b, chosen, exact

@@ -10,6 +10,7 @@ from nipals.core.errors import InputError
 from nipals.core.scaling import CONSTANT, Scaling
 from nipals.core.settings import Settings
 from nipals.core.version import __version__
+from nipals.data.options import SCALES
 from nipals.data.saved import FORMAT
 from nipals.workbook import styles
 from nipals.workbook.book import MOST_COLUMNS, MOST_ROWS, Block, Book, Sheet, cell_range
@@ -65,7 +66,7 @@ def settings_table(sheet: Sheet, settings: Settings | None, components: int | No
     """The named cells from which a book, given as input, brings its settings along."""
     entries: dict[str, tuple[str, Any]] = {}
     if settings is not None:
-        scale = {True: "both", "x": "x", False: "none"}[settings.scale]
+        scale = {value: word for word, value in SCALES.items()}[settings.scale]
         entries["setting_method"] = ("Method", settings.method)
         entries["setting_scale"] = ("Tables scaled", scale)
         entries["setting_ddof"] = ("Divisor n minus", settings.ddof)

@@ -15,7 +15,7 @@ from nipals.core.arrays import EPS, TINY, Array, norm, read_only
 from nipals.core.data import pair
 from nipals.core.equations import unit
 from nipals.core.rules import most_components, noise_level
-from nipals.core.scaling import Scaling, centre
+from nipals.core.scaling import Scaling, survey
 
 MATRICES = ("W", "T", "C", "U", "P", "R")  # in the order in which a component is worked out
 PREDICTIONS = ("fitted", "predict")
@@ -164,7 +164,7 @@ def expect(case: Case, dialect: Dialect) -> Expected:
 def _solve(case: Case, dialect: Dialect) -> Expected:
     """NIPALS comes from the textbook route, exactly as in `nipals.trace`."""
     data, ddof = pair(case.X, case.Y), 1 if dialect.ddof is None else dialect.ddof
-    x, y = centre(data.x, dialect.scale_x, ddof).scaling, centre(data.y, dialect.scale_y, ddof).scaling
+    x, y = survey(data.x, dialect.scale_x, ddof).scaling, survey(data.y, dialect.scale_y, ddof).scaling
     E, F = x.working(data.X), y.working(data.Y)
 
     def until_spent(stage: Stage) -> Array | None:

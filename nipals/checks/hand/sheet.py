@@ -14,8 +14,9 @@ from nipals.checks.hand.precision import Precision, infer
 from nipals.core.arrays import Array, Mask
 from nipals.core.data import Data
 from nipals.core.errors import InputError, whole_number
-from nipals.core.scaling import Scaling, centre
-from nipals.core.settings import DEFAULT_COMPONENTS
+from nipals.core.inputs import is_null
+from nipals.core.scaling import Scaling, scalings
+from nipals.core.settings import DEFAULT_COMPONENTS, Settings
 from nipals.core.wording import count
 
 MOST_CELLS = 10_000  # in X and Y together; every replay holds its own copy of each residual
@@ -59,7 +60,7 @@ class Sheet:
 
 def read_sheet(data: Data, answers: Any, decimals: int | None, n_components: int | None) -> Sheet:
     require_small(data)
-    x, y = centre(data.x, True, 1).scaling, centre(data.y, True, 1).scaling
+    x, y = scalings(data, Settings())
     cells = _by_name(data, answers)
     if decimals is None:
         usual, own = infer(cells)
@@ -129,7 +130,7 @@ def _numbers(name: Name, value: Any, data: Data) -> Array:
         raise InputError(f"{name} needs {wanted}, not {found}; leave a cell blank with None, or _ in a file")
     values = np.full(shape, np.nan)
     for index, cell in np.ndenumerate(raw.reshape(shape)):
-        if cell is None or type(cell).__name__ == "NAType":
+        if is_null(cell):
             continue
         number: Any = cell
         if isinstance(cell, bool) or not isinstance(cell, _NUMBER):
