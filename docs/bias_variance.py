@@ -10,10 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 import nipals
+from nipals.analyses.rivals.lasso import LASSO_GRID, lasso_path
+from nipals.analyses.rivals.ridge import RIDGE_GRID, Training, ridge_path
 from nipals.core.data import pair
 from nipals.core.settings import Settings
-from nipals.methods.lasso import LASSO_GRID, lasso_path
-from nipals.methods.ridge import RIDGE_GRID, Training, ridge_path
 
 ROWS, PREDICTORS, NEW_ROWS = 50, 45, 400
 SIGNAL, NOISE = 4.0, 1.0  # variances

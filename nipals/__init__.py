@@ -6,45 +6,45 @@ Public names are imported on first use, so that `import nipals` loads nothing bu
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from nipals.core.errors import InputError, NipalsWarning
+from nipals.base.errors import InputError, NipalsWarning
+from nipals.base.version import __version__
 from nipals.core.model import Model
 from nipals.core.tracing import Step, Trace, trace
-from nipals.core.version import __version__
 
 if TYPE_CHECKING:
     from nipals import sklearn as sklearn
     from nipals import testing as testing
+    from nipals.analyses.correlation.correlate import correlate
+    from nipals.analyses.correlation.result import Correlation
+    from nipals.analyses.fitting import fit
+    from nipals.analyses.rivals.comparison import Comparison, compare
+    from nipals.analyses.validation.cross_validation import CrossValidation, cross_validate
     from nipals.checks.conformance.running import conform
     from nipals.checks.hand.marking import check
     from nipals.checks.report import Finding, Report
-    from nipals.data.bundled import load_example
-    from nipals.data.reading import read_table
     from nipals.display.figure import plot
-    from nipals.methods.comparison import Comparison, compare
-    from nipals.methods.correlation import correlate
-    from nipals.methods.correlation_result import Correlation
-    from nipals.methods.fitting import fit
-    from nipals.methods.validation import CrossValidation, cross_validate
+    from nipals.reading.bundled import load_example
+    from nipals.reading.reading import read_table
     from nipals.workbook.worksheet.marking import check_worksheet
     from nipals.workbook.worksheet.writing import write_worksheet
     from nipals.workbook.writing import write_workbook
 
 _LAZY = {
-    "Comparison": "nipals.methods.comparison",
-    "Correlation": "nipals.methods.correlation_result",
-    "CrossValidation": "nipals.methods.validation",
+    "Comparison": "nipals.analyses.rivals.comparison",
+    "Correlation": "nipals.analyses.correlation.result",
+    "CrossValidation": "nipals.analyses.validation.cross_validation",
     "Finding": "nipals.checks.report",
     "Report": "nipals.checks.report",
     "check": "nipals.checks.hand.marking",
     "check_worksheet": "nipals.workbook.worksheet.marking",
-    "compare": "nipals.methods.comparison",
+    "compare": "nipals.analyses.rivals.comparison",
     "conform": "nipals.checks.conformance.running",
-    "correlate": "nipals.methods.correlation",
-    "cross_validate": "nipals.methods.validation",
-    "fit": "nipals.methods.fitting",
-    "load_example": "nipals.data.bundled",
+    "correlate": "nipals.analyses.correlation.correlate",
+    "cross_validate": "nipals.analyses.validation.cross_validation",
+    "fit": "nipals.analyses.fitting",
+    "load_example": "nipals.reading.bundled",
     "plot": "nipals.display.figure",
-    "read_table": "nipals.data.reading",
+    "read_table": "nipals.reading.reading",
     "write_workbook": "nipals.workbook.writing",
     "write_worksheet": "nipals.workbook.worksheet.writing",
 }

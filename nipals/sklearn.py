@@ -4,11 +4,11 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
+from nipals.analyses.fitting import fit
+from nipals.base.arrays import Array, NamedArray
 from nipals.checks.tools import TOOLS, rescaled
-from nipals.core.arrays import Array, NamedArray
 from nipals.core.settings import Method, Scale
 from nipals.display.extras import require
-from nipals.methods.fitting import fit
 
 require("sklearn", "nipals.sklearn")
 

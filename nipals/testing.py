@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import Any
 
+from nipals.base.errors import InputError, whole_number
 from nipals.checks.conformance import cases
 from nipals.checks.conformance.calling import name_of
 from nipals.checks.conformance.cases import SUITES, Case
@@ -14,7 +15,6 @@ from nipals.checks.conformance.dialects import Dialect
 from nipals.checks.conformance.examining import checks_of
 from nipals.checks.conformance.running import TIMEOUT, TOLERANCE, Subject
 from nipals.core.data import Missing, pair
-from nipals.core.errors import InputError, whole_number
 from nipals.display.extras import require
 
 __all__ = ["Check", "Command", "assert_pls_close", "parametrize_with_checks"]

@@ -10,15 +10,15 @@ from itertools import pairwise
 
 import numpy as np
 
+from nipals.analyses.correlation.resampling import chunks
+from nipals.analyses.correlation.result import Correlation
+from nipals.analyses.correlation.svd import svd_of_product
+from nipals.base.arrays import EPS, TINY, Array, norm
 from nipals.checks.report import Finding, Report, measured
-from nipals.core.arrays import EPS, TINY, Array, norm
 from nipals.core.equations import deflate_x, x_loadings
 from nipals.core.inner import TOLERANCE
 from nipals.core.rules import tied
 from nipals.core.tracing import Step, trace_data
-from nipals.methods.correlation_result import Correlation
-from nipals.methods.correlation_svd import svd_of_product
-from nipals.methods.resampling import chunks
 
 _COMPARED = 3  # dimensions that are compared with NIPALS
 _MOST_REBUILT = 10**8  # cells of R

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from nipals.base.arrays import EPS, TINY, Array, norm
 from nipals.checks.report import Finding, Report, measured
 from nipals.core import textbook
-from nipals.core.arrays import EPS, TINY, Array, norm
 from nipals.core.inner import TOLERANCE
 from nipals.core.rules import TIE, most_components
 from nipals.core.tracing import Step, Trace

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Literal
 
-from nipals.core.result import Result
+from nipals.base.result import Result
 
 # "carried" is a value that follows correctly from an earlier slip. "skipped" could not be checked.
 Status = Literal["passed", "failed", "carried", "skipped"]

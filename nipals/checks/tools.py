@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from nipals.base.arrays import Array, read_only
+from nipals.base.errors import InputError
+from nipals.base.result import Result
 from nipals.checks.conventions import FAMILIES
-from nipals.core.arrays import Array, read_only
-from nipals.core.errors import InputError
 from nipals.core.model import Model
-from nipals.core.result import Result
 
 
 class Tool(NamedTuple):

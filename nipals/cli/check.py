@@ -6,19 +6,19 @@ from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 
+from nipals.base.errors import InputError, whole_number
+from nipals.base.files import check_output
+from nipals.base.progress import progress
 from nipals.checks.hand.dialects import CONVENTIONS, Pins, ways
 from nipals.checks.hand.marking import check_data
 from nipals.checks.hand.result import Marking, Summary
 from nipals.cli.inputs import Job, add_data_arguments, load
 from nipals.cli.output import add_output_arguments, emit
 from nipals.core.data import pair
-from nipals.core.errors import InputError, whole_number
-from nipals.core.files import check_output
-from nipals.core.progress import progress
-from nipals.data.answers import Answers, add_typed, read_ranges, read_typed
-from nipals.data.cells import area_of
-from nipals.data.options import SCALES
-from nipals.data.xlsx import Book
+from nipals.reading.answers import Answers, add_typed, read_ranges, read_typed
+from nipals.reading.cells import area_of
+from nipals.reading.options import SCALES
+from nipals.reading.xlsx import Book
 from nipals.workbook.worksheet.marking import check_worksheet
 
 EXAMPLE = 'nipals check --example wine --answer "w_1=-0.51 0.20 0.57 0.61" --answer b_1=2.76'

@@ -2,10 +2,10 @@
 
 from argparse import ArgumentParser, Namespace
 
+from nipals.analyses.rivals.comparison import compare
 from nipals.cli.cv import add_fold_arguments, load_with_folds
 from nipals.cli.inputs import add_data_arguments
 from nipals.cli.output import add_output_arguments, emit
-from nipals.methods.comparison import compare
 
 EXAMPLE = "nipals compare --example cement -o compare.xlsx"
 

@@ -8,14 +8,14 @@ from contextlib import redirect_stdout
 from functools import reduce
 from typing import Any
 
+from nipals.base.errors import InputError
+from nipals.base.files import check_output
 from nipals.checks.conformance.answers import brief
 from nipals.checks.conformance.cases import SUITES
 from nipals.checks.conformance.child import ADAPTERS, Command, adapter_source
 from nipals.checks.conformance.dialects import ALGORITHMS, NORMALISATIONS, SCALES
 from nipals.checks.conformance.running import TIMEOUT, TOLERANCE, conform
 from nipals.cli.output import add_output_arguments, emit
-from nipals.core.errors import InputError
-from nipals.core.files import check_output
 
 EXAMPLE = "nipals conform nipals:fit"
 

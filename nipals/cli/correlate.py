@@ -2,9 +2,9 @@
 
 from argparse import ArgumentParser, Namespace
 
+from nipals.analyses.correlation.correlate import correlate
 from nipals.cli.inputs import add_data_arguments, load
 from nipals.cli.output import add_output_arguments, emit
-from nipals.methods.correlation import correlate
 
 EXAMPLE = "nipals correlate --example questionnaires --scale none --group Group -o questionnaires.xlsx"
 

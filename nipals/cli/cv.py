@@ -3,9 +3,9 @@
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
+from nipals.analyses.validation.cross_validation import cross_validate
 from nipals.cli.inputs import Job, add_data_arguments, load
 from nipals.cli.output import add_output_arguments, emit
-from nipals.methods.validation import cross_validate
 
 EXAMPLE = "nipals cv --example linnerud --folds loo -o cv.xlsx"
 

@@ -4,12 +4,12 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any
 
+from nipals.analyses.fitting import fit
 from nipals.cli.cv import add_fold_arguments, load_with_folds
 from nipals.cli.inputs import add_data_arguments, load_new_rows
 from nipals.cli.output import add_output_arguments, add_residuals_argument, print_json, save_files
 from nipals.display.document import Table, numbered, record
 from nipals.display.render import table_text
-from nipals.methods.fitting import fit
 
 EXAMPLE = "nipals fit --example linnerud -n 2"
 

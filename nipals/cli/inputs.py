@@ -5,15 +5,15 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from nipals.base.arrays import NamedArray
+from nipals.base.errors import InputError
+from nipals.base.files import check_output
+from nipals.base.wording import count, listing
 from nipals.cli.console import note
-from nipals.core.arrays import NamedArray
-from nipals.core.errors import InputError
-from nipals.core.files import check_output
 from nipals.core.settings import METHODS, Settings
-from nipals.core.wording import count, listing
-from nipals.data.bundled import EXAMPLES, example_path, load_example
-from nipals.data.options import SCALES
-from nipals.data.reading import Dataset, read_table
+from nipals.reading.bundled import EXAMPLES, example_path, load_example
+from nipals.reading.options import SCALES
+from nipals.reading.reading import Dataset, read_table
 
 _FORM = ("encoding", "delimiter", "decimal", "summary_rows")  # these also describe the file of --predict
 _CHOICE = ("y", "x", "id", "sheet", "y_file", "y_sheet", "header", "categories", "missing")

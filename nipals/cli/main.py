@@ -13,10 +13,10 @@ import warnings
 from collections.abc import Sequence
 from typing import NoReturn
 
+from nipals.base.errors import InputError, NipalsWarning
+from nipals.base.progress import reporting
+from nipals.base.version import __version__
 from nipals.cli import console
-from nipals.core.errors import InputError, NipalsWarning
-from nipals.core.progress import reporting
-from nipals.core.version import __version__
 
 COMMANDS = {
     "trace": "run NIPALS step by step, cross-check it, and write a live workbook",

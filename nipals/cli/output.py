@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from nipals.base.result import Result
 from nipals.cli.console import note
-from nipals.core.result import Result
 from nipals.display.document import record
 from nipals.display.render import plain
 

@@ -4,13 +4,13 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 from pathlib import Path
 
+from nipals.base.wording import count
 from nipals.checks.hand.dialects import CONVENTIONS
 from nipals.checks.hand.sheet import require_small
 from nipals.cli.console import note
 from nipals.cli.inputs import add_data_arguments, load
 from nipals.core.data import pair
 from nipals.core.tracing import trace
-from nipals.core.wording import count
 from nipals.workbook.worksheet.writing import write_worksheet
 
 EXAMPLE = "nipals worksheet --example wine -n 2 -o exercise.xlsx"

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from nipals.core.arrays import Array, Mask
+from nipals.base.arrays import Array, Mask
 
 
 class Components(NamedTuple):

@@ -6,11 +6,11 @@ from typing import Any, Literal
 
 import numpy as np
 
-from nipals.core.arrays import Array, Indices
-from nipals.core.errors import InputError
-from nipals.core.inputs import Matrix, as_matrix, is_null
-from nipals.core.result import Frozen, Result
-from nipals.core.wording import count, listing
+from nipals.base.arrays import Array, Indices
+from nipals.base.errors import InputError
+from nipals.base.matrix import Matrix, as_matrix, is_null
+from nipals.base.result import Frozen, Result
+from nipals.base.wording import count, listing
 
 Missing = Literal["refuse", "drop"]
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from nipals.core.arrays import TINY, norm
+from nipals.base.arrays import TINY, norm
 
 
 def unit(v: Any) -> Any:

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
+from nipals.base.arrays import Array, Mask, norm
 from nipals.core import kernel
-from nipals.core.arrays import Array, Mask, norm
 from nipals.core.components import Components
 from nipals.core.data import Data
 from nipals.core.model import Model

@@ -12,7 +12,7 @@ from typing import Literal
 
 import numpy as np
 
-from nipals.core.arrays import EPS, TINY, Array, norm
+from nipals.base.arrays import EPS, TINY, Array, norm
 from nipals.core.equations import unit
 from nipals.core.rules import TIE, tied
 

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from nipals.core.arrays import EPS, TINY, Array, Mask
+from nipals.base.arrays import EPS, TINY, Array, Mask
 from nipals.core.rules import noise_level, pcr_noise_level, tied
 from nipals.core.settings import Method
 

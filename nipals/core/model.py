@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from nipals.core.arrays import TINY, Array, norm, read_only
+from nipals.base.arrays import TINY, Array, norm, read_only
+from nipals.base.errors import InputError, NipalsWarning, whole_number
+from nipals.base.matrix import as_new_rows
+from nipals.base.wording import count, listing
 from nipals.core.components import Components
 from nipals.core.data import Analysis, Data
-from nipals.core.errors import InputError, NipalsWarning, whole_number
-from nipals.core.inputs import as_new_rows
 from nipals.core.scaling import Scaling
 from nipals.core.settings import Settings
-from nipals.core.wording import count, listing
 
 _ALL_OF_IT = 1 - 1e-12  # a share of a sum of squares that leaves only rounding
 

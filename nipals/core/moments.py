@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nipals.core.arrays import Array, blocks
+from nipals.base.arrays import Array, blocks
 
 _BLOCK = 2**16  # numbers
 _GRAM_ROWS = 2048  # BLAS needs this many rows at a time to form Z′Z at full speed

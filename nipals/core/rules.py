@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from nipals.core.arrays import EPS, Array
+from nipals.base.arrays import EPS, Array
 
 NEGLIGIBLE = 1e-8  # an entry of a unit vector below this does not decide its sign
 NOISE = 4 * EPS

@@ -10,12 +10,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from nipals.core.arrays import CACHE, EPS, Array, Mask, blocks, norm
+from nipals.base.arrays import CACHE, EPS, Array, Mask, blocks, norm
+from nipals.base.errors import InputError
+from nipals.base.matrix import Matrix
+from nipals.base.result import Frozen
 from nipals.core.data import Data
-from nipals.core.errors import InputError
-from nipals.core.inputs import Matrix
 from nipals.core.moments import Moments, moments
-from nipals.core.result import Frozen
 from nipals.core.settings import Settings
 
 CONSTANT = 4 * EPS  # a column is constant if its range is at most this times its largest magnitude

@@ -5,7 +5,7 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from nipals.core.errors import InputError
+from nipals.base.errors import InputError
 
 Method = Literal["pls", "pcr", "islr"]
 Scale = bool | Literal["x"]

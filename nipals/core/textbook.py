@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from nipals.base.arrays import CACHE, EPS, Array, blocks, norm
 from nipals.core import equations
-from nipals.core.arrays import CACHE, EPS, Array, blocks, norm
 from nipals.core.components import Components
 from nipals.core.inner import Iteration, iterate, single_pass
 from nipals.core.rules import NOISE, leading_sign, most_components, noise_level, pcr_noise_level

@@ -6,16 +6,16 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from nipals.base.arrays import Array, read_only
+from nipals.base.errors import whole_number
+from nipals.base.result import Frozen, Result
+from nipals.base.wording import count
 from nipals.core import equations, textbook
-from nipals.core.arrays import Array, read_only
 from nipals.core.data import Data, Missing, pair
-from nipals.core.errors import whole_number
 from nipals.core.inner import Event, Iteration
 from nipals.core.model import Model, warn_about
-from nipals.core.result import Frozen, Result
 from nipals.core.scaling import scalings
 from nipals.core.settings import DEFAULT_COMPONENTS, Method, Scale, Settings
-from nipals.core.wording import count
 
 if TYPE_CHECKING:
     from nipals.checks.report import Report

@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from nipals.core.wording import count, listing
+from nipals.analyses.rivals.comparison import LEVEL, Comparison
+from nipals.base.wording import count, listing
 from nipals.display.document import Chart, Column, Document, Series, Table, attributes, describe, record
 from nipals.display.model import MOST_SERIES
 from nipals.display.validation import (
@@ -16,7 +17,6 @@ from nipals.display.validation import (
     validated_facts,
     validated_record,
 )
-from nipals.methods.comparison import LEVEL, Comparison
 
 _MOST_BARS = 24  # more predictors than this are drawn as lines
 

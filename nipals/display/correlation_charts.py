@@ -6,11 +6,11 @@ from typing import Literal
 
 import numpy as np
 
-from nipals.core.arrays import Array, Indices
+from nipals.analyses.correlation.groups import Groups
+from nipals.analyses.correlation.resampling import CONFIDENCE
+from nipals.analyses.correlation.result import SIGNIFICANT, STABLE, Correlation
+from nipals.base.arrays import Array, Indices
 from nipals.display.document import PALETTE, Chart, Column, Series, Table, numbered
-from nipals.methods.correlation_groups import Groups
-from nipals.methods.correlation_result import SIGNIFICANT, STABLE, Correlation
-from nipals.methods.resampling import CONFIDENCE
 
 _MOST_COLOURED_MEANS = 5  # each takes a line of the legend
 CHART_DATA = "Chart data"  # the sheet

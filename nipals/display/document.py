@@ -10,7 +10,7 @@ from typing import Any, Literal, NoReturn
 
 import numpy as np
 
-from nipals.core.errors import InputError
+from nipals.base.errors import InputError
 from nipals.display.dispatch import Dispatcher
 
 

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from nipals.core.errors import InputError
-from nipals.core.files import replacing
+from nipals.base.errors import InputError
+from nipals.base.files import replacing
 from nipals.display.document import Chart, Document, Series, colours, describe
 from nipals.display.extras import require
 from nipals.display.render import printable

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any
 
+from nipals.base.wording import count, listing
 from nipals.checks.hand.result import Marking, Summary
-from nipals.core.wording import count, listing
 from nipals.display.document import Document, Table, attributes, describe, record
 from nipals.display.report import report_record
 

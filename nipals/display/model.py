@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from nipals.base.wording import listing
 from nipals.core.data import Data
 from nipals.core.model import Model
 from nipals.core.settings import Settings
-from nipals.core.wording import listing
 from nipals.display.document import (
     Chart,
     Column,

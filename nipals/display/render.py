@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from nipals.core.errors import InputError
-from nipals.core.wording import count
+from nipals.base.errors import InputError
+from nipals.base.wording import count
 from nipals.display.document import Table, describe, record
 from nipals.display.extras import require
 

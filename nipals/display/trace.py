@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from nipals.base.arrays import EPS
 from nipals.checks.report import Report
-from nipals.core.arrays import EPS
 from nipals.core.tracing import Step, Trace
 from nipals.display.document import Chart, Column, Document, Series, Table, attributes, describe, record
 from nipals.display.model import MOST_SERIES, describe_model, model_record

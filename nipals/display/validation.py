@@ -5,7 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from nipals.core.wording import count
+from nipals.analyses.validation.cross_validation import CrossValidation
+from nipals.analyses.validation.scoring import Validated
+from nipals.base.wording import count
 from nipals.display.document import (
     Chart,
     Column,
@@ -18,8 +20,6 @@ from nipals.display.document import (
     record,
 )
 from nipals.display.model import MOST_SERIES, data_facts
-from nipals.methods.scoring import Validated
-from nipals.methods.validation import CrossValidation
 
 _MOST_PATHS = 8  # one for each colour
 _FOR_CHARTS = "Chart data"

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from openpyxl.utils import get_column_letter
 
-from nipals.core.errors import InputError
+from nipals.base.errors import InputError
 from nipals.display.document import Chart
 from nipals.workbook import styles
 from nipals.workbook.formula import SCALAR, Expr

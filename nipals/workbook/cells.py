@@ -15,8 +15,8 @@ from typing import Any
 import numpy as np
 from openpyxl.utils import get_column_letter
 
-from nipals.core.arrays import blocks
-from nipals.core.errors import InputError
+from nipals.base.arrays import blocks
+from nipals.base.errors import InputError
 from nipals.workbook.book import Patch, Sheet, cell_range
 from nipals.workbook.styles import Style
 

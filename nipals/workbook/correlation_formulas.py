@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 
+from nipals.analyses.correlation.groups import Groups
+from nipals.analyses.correlation.result import Correlation
+from nipals.base.arrays import TINY
+from nipals.base.wording import count
 from nipals.core import equations
-from nipals.core.arrays import TINY
-from nipals.core.wording import count
 from nipals.display.correlation import CLEARLY
 from nipals.display.correlation_charts import group_order
 from nipals.display.document import Document
-from nipals.methods.correlation_groups import Groups
-from nipals.methods.correlation_result import Correlation
 from nipals.workbook import data_sheets, spectral, styles
 from nipals.workbook.audit.component import rounding_level
 from nipals.workbook.audit.proof import check_table

@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from nipals.base.errors import InputError
+from nipals.base.version import __version__
 from nipals.core.data import Data
-from nipals.core.errors import InputError
 from nipals.core.scaling import CONSTANT, Scaling
 from nipals.core.settings import Settings
-from nipals.core.version import __version__
-from nipals.data.options import SCALES
-from nipals.data.saved import FORMAT
+from nipals.reading.options import SCALES
+from nipals.reading.saved import FORMAT
 from nipals.workbook import styles
 from nipals.workbook.book import MOST_COLUMNS, MOST_ROWS, Block, Book, Sheet, cell_range
 from nipals.workbook.formula import Expr, call, first_of, length

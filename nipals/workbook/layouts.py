@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from nipals.core.errors import InputError
+from nipals.base.errors import InputError
 from nipals.display.dispatch import Dispatcher
 from nipals.display.document import describe
 from nipals.workbook.book import Book

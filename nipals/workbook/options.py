@@ -4,7 +4,7 @@ import warnings
 from dataclasses import dataclass
 from typing import Literal
 
-from nipals.core.errors import InputError, NipalsWarning
+from nipals.base.errors import InputError, NipalsWarning
 
 Mode = Literal["auto", "live", "values"]
 

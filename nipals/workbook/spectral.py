@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nipals.core.arrays import TINY
+from nipals.base.arrays import TINY
 from nipals.core.rules import NEGLIGIBLE
 from nipals.display.document import numbered
 from nipals.workbook import styles

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from nipals.core.files import check_output
+from nipals.base.files import check_output
 from nipals.workbook.layouts import lay_out
 from nipals.workbook.options import Mode, Options
 from nipals.workbook.xlsx import save

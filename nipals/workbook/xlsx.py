@@ -21,9 +21,9 @@ from openpyxl.workbook.defined_name import DefinedName
 from openpyxl.worksheet.pagebreak import Break
 from openpyxl.writer.excel import ExcelWriter
 
-from nipals.core.errors import InputError
-from nipals.core.files import replacing
-from nipals.core.version import __version__
+from nipals.base.errors import InputError
+from nipals.base.files import replacing
+from nipals.base.version import __version__
 from nipals.workbook import styles
 from nipals.workbook.book import Book, Sheet, cell_range
 from nipals.workbook.cells import extent, sheet_data

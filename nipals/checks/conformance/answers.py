@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from nipals.base.arrays import Array
 from nipals.checks.conformance.cases import Case
 from nipals.checks.conformance.expected import KEYS, MATRICES, Values
-from nipals.core.arrays import Array
 
 # The inputs are finite and well shaped, so an error in these words comes from a computation that broke down.
 _BREAKDOWN = re.compile(

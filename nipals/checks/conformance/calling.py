@@ -14,10 +14,10 @@ from typing import Any
 
 import numpy as np
 
+from nipals.base.errors import InputError
 from nipals.checks.conformance.answers import Answer, brief, read, refusal
 from nipals.checks.conformance.cases import Case
 from nipals.checks.conformance.expected import KEYS
-from nipals.core.errors import InputError
 from nipals.core.tracing import Trace
 
 _ATTRIBUTES = {

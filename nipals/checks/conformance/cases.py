@@ -12,9 +12,9 @@ from typing import Any
 
 import numpy as np
 
-from nipals.core.arrays import Array
-from nipals.core.errors import InputError
-from nipals.core.result import Frozen
+from nipals.base.arrays import Array
+from nipals.base.errors import InputError
+from nipals.base.result import Frozen
 
 SUITES = ("standard", "hard")
 Tables = tuple[Array, Array]
@@ -175,6 +175,6 @@ def _hadamard(n: int) -> Array:
 
 
 def _published(name: str, responses: int) -> Tables:
-    lines = (files("nipals") / "data" / "examples" / f"{name}.csv").read_text("utf-8").splitlines()
+    lines = (files("nipals") / "reading" / "examples" / f"{name}.csv").read_text("utf-8").splitlines()
     table = np.array([line.split(",")[1:] for line in lines[1:]], dtype=float)
     return table[:, :-responses], table[:, -responses:]

@@ -14,9 +14,9 @@ from dataclasses import dataclass
 from importlib.resources import files
 from typing import IO, Any
 
+from nipals.base.errors import InputError
 from nipals.checks.conformance.answers import Answer, brief, read, refusal
 from nipals.checks.conformance.cases import Case
-from nipals.core.errors import InputError
 
 PROTOCOL = 1
 ADAPTERS = {"r": "adapter.R", "node": "adapter.mjs"}

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from nipals.base.arrays import EPS, TINY, Array
 from nipals.checks.conformance.expected import MATRICES, PREDICTIONS, Expected, Values
-from nipals.core.arrays import EPS, TINY, Array
 from nipals.core.equations import deflate_x, unit
 from nipals.core.rules import NOISE
 

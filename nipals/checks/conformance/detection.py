@@ -7,6 +7,7 @@ from itertools import product
 
 import numpy as np
 
+from nipals.base.arrays import norm
 from nipals.checks.conformance import mistakes
 from nipals.checks.conformance.answers import Answer
 from nipals.checks.conformance.cases import Case
@@ -15,7 +16,6 @@ from nipals.checks.conformance.dialects import ALGORITHMS, GROUPS, NORMALISATION
 from nipals.checks.conformance.expected import MATRICES, PREDICTIONS, Expected, Values, expect
 from nipals.checks.conformance.replay import Stage, leading, replay
 from nipals.checks.conformance.trial import Trial
-from nipals.core.arrays import norm
 from nipals.core.equations import unit
 
 # A misfit is a sum of log₁₀(error), so that one exact quantity outweighs several that are merely near.

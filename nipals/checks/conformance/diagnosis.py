@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from nipals.base.arrays import Array, norm
 from nipals.checks.conformance import mistakes
 from nipals.checks.conformance.comparing import Deviation, angle
 from nipals.checks.conformance.detection import candidates
@@ -12,7 +13,6 @@ from nipals.checks.conformance.dialects import Dialect
 from nipals.checks.conformance.expected import MATRICES, TIED, Values, expect
 from nipals.checks.conformance.replay import Stage, leading
 from nipals.checks.conformance.trial import Trial
-from nipals.core.arrays import Array, norm
 from nipals.core.equations import unit
 
 _SYMPTOMS = ("component_count", "last_component", "length", "signs", "too_few")  # other faults give these too

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from nipals.base.errors import InputError
 from nipals.checks.conventions import FAMILIES, Factors, Family
-from nipals.core.errors import InputError
 
 ALGORITHMS = ("nipals", "simpls")
 SCALES: dict[str, bool | Literal["x", "y"]] = {"both": True, "x": "x", "y": "y", "none": False}

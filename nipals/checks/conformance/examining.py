@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 
 import numpy as np
 
+from nipals.base.wording import count
 from nipals.checks.conformance import comparing, invariance
 from nipals.checks.conformance.cases import Case
 from nipals.checks.conformance.causes import CAUSES
@@ -13,7 +14,6 @@ from nipals.checks.conformance.expected import MATRICES, PREDICTIONS
 from nipals.checks.conformance.results import CaseFinding
 from nipals.checks.conformance.trial import Trial
 from nipals.checks.report import Status, measured
-from nipals.core.wording import count
 
 VALUE_CHECKS = {
     "components": MATRICES,

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from nipals.base.arrays import EPS, TINY, Array, norm, read_only
 from nipals.checks.conformance.cases import Case
 from nipals.checks.conformance.dialects import Dialect
 from nipals.checks.conformance.replay import Choice, Parts, Stage, leading, replay
 from nipals.core import textbook
-from nipals.core.arrays import EPS, TINY, Array, norm, read_only
 from nipals.core.data import pair
 from nipals.core.equations import unit
 from nipals.core.rules import most_components, noise_level

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from nipals.base.arrays import TINY, Array
 from nipals.checks.conformance.expected import Expected, Values, expect
 from nipals.checks.conformance.replay import Stage
-from nipals.core.arrays import TINY, Array
 from nipals.core.equations import unit
 
 Mistakes = Iterator[tuple[str, Values]]

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from nipals.base.arrays import TINY, Array
 from nipals.core import equations
-from nipals.core.arrays import TINY, Array
 from nipals.core.rules import leading_sign
 
 

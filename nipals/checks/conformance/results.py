@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from nipals.base.arrays import Array
 from nipals.checks.conformance.dialects import Dialect
 from nipals.checks.report import Finding, Report
-from nipals.core.arrays import Array
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,9 @@ from typing import Any, Literal
 
 import numpy as np
 
+from nipals.base.errors import InputError
+from nipals.base.progress import progress
+from nipals.base.wording import listing
 from nipals.checks.conformance import calling, cases
 from nipals.checks.conformance.answers import Answer
 from nipals.checks.conformance.cases import SUITES, Case
@@ -18,9 +21,6 @@ from nipals.checks.conformance.examining import examine
 from nipals.checks.conformance.expected import KEYS
 from nipals.checks.conformance.results import CaseFinding, Conformance, SideBySide
 from nipals.checks.conformance.trial import Trial
-from nipals.core.errors import InputError
-from nipals.core.progress import progress
-from nipals.core.wording import listing
 
 TOLERANCE = 1e-6
 TIMEOUT = 10.0

@@ -6,13 +6,13 @@ from functools import cached_property
 
 import numpy as np
 
+from nipals.base.arrays import Array
 from nipals.checks.conformance.answers import Answer
 from nipals.checks.conformance.cases import Case
 from nipals.checks.conformance.comparing import Deviation, Tolerances, differences
 from nipals.checks.conformance.dialects import Dialect
 from nipals.checks.conformance.expected import MATRICES, Expected, Values, expect, within_tie
 from nipals.checks.conformance.replay import Stage, leading
-from nipals.core.arrays import Array
 
 Ask = Callable[[Case], Answer]
 

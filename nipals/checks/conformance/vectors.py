@@ -10,14 +10,14 @@ from typing import Any
 
 import numpy as np
 
+from nipals.base.arrays import EPS
+from nipals.base.errors import InputError
+from nipals.base.files import replacing
+from nipals.base.version import __version__
 from nipals.checks.conformance.cases import Case
 from nipals.checks.conformance.dialects import Dialect
 from nipals.checks.conformance.expected import KEYS, MATRICES, Expected, expect
-from nipals.core.arrays import EPS
 from nipals.core.equations import deflate_x, deflate_y
-from nipals.core.errors import InputError
-from nipals.core.files import replacing
-from nipals.core.version import __version__
 
 FORMAT = {"format": "nipals-test-vectors", "version": 1}
 _OPEN = 0.1  # a quantity whose relative tolerance is wider than this is left out

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from nipals.base.errors import InputError
 from nipals.checks.conventions import FAMILIES
 from nipals.checks.hand import formulas as f
 from nipals.checks.hand.formulas import Formula, Product
@@ -12,7 +13,6 @@ from nipals.checks.hand.names import Name
 from nipals.checks.hand.sheet import Sheet
 from nipals.checks.hand.weights import FROM_U, Settled, Stretched
 from nipals.checks.tools import TOOLS
-from nipals.core.errors import InputError
 from nipals.core.settings import Scale, Settings
 
 

@@ -4,13 +4,13 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from nipals.base.wording import listing
 from nipals.checks.hand.formulas import Index, Product
 from nipals.checks.hand.names import Name
 from nipals.checks.hand.precision import Precision
 from nipals.checks.hand.recognising import Outcome
 from nipals.checks.hand.replay import Place
 from nipals.checks.hand.result import Cell, Mark
-from nipals.core.wording import listing
 
 _WORKED_CELLS = 50  # wrong cells of one quantity whose arithmetic is spelled out
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Literal, Protocol
 
 import numpy as np
 
-from nipals.core.arrays import Array
+from nipals.base.arrays import Array
 
 if TYPE_CHECKING:
     from nipals.checks.hand.replay import Place

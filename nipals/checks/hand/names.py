@@ -3,8 +3,8 @@
 import re
 from typing import NamedTuple
 
+from nipals.base.errors import InputError
 from nipals.core.data import Data
-from nipals.core.errors import InputError
 
 LETTERS = ("w", "t", "c", "u", "b", "p", "E", "F")
 LOOP = LETTERS[:4]

@@ -7,9 +7,9 @@ from statistics import median_high, median_low
 
 import numpy as np
 
+from nipals.base.arrays import TINY, Array
+from nipals.base.wording import count
 from nipals.checks.hand.names import Name
-from nipals.core.arrays import TINY, Array
-from nipals.core.wording import count
 
 FINEST = 1e-6  # of a quantity's largest entry: nothing is held to more digits than this
 _FULL = 10  # significant figures from which a number is taken to be unrounded

@@ -7,13 +7,13 @@ from typing import Literal
 
 import numpy as np
 
+from nipals.base.arrays import Array, Mask
 from nipals.checks.hand import rounding, signs
 from nipals.checks.hand.dialects import Reading
 from nipals.checks.hand.formulas import Formula, One
 from nipals.checks.hand.names import FINALS, LOOP, Name
 from nipals.checks.hand.rounding import Verdict
 from nipals.checks.hand.sheet import Sheet
-from nipals.core.arrays import Array, Mask
 
 # Which written numbers a track goes on from: none, those that are right, or all of them.
 Trust = Literal["none", "right", "all"]

@@ -4,9 +4,9 @@ from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from nipals.base.result import Result
 from nipals.checks.report import Finding, Report, Status
 from nipals.core.data import Data
-from nipals.core.result import Result
 from nipals.core.settings import Settings
 
 

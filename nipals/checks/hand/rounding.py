@@ -11,9 +11,9 @@ from functools import cache
 
 import numpy as np
 
+from nipals.base.arrays import TINY, Array, Mask
 from nipals.checks.hand.sheet import Entry
 from nipals.checks.report import Status
-from nipals.core.arrays import TINY, Array, Mask
 
 REPLAYS = 3 + 64
 SPREADS = 3.75  # the tolerance, in root mean squares of the random replays

@@ -8,13 +8,13 @@ from itertools import groupby
 
 import numpy as np
 
+from nipals.base.arrays import TINY, Array, norm
 from nipals.checks.conventions import FAMILIES, Factors
 from nipals.checks.hand.dialects import Reading, dialect
 from nipals.checks.hand.formulas import Product
 from nipals.checks.hand.names import FINALS, Name
 from nipals.checks.hand.replay import Track
 from nipals.checks.hand.sheet import Entry, Sheet
-from nipals.core.arrays import TINY, Array, norm
 
 _FAR = 0.3  # a relative distance beyond which all wrong answers are alike
 _NEAR = 3.0  # how much further off than the nearest a reading may be

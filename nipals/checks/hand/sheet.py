@@ -9,15 +9,15 @@ from typing import Any
 
 import numpy as np
 
+from nipals.base.arrays import Array, Mask
+from nipals.base.errors import InputError, whole_number
+from nipals.base.matrix import is_null
+from nipals.base.wording import count
 from nipals.checks.hand.names import FINALS, MOST_COMPONENTS, Name, parse
 from nipals.checks.hand.precision import Precision, infer
-from nipals.core.arrays import Array, Mask
 from nipals.core.data import Data
-from nipals.core.errors import InputError, whole_number
-from nipals.core.inputs import is_null
 from nipals.core.scaling import Scaling, scalings
 from nipals.core.settings import DEFAULT_COMPONENTS, Settings
-from nipals.core.wording import count
 
 MOST_CELLS = 10_000  # in X and Y together; every replay holds its own copy of each residual
 _LARGEST = 1e300

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from nipals.base.arrays import TINY, Array
 from nipals.checks.hand.names import Name
 from nipals.core import equations
-from nipals.core.arrays import TINY, Array
 from nipals.core.rules import leading_sign
 
 if TYPE_CHECKING:

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from nipals.base.arrays import TINY, Array
 from nipals.checks.hand.formulas import Formula, Index, Product, divide, squares
 from nipals.checks.hand.rounding import jitter
-from nipals.core.arrays import TINY, Array
 from nipals.core.equations import unit
 
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from nipals.core.arrays import TINY
+from nipals.base.arrays import TINY
 from nipals.core.model import Model
 from nipals.display.document import Document, numbered
 from nipals.workbook import styles

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from nipals.core.arrays import TINY, Array
+from nipals.base.arrays import TINY, Array
 from nipals.core.rules import leading_sign
 from nipals.core.tracing import Step
 from nipals.display.document import numbered

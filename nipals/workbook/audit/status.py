@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
-from nipals.core.arrays import TINY
+from nipals.base.arrays import TINY
+from nipals.base.wording import count
 from nipals.core.model import Model
 from nipals.core.tracing import Trace
-from nipals.core.wording import count
 from nipals.workbook import styles
 from nipals.workbook.audit.component import Component, rounding_level
 from nipals.workbook.audit.model import model_errors

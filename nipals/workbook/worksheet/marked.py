@@ -5,10 +5,10 @@ from functools import partial
 
 import numpy as np
 
+from nipals.base.errors import InputError
 from nipals.checks.hand.dialects import Reading, dialect
 from nipals.checks.hand.names import Name, parse
 from nipals.checks.hand.result import Cell, Mark, Marking
-from nipals.core.errors import InputError
 from nipals.display.marking import describe_marking
 from nipals.workbook import styles
 from nipals.workbook.book import Block, Book, Sheet

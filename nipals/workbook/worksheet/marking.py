@@ -4,16 +4,16 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
+from nipals.base.errors import InputError
 from nipals.checks.hand.dialects import Pins
 from nipals.checks.hand.marking import check_data
 from nipals.checks.hand.names import is_name, parse
 from nipals.checks.hand.result import Marking
 from nipals.core.data import pair
-from nipals.core.errors import InputError
 from nipals.core.settings import Method, Scale
-from nipals.data.answers import read_ranges
-from nipals.data.saved import read_saved, setting
-from nipals.data.xlsx import Book
+from nipals.reading.answers import read_ranges
+from nipals.reading.saved import read_saved, setting
+from nipals.reading.xlsx import Book
 from nipals.workbook.worksheet.layout import FORMAT, fingerprint
 
 

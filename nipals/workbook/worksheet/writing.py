@@ -5,13 +5,13 @@ from pathlib import Path
 
 import numpy as np
 
+from nipals.base.errors import InputError, whole_number
+from nipals.base.wording import count
 from nipals.checks.hand.dialects import Pins, Reading, dialect, ways
 from nipals.checks.hand.names import MOST_COMPONENTS, MOST_PASSES, Name, in_order
 from nipals.checks.hand.sheet import require_small
-from nipals.core.errors import InputError, whole_number
 from nipals.core.model import Model
 from nipals.core.tracing import Trace
-from nipals.core.wording import count
 from nipals.workbook import styles
 from nipals.workbook.book import Block, Book, Sheet
 from nipals.workbook.worksheet.layout import about_sheet, answer_sheets, fingerprint

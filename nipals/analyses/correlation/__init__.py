@@ -1,0 +1,1 @@
+"""PLS correlation and its resampling tests."""

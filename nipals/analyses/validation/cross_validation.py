@@ -1,0 +1,122 @@
+"""`cross_validate`: how well each number of components predicts rows that the model has not seen."""
+
+import warnings
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from nipals.analyses.validation.folds import Folds, make_folds
+from nipals.analyses.validation.heldout import held_out_predictions
+from nipals.analyses.validation.scoring import Validated, score
+from nipals.base.arrays import Array, read_only
+from nipals.base.errors import InputError, NipalsWarning, whole_number
+from nipals.base.wording import count
+from nipals.core.data import Data, Missing, pair
+from nipals.core.fast import fit_data
+from nipals.core.model import Model
+from nipals.core.rules import most_components
+from nipals.core.scaling import centre, survey
+from nipals.core.settings import Method, Scale, Settings
+
+# The components tried first, when no number is given. PCR's ignore Y, so a late one may matter most.
+FIRST_SEARCH = {"pls": 20, "islr": 20, "pcr": 100}
+MOST_COMPONENTS = 5_000
+MOST_PREDICTIONS = 1_000_000_000  # 8 GB
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class CrossValidation(Validated):
+    """Row k of each table is the model with k components; row 0 predicts the training mean."""
+
+    possible: int  # the most components that any training set can have
+
+    def __repr__(self) -> str:
+        title, found = self.settings.method_title, count(self.best, "component")
+        return f"<CrossValidation: {title}, {self.partition.in_words}, least error at {found}>"
+
+    @property
+    def n_components(self) -> int:
+        return len(self.predictions) - 1
+
+    @property
+    def best(self) -> int:
+        """The number of components with the least pooled error."""
+        return self.errors.best
+
+    @property
+    def one_sigma(self) -> int:
+        """The fewest components whose pooled error is within one standard error of the least."""
+        return self.errors.one_sigma
+
+    @cached_property
+    def coefficient_path(self) -> Array:
+        """(A+1)×p×m: the standardised coefficients of all rows' model, for each number of components."""
+        model = self._longest
+        path = np.zeros((self.n_components + 1, *model.coef.shape))
+        path[1 : model.n_components + 1] = model.R.T[:, :, None] * (model.C * model.b).T[:, None, :]
+        return read_only(path.cumsum(axis=0))
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return (*self.data.notes, *self.cautions)
+
+    @property
+    def cautions(self) -> list[str]:
+        """What to know about the range of components that was tried."""
+        if self.n_components > self.possible:
+            most = count(self.possible, "component")
+            return [f"No training set has more than {most}, so the errors beyond that repeat."]
+        if 0 < self.best == self.n_components < self.possible:
+            return ["The error is least at the most components tried; more may do better."]
+        return []
+
+    @cached_property
+    def _longest(self) -> Model:
+        return fit_data(self.data, self.settings, self.n_components)
+
+
+def cross_validate(
+    X: Any,
+    Y: Any,
+    n_components: int | None = None,
+    *,
+    folds: Any = None,
+    method: Method = "pls",
+    scale: Scale = True,
+    ddof: int = 1,
+    seed: int = 0,
+    missing: Missing = "refuse",
+) -> CrossValidation:
+    """Predict each fold of X (n×p) and Y (n×m, or n) from the others, with 0 to `n_components` components.
+
+    `folds` is a count (rows are shuffled by `seed`), "loo", or one fold or group label per row. By default
+    there are ten, or one per row if there are fewer rows. Every fold is centred and scaled afresh. Without
+    `n_components`, up to 20 are tried (100 for PCR), and twice as many while the least error is near the end.
+    """
+    data, settings = pair(X, Y, missing), Settings(method, scale, ddof)
+    wanted = None if n_components is None else whole_number(n_components, "n_components")
+    result = validate_data(data, settings, make_folds(data, folds, seed), wanted)
+    if result.n_components > result.possible:
+        warnings.warn(result.cautions[0], NipalsWarning, stacklevel=2)
+    return result
+
+
+def validate_data(data: Data, settings: Settings, folds: Folds, wanted: int | None) -> CrossValidation:
+    """`cross_validate` for data that are already paired, and without warnings."""
+    n, _, m = data.shape
+    limit = min(MOST_COMPONENTS, MOST_PREDICTIONS // (n * m) - 1)
+    if (wanted or 1) > limit:
+        raise InputError(f"the limit is {count(limit, 'component')} in cross-validating {data.size_in_words}")
+    settings.require_responses(m)
+    x, y = survey(data.x, settings.scale_x, settings.ddof), centre(data.y, settings.scale_y, settings.ddof)
+    possible = int(most_components(n - folds.sizes.min(), np.count_nonzero(x.factor)))
+    limit = min(limit, possible) if wanted is None else wanted
+    tried = min(FIRST_SEARCH[settings.method], limit) if wanted is None else wanted
+    while True:
+        predictions = held_out_predictions(data, x, y, settings, folds, tried)
+        errors = score(predictions, data.Y, y.scaling, folds)
+        if tried == limit or errors.best <= 0.75 * tried:
+            return CrossValidation(data, settings, folds, predictions.swapaxes(0, 1), errors, possible)
+        tried = min(2 * tried, limit)

@@ -1,0 +1,1 @@
+"""What every layer uses: errors, arrays, labelled matrices, results, files, progress and wording."""

@@ -1,0 +1,42 @@
+"""The example data sets that come with the package."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from nipals.base.arrays import NamedArray
+from nipals.base.errors import InputError
+
+
+class Example(NamedTuple):
+    """A clean CSV file: row labels, then a group column if there is one, the predictors and the responses."""
+
+    responses: int
+    credit: str
+    group: str | None = None
+
+
+EXAMPLES = {
+    "wine": Example(3, "five wines, from Abdi (2003), Partial least squares (PLS) regression"),
+    "linnerud": Example(3, "Linnerud's exercise and body measurements of 20 men, from Tenenhaus (1998)"),
+    "cement": Example(1, "heat given off by 13 cements, from Woods, Steinour and Starke (1932)"),
+    "questionnaires": Example(8, "simulated answers to two questionnaires; no real people", "Group"),
+}
+
+
+def example_path(name: str) -> Path:
+    if name not in EXAMPLES:
+        raise InputError(f"there is no example {name!r}; choose from {', '.join(EXAMPLES)}")
+    return Path(__file__).with_name("examples") / f"{name}.csv"
+
+
+def load_example(name: str) -> tuple[NamedArray, NamedArray]:
+    """X and Y of a bundled data set, as numpy arrays that carry their row and column names."""
+    header, *rows = (line.split(",") for line in example_path(name).read_text("utf-8").splitlines())
+    example = EXAMPLES[name]
+    labels = [row[0] for row in rows]
+
+    def table(columns: slice) -> NamedArray:
+        values = [[float(cell) for cell in row[columns]] for row in rows]
+        return NamedArray(values, header[columns], labels, [f"Example data: {example.credit}."])
+
+    return table(slice(2 if example.group else 1, -example.responses)), table(slice(-example.responses, None))

@@ -1,0 +1,183 @@
+"""The data and the settings of a workbook that nipals wrote, found by their defined names."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from openpyxl.workbook.workbook import Workbook
+
+from nipals.base.arrays import Indices, NamedArray
+from nipals.base.errors import InputError
+from nipals.base.wording import listing
+from nipals.core.settings import METHODS, Settings
+from nipals.reading.cells import Area, area_of
+from nipals.reading.coding import numbers_of
+from nipals.reading.grid import Grid, Table, where
+from nipals.reading.labels import row_labels
+from nipals.reading.layout import distinct
+from nipals.reading.numerals import BLANK, NUMBER, UNSAVED
+from nipals.reading.options import SCALES, Options
+from nipals.reading.pairing import Side
+from nipals.reading.ranges import sampled
+from nipals.reading.xlsx import Book
+
+FORMAT = 1  # of the names by which a workbook is read back; docs/workbook.md lists them
+_EARLIER = "From the workbook: "  # its data may have been edited since a note was written
+
+
+@dataclass(frozen=True)
+class Saved:
+    X: NamedArray
+    Y: NamedArray
+    settings: Settings
+    n_components: int | None
+
+
+@dataclass(frozen=True)
+class Own:
+    """The blocks data_X and data_Y, their cells not yet checked."""
+
+    x: Side
+    y: Side
+    settings: Settings
+    n_components: int | None
+
+
+def read_saved(source: str | Path | Workbook | Book) -> Saved | None:
+    """What a workbook of ours holds now, or None for any other workbook.
+
+    Open a workbook with `nipals.reading.xlsx.open_workbook`, which has the limits on size.
+    """
+    book = source if isinstance(source, Book) else Book(source)
+    if (own := own_cells(book, Options())) is None:
+        return None
+    rows, notes = row_labels(own.x.table, own.x.label), own.x.table.notes
+    X, Y = (
+        NamedArray(numbers_of(table, columns), [table.names[j] for j in columns], rows, notes, book.path)
+        for table, columns in ((side.table, side.columns) for side in (own.x, own.y))
+    )
+    return Saved(X, Y, own.settings, own.n_components)
+
+
+def own_cells(book: Book, options: Options) -> Own | None:
+    if not _is_ours(book):
+        return None
+    x, y = _block(book, "data_X", "x"), _block(book, "data_Y", "y")
+    if x.table.grid is y.table.grid and x.table.rows[0] == y.table.rows[0]:  # side by side
+        rows = max(x.table.rows, y.table.rows, key=len)
+        x = replace(x, columns=[j for j in x.columns if x.table.columns[j] not in y.table.columns])
+        x, y = (replace(side, table=replace(side.table, rows=rows)) for side in (x, y))
+    grid, area = _locate(book, "data_X")
+    if grid.numbers[x.table.rows[-1]] > area.bottom:  # rows typed below may be totals
+        x, y = sampled(x, y, options)
+    if len(x.table.rows) != len(y.table.rows):
+        raise InputError(f"{book.name}: data_X has {len(x.table.rows)} rows, data_Y {len(y.table.rows)}")
+    _require_same_order(x, y)
+    filled = x.table.kinds(x.columns).any(axis=1) | y.table.kinds(y.columns).any(axis=1)
+    if not filled.any() or not x.columns:
+        raise InputError(f"{book.name}: data_X is empty")
+    cleared = [x.table.row(i) for i in where(~filled)]
+    notes = [f"Left out {listing(cleared)} (no numbers)."] if cleared else []
+    return Own(x.take(filled, *_earlier_notes(book), *notes), y.take(filled), *_settings(book))
+
+
+def _earlier_notes(book: Book) -> list[str]:
+    """What was noted when the data were first read. Their sheet may have been deleted."""
+    area = area_of(book.defined.get("data_notes", ""))
+    if area is None or area.sheet not in book.sheets:
+        return []
+    grid = book.grid(str(area.sheet))
+    rows = [i for i in area.rows(grid) if (grid.kinds[i] < NUMBER).all()]  # the others were typed over
+    texts = [grid.text(i, j) for i in rows for j in area.columns(grid)]
+    return [_EARLIER + text.removeprefix(_EARLIER) for text in texts if text]
+
+
+def _is_ours(book: Book) -> bool:
+    version = setting(book, "nipals_format")
+    if version is not None and not version.isdecimal():
+        raise InputError(f"{book.name}: the cell named nipals_format should hold {FORMAT}, not {version!r}")
+    if version is not None and int(version) > FORMAT:
+        raise InputError(f"{book.name} has format {version}, from a newer nipals; upgrade nipals to read it")
+    return "data_x" in book.defined and "data_y" in book.defined
+
+
+def _settings(book: Book) -> tuple[Settings, int | None]:
+    choices: dict[str, dict[str, Any]] = {
+        "method": {name: name for name in METHODS},
+        "scale": SCALES,
+        "ddof": {"0": 0, "1": 1},
+    }
+    found = {}
+    for name, values in choices.items():
+        if (text := setting(book, f"setting_{name}")) is not None:
+            if text.lower() not in values:
+                raise InputError(f"{book.name}: setting_{name} is {text!r}, not one of {', '.join(values)}")
+            found[name] = values[text.lower()]
+    components = setting(book, "setting_components")
+    if components is not None and not (components.isdecimal() and len(components) < 10):
+        raise InputError(f"{book.name}: setting_components is {components!r}, not a whole number")
+    return Settings(**found), None if components is None else int(components)
+
+
+def _locate(book: Book, name: str) -> tuple[Grid, Area]:
+    area = area_of(book.defined[name.lower()])
+    if area is None or area.sheet not in book.sheets:
+        raise InputError(
+            f"{book.name}: the name {name} no longer points at cells ({book.defined[name.lower()]}); "
+            "restore it, or choose the data with --sheet, --x and --y"
+        )
+    return book.grid(str(area.sheet)), area
+
+
+def setting(book: Book, name: str) -> str | None:
+    """The text of a named cell, or None if there is no such name or the cell is empty."""
+    if name not in book.defined:
+        return None
+    grid, area = _locate(book, name)
+    rows, columns = area.rows(grid), area.columns(grid)
+    if not len(rows) or not len(columns):
+        return None
+    if grid.kinds[rows[0], columns[0]] == UNSAVED:
+        raise grid.error(f"{name} is a formula with no stored value; save the file in a spreadsheet program")
+    return grid.text(rows[0], columns[0]) or None
+
+
+def _block(book: Book, name: str, symbol: str) -> Side:
+    grid, area = _locate(book, name)
+    rows, columns = area.rows(grid), area.columns(grid)
+    if not len(rows) or len(columns) <= area.right - area.left:
+        raise grid.error(f"{name} ({book.defined[name.lower()]}) is empty, or has an empty column")
+    rows, columns = _with_additions(grid, area)
+    above = area._replace(top=area.top - 1, bottom=area.top - 1).rows(grid)
+    names = [grid.text(above[0], j) if len(above) else "" for j in columns]
+    names = [text or f"{symbol}{j}" for j, text in enumerate(names, 1)]
+    labelled = area.left > 0 and bool(grid.kinds[rows, area.left - 1].any())
+    if labelled:
+        columns, names = np.append(area.left - 1, columns), ["", *names]
+    table = Table(grid, rows, columns, distinct(names), int(above[0]) if len(above) else None)
+    return Side(table, list(range(labelled, len(columns))), 0 if labelled else None)
+
+
+def _with_additions(grid: Grid, area: Area) -> tuple[Indices, Indices]:
+    """A spreadsheet does not stretch a name over rows typed below it, or columns typed to its right."""
+    rows, columns = area.rows(grid), area.columns(grid)
+    last, right = rows[-1], columns[-1]
+    typed = (grid.kinds[last + 1 :, columns] >= NUMBER).any(axis=1)  # also those below the sheet's notes
+    rows = np.append(rows, last + 1 + np.flatnonzero(typed))
+    while rows[0] and right + 1 < grid.kinds.shape[1] and grid.kinds[rows[0] - 1, right + 1] != BLANK:
+        is_next_block = grid.text(rows[0] - 1, right + 1) == grid.text(rows[0] - 1, max(columns[0] - 1, 0))
+        if is_next_block or not (grid.kinds[rows, right + 1] >= NUMBER).any():
+            break
+        right += 1
+    return rows, np.arange(columns[0], right + 1)
+
+
+def _require_same_order(x: Side, y: Side) -> None:
+    """Sorting one block alone would pair each sample with another's responses."""
+    ours, theirs = (row_labels(side.table, side.label) or [] for side in (x, y))
+    if ours != theirs and sorted(ours) == sorted(theirs):
+        i = next(i for i, label in enumerate(ours) if label != theirs[i])
+        raise y.table.grid.error(
+            f"{y.table.row(i)} of data_Y is {theirs[i]!r} where data_X has {ours[i]!r}; sort both alike"
+        )

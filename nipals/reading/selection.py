@@ -1,0 +1,113 @@
+"""From what the user typed (names, positions, first:last) to columns of a table."""
+
+import difflib
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import suppress
+
+from nipals.base.errors import InputError
+from nipals.base.wording import listing
+from nipals.reading.cells import area_of
+from nipals.reading.grid import Table
+from nipals.reading.header import fold
+from nipals.reading.numerals import NUMBER, parse
+from nipals.reading.options import Columns
+
+
+def items_of(spec: Columns) -> list[str]:
+    if isinstance(spec, str):
+        return [item.strip() for item in spec.split(",") if item.strip()]
+    return [str(item) for item in spec] if hasattr(spec, "__iter__") else [str(spec)]
+
+
+def names_in(*specs: Columns | None) -> set[str]:
+    """Every name that the specifications may hold, folded."""
+    items = [item for spec in specs if spec is not None for item in (*items_of(spec), str(spec))]
+    return {fold(name) for item in items for name in (item, *item.split(":"))}
+
+
+class Finder:
+    """Finds columns by name, whatever its case and spacing, and else by position from 1."""
+
+    def __init__(self, table: Table) -> None:
+        self._table = table
+        self._exact = {name: j for j, name in enumerate(table.names) if name}
+        self._loose: dict[str | float, list[int]] = defaultdict(list)
+        for name, j in self._exact.items():
+            self._loose[self._key(name)].append(j)
+        self._numbered = any(isinstance(key, float) for key in self._loose)
+
+    @staticmethod
+    def _key(name: str) -> str | float:
+        kind, value = parse(name.strip().replace(",", "."))
+        return value if kind == NUMBER else fold(name)
+
+    def has(self, name: str) -> bool:
+        return self._key(name) in self._loose
+
+    def select(self, spec: Columns, option: str) -> list[int]:
+        items = self._rejoined(spec.split(",")) if isinstance(spec, str) else items_of(spec)
+        columns = [j for item in items for j in self._item(item, option)]
+        if not columns:
+            raise InputError(f"{option} names no column")
+        return list(dict.fromkeys(columns))
+
+    def _rejoined(self, parts: list[str]) -> list[str]:
+        """The items of a list, where a name such as 'Price, net' stays whole."""
+        items, i = [], 0
+        while i < len(parts):
+            ends = range(min(i + 4, len(parts)), i + 1, -1)
+            end = next((end for end in ends if self.has(",".join(parts[i:end]))), i + 1)
+            items.append(",".join(parts[i:end]).strip())
+            i = end
+        return [item for item in items if item]
+
+    def _item(self, item: str, option: str) -> Sequence[int]:
+        if ":" not in item or self.has(item):
+            return [self.one(item, option)]
+        ends = [(item[:k], item[k + 1 :]) for k, mark in enumerate(item) if mark == ":"]
+        first, last = next((pair for pair in ends if all(map(self.has, pair))), ends[0])
+        try:
+            i, j = self.one(first, option), self.one(last, option)
+        except InputError as error:
+            if area_of(item):
+                raise InputError(f"{error}. For the cells of that name, write {absolute(item)!r}") from None
+            raise
+        return range(i, j + 1) if i <= j else range(i, j - 1, -1)
+
+    def one(self, name: str, option: str) -> int:
+        table = self._table
+        found = [self._exact[name]] if name in self._exact else self._loose.get(self._key(name), [])
+        if len(found) == 1 and f"{table.names[found[0]]} (2)" in self._exact:
+            found = [found[0], self._exact[f"{table.names[found[0]]} (2)"]]
+        if len(found) > 1:
+            raise table.grid.error(
+                f"{option} {name!r} fits the columns at positions {listing([j + 1 for j in found])}; "
+                "give the position, or rename one"
+            )
+        if found:
+            return found[0]
+        with suppress(ValueError):
+            if not self._numbered and 1 <= int(name) <= len(table.names):
+                return int(name) - 1
+        raise table.grid.error(f"there is no column {name.strip()!r} for {option}{self._suggestion(name)}")
+
+    def _suggestion(self, name: str) -> str:
+        names, key = self._table.names, self._key(name)
+        if self._table.header is None:
+            return f"; no header was found, so give positions from 1 to {len(names)}, or --header ROW"
+        if isinstance(key, float) and self._numbered:
+            near: Sequence[str | float] = sorted(
+                (other for other in self._loose if isinstance(other, float)), key=lambda v: abs(v - key)
+            )
+        else:
+            near = difflib.get_close_matches(fold(name), [k for k in self._loose if isinstance(k, str)], 1)
+        if near:
+            return f"; did you mean {names[self._loose[near[0]][0]]!r}?"
+        return f"; the columns are {listing(list(self._exact), 12)}"
+
+
+def absolute(reference: str) -> str:
+    """$B$4:$E$8 for B4:E8."""
+    cells = [(cell.rstrip("0123456789"), cell) for cell in reference.replace("$", "").upper().split(":")]
+    return ":".join(f"${column}${cell[len(column) :]}" for column, cell in cells)
