@@ -23,8 +23,8 @@ if TYPE_CHECKING:
     from nipals.checks.hand.marking import check
     from nipals.checks.report import Finding, Report
     from nipals.display.figure import plot
-    from nipals.reading.bundled import load_example
-    from nipals.reading.reading import read_table
+    from nipals.reading.dataset import read_table
+    from nipals.reading.examples import load_example
     from nipals.workbook.worksheet.marking import check_worksheet
     from nipals.workbook.worksheet.writing import write_worksheet
     from nipals.workbook.writing import write_workbook
@@ -42,9 +42,9 @@ _LAZY = {
     "correlate": "nipals.analyses.correlation.correlate",
     "cross_validate": "nipals.analyses.validation.cross_validation",
     "fit": "nipals.analyses.fitting",
-    "load_example": "nipals.reading.bundled",
+    "load_example": "nipals.reading.examples",
     "plot": "nipals.display.figure",
-    "read_table": "nipals.reading.reading",
+    "read_table": "nipals.reading.dataset",
     "write_workbook": "nipals.workbook.writing",
     "write_worksheet": "nipals.workbook.worksheet.writing",
 }

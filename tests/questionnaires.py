@@ -8,7 +8,7 @@ preferences (Y). `Dreamy`, `Thrifty` and `Mornings` are pure noise. To rewrite t
 
 import numpy as np
 
-from nipals.reading.bundled import example_path
+from nipals.reading.examples import example_path
 
 GROUPS = {"Sales": (0.9, -0.2), "Finance": (-0.3, 0.8), "Research": (-0.6, -0.6)}  # mean of each trait
 ITEMS = {  # loading on each trait: ten items of X, then eight of Y

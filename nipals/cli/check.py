@@ -16,9 +16,9 @@ from nipals.cli.inputs import Job, add_data_arguments, load
 from nipals.cli.output import add_output_arguments, emit
 from nipals.core.data import pair
 from nipals.reading.answers import Answers, add_typed, read_ranges, read_typed
-from nipals.reading.cells import area_of
+from nipals.reading.formats.references import area_of
+from nipals.reading.formats.spreadsheet import Book
 from nipals.reading.options import SCALES
-from nipals.reading.xlsx import Book
 from nipals.workbook.worksheet.marking import check_worksheet
 
 EXAMPLE = 'nipals check --example wine --answer "w_1=-0.51 0.20 0.57 0.61" --answer b_1=2.76'

@@ -11,9 +11,9 @@ from nipals.base.files import check_output
 from nipals.base.wording import count, listing
 from nipals.cli.console import note
 from nipals.core.settings import METHODS, Settings
-from nipals.reading.bundled import EXAMPLES, example_path, load_example
+from nipals.reading.dataset import Dataset, read_table
+from nipals.reading.examples import EXAMPLES, example_path, load_example
 from nipals.reading.options import SCALES
-from nipals.reading.reading import Dataset, read_table
 
 _FORM = ("encoding", "delimiter", "decimal", "summary_rows")  # these also describe the file of --predict
 _CHOICE = ("y", "x", "id", "sheet", "y_file", "y_sheet", "header", "categories", "missing")

@@ -11,12 +11,12 @@ from nipals.base.errors import InputError
 from nipals.base.wording import listing
 from nipals.checks.hand.names import Name, is_name, parse
 from nipals.checks.hand.sheet import MOST_CELLS
-from nipals.reading import numerals
-from nipals.reading.cells import area_of
-from nipals.reading.grid import Grid, check_file, letters
+from nipals.reading.formats import numerals
+from nipals.reading.formats.grid import Grid, check_file, letters
+from nipals.reading.formats.references import area_of
 
 if TYPE_CHECKING:
-    from nipals.reading.xlsx import Book
+    from nipals.reading.formats.spreadsheet import Book
 
 MOST_BYTES = 10**7
 _BLANKS = ("_", "?")

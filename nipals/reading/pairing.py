@@ -8,9 +8,9 @@ import numpy as np
 
 from nipals.base.errors import InputError
 from nipals.base.wording import count, listing
-from nipals.reading.grid import Table
-from nipals.reading.header import fold
-from nipals.reading.labels import counts_rows
+from nipals.reading.formats.grid import Table
+from nipals.reading.table.header import fold
+from nipals.reading.table.labels import counts_rows
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,16 +11,16 @@ from nipals.base.arrays import Indices, NamedArray
 from nipals.base.errors import InputError
 from nipals.base.wording import listing
 from nipals.core.settings import METHODS, Settings
-from nipals.reading.cells import Area, area_of
-from nipals.reading.coding import numbers_of
-from nipals.reading.grid import Grid, Table, where
-from nipals.reading.labels import row_labels
-from nipals.reading.layout import distinct
-from nipals.reading.numerals import BLANK, NUMBER, UNSAVED
+from nipals.reading.categories import numbers_of
+from nipals.reading.formats.grid import Grid, Table, where
+from nipals.reading.formats.numerals import BLANK, NUMBER, UNSAVED
+from nipals.reading.formats.references import Area, area_of
+from nipals.reading.formats.spreadsheet import Book
 from nipals.reading.options import SCALES, Options
 from nipals.reading.pairing import Side
-from nipals.reading.ranges import sampled
-from nipals.reading.xlsx import Book
+from nipals.reading.table.labels import row_labels
+from nipals.reading.table.layout import distinct
+from nipals.reading.table.ranges import sampled
 
 FORMAT = 1  # of the names by which a workbook is read back; docs/workbook.md lists them
 _EARLIER = "From the workbook: "  # its data may have been edited since a note was written
@@ -47,7 +47,7 @@ class Own:
 def read_saved(source: str | Path | Workbook | Book) -> Saved | None:
     """What a workbook of ours holds now, or None for any other workbook.
 
-    Open a workbook with `nipals.reading.xlsx.open_workbook`, which has the limits on size.
+    Open a workbook with `nipals.reading.formats.spreadsheet.open_workbook`, which has the limits on size.
     """
     book = source if isinstance(source, Book) else Book(source)
     if (own := own_cells(book, Options())) is None:

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import nipals
-from nipals.reading.bundled import example_path
+from nipals.reading.examples import example_path
 from tests import questionnaires
 from tests.support import HARD_CASES, assert_close, hard_case, problem
 

@@ -5,7 +5,7 @@ import openpyxl
 import pytest
 
 from nipals.cli import check, worksheet
-from nipals.reading.bundled import example_path
+from nipals.reading.examples import example_path
 from tests.workbook.worksheet.test_marking import filled, work
 
 WINE = (example_path("wine"), "--y", "Hedonic:Dessert")

@@ -5,7 +5,7 @@ import pytest
 
 import nipals
 from nipals.cli.correlate import EXAMPLE
-from nipals.reading.bundled import example_path
+from nipals.reading.examples import example_path
 from tests.support import assert_close
 
 QUICK = ("--permutations", 99, "--bootstraps", 50)

@@ -3,7 +3,7 @@
 import pytest
 
 import nipals
-from nipals.reading.bundled import example_path
+from nipals.reading.examples import example_path
 from tests.engines import Cells
 from tests.oracle import reference
 from tests.support import assert_close

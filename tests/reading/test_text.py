@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from nipals import InputError, read_table
-from nipals.reading import grid
+from nipals.reading.formats import grid
 
 X = [[7.5, 7], [4.25, 3], [10.5, 5], [16.75, 8]]
 Y = [[14], [10], [8], [2]]

@@ -10,7 +10,7 @@ import pytest
 import nipals
 from nipals import InputError, read_table
 from nipals.core.settings import Settings
-from nipals.reading import xlsx
+from nipals.reading.formats import spreadsheet
 from nipals.reading.saved import read_saved
 
 LEFT = [["Wine", "Price", "Sugar"], ["A", 7.5, 7], ["B", 4.25, 3], ["C", 10.5, 5], ["D", 16.75, 8]]
@@ -145,7 +145,7 @@ def test_files_that_are_not_read(text, book, monkeypatch):
             read_table(text("a,b\n1,2\n", name), "a")
     with pytest.raises(InputError, match="more than the limit"):
         read_table(edited(book(S={"A1": WHOLE}), b'<row r="5"', b'<row r="2000000000"'), "Taste")
-    monkeypatch.setattr(xlsx, "MAX_UNZIPPED_BYTES", 1000)
+    monkeypatch.setattr(spreadsheet, "MAX_UNZIPPED_BYTES", 1000)
     with pytest.raises(InputError, match=r"unzips to .* the limit is 1,000"):
         read_table(book(S={"A1": WHOLE}), "Taste")
 
@@ -176,7 +176,7 @@ def edit(ours, tmp_path):
 
 
 def test_our_workbook_brings_its_data_and_settings(ours):
-    for data in (read_table(ours), read_saved(ours), read_saved(xlsx.open_workbook(ours))):
+    for data in (read_table(ours), read_saved(ours), read_saved(spreadsheet.open_workbook(ours))):
         assert (data.X.tolist(), data.Y.tolist()) == ((WINE_X / 7).tolist(), WINE_Y.tolist())
         assert (data.Y.column_names, data.X.row_names) == (WINE_Y.column_names, WINE_Y.row_names)
         assert (data.settings, data.n_components) == (Settings("pcr", "x", 0), 2)

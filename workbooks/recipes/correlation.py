@@ -1,7 +1,7 @@
 """PLS correlation of the simulated questionnaires, on covariances as is usual for Likert items."""
 
 import nipals
-from nipals.reading.bundled import example_path
+from nipals.reading.examples import example_path
 
 
 def questionnaires(path):

@@ -12,8 +12,8 @@ from nipals.checks.hand.result import Marking
 from nipals.core.data import pair
 from nipals.core.settings import Method, Scale
 from nipals.reading.answers import read_ranges
+from nipals.reading.formats.spreadsheet import Book
 from nipals.reading.saved import read_saved, setting
-from nipals.reading.xlsx import Book
 from nipals.workbook.worksheet.layout import FORMAT, fingerprint
 
 

@@ -12,9 +12,8 @@ import numpy as np
 from nipals.base.arrays import Array, Indices
 from nipals.base.errors import InputError
 from nipals.base.wording import count, listing
-from nipals.reading.grid import Table, check_area, where
-from nipals.reading.header import fold
-from nipals.reading.numerals import (
+from nipals.reading.formats.grid import Table, check_area, where
+from nipals.reading.formats.numerals import (
     MISSING,
     NUMBER,
     SPELLED,
@@ -25,6 +24,7 @@ from nipals.reading.numerals import (
     resembles_number,
     unit,
 )
+from nipals.reading.table.header import fold
 
 MAX_LEVELS = 50
 _PLACEHOLDER = re.compile(r"[-–—?.]+|n\.a\.?|missing", re.I)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from nipals.base.arrays import Array, Indices
 from nipals.base.errors import InputError
-from nipals.reading.numerals import Notation
+from nipals.reading.formats.numerals import Notation
 
 Kinds = NDArray[np.uint8]
 

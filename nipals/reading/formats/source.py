@@ -8,15 +8,15 @@ import numpy as np
 
 from nipals.base.errors import InputError
 from nipals.base.wording import listing
-from nipals.reading.grid import Grid, check_file
-from nipals.reading.header import fold
-from nipals.reading.numerals import NUMBER, TEXT
+from nipals.reading.formats.grid import Grid, check_file
+from nipals.reading.formats.numerals import NUMBER, TEXT
+from nipals.reading.formats.text import read_text
 from nipals.reading.options import Options
-from nipals.reading.text import read_text
+from nipals.reading.table.header import fold
 
 if TYPE_CHECKING:
+    from nipals.reading.formats.spreadsheet import Book
     from nipals.reading.saved import Own
-    from nipals.reading.xlsx import Book
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xltx")
 _OTHER_SPREADSHEETS = (".xls", ".xlsb", ".ods", ".fods", ".numbers", ".gnumeric")
@@ -34,9 +34,9 @@ class Source:
             if suffix in _OTHER_SPREADSHEETS:
                 raise InputError(f"{path}: {suffix} files are not read; save it as .xlsx or CSV")
             if suffix in _WORKBOOKS:
-                from nipals.reading import xlsx
+                from nipals.reading.formats import spreadsheet
 
-                self._content = xlsx.Book(self.path, options.decimal)
+                self._content = spreadsheet.Book(self.path, options.decimal)
             else:
                 self._content = read_text(self.path, options)
         except OSError as error:

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from nipals.base.arrays import Array, Mask
-from nipals.reading.grid import Kinds, Table, where
-from nipals.reading.numerals import BLANK, MISSING, NUMBER, TEXT, resembles_number
+from nipals.reading.formats.grid import Kinds, Table, where
+from nipals.reading.formats.numerals import BLANK, MISSING, NUMBER, TEXT, resembles_number
 
 _LABEL_NAME = re.compile(r"((sample|subject|row|case|obs|run)s?[ _.]?)?(id|no\.?|nr\.?|number|name|#)?|index")
 _UNIT = re.compile(r"[\[(].*[\])]|units?:?|%", re.IGNORECASE)

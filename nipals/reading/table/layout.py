@@ -7,11 +7,11 @@ import numpy as np
 
 from nipals.base.arrays import Indices, Mask
 from nipals.base.wording import count, listing
-from nipals.reading.grid import Grid, Kinds, Table, where
-from nipals.reading.header import Shape, find_header, first_sample, fold, shape_of
-from nipals.reading.numerals import BLANK, NUMBER, TEXT, resembles_number
+from nipals.reading.formats.grid import Grid, Kinds, Table, where
+from nipals.reading.formats.numerals import BLANK, NUMBER, TEXT, resembles_number
 from nipals.reading.options import Options
-from nipals.reading.summaries import without_summaries
+from nipals.reading.table.header import Shape, find_header, first_sample, fold, shape_of
+from nipals.reading.table.summaries import without_summaries
 
 
 def find_table(grid: Grid, options: Options, wanted: Collection[str] = ()) -> Table:

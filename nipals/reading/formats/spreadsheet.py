@@ -17,8 +17,8 @@ import openpyxl
 from openpyxl.workbook.workbook import Workbook
 
 from nipals.base.errors import InputError
-from nipals.reading.grid import Grid, check_area, check_file
-from nipals.reading.numerals import BLANK, NUMBER, UNSAVED, clean, notation_of, parse
+from nipals.reading.formats.grid import Grid, check_area, check_file
+from nipals.reading.formats.numerals import BLANK, NUMBER, UNSAVED, clean, notation_of, parse
 
 MAX_UNZIPPED_BYTES = 10**9
 MAX_SHEET_CELLS = 25 * 10**6

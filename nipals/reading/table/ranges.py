@@ -4,14 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from nipals.reading.cells import Area
-from nipals.reading.grid import Grid, Table, letters
-from nipals.reading.labels import is_distinct_text
-from nipals.reading.layout import distinct
-from nipals.reading.numerals import BLANK, NUMBER, TEXT
+from nipals.reading.formats.grid import Grid, Table, letters
+from nipals.reading.formats.numerals import BLANK, NUMBER, TEXT
+from nipals.reading.formats.references import Area
 from nipals.reading.options import Options
 from nipals.reading.pairing import Side
-from nipals.reading.summaries import without_summaries
+from nipals.reading.table.labels import is_distinct_text
+from nipals.reading.table.layout import distinct
+from nipals.reading.table.summaries import without_summaries
 
 
 def side_in(grid: Grid, area: Area, options: Options, header: int | None, option: str) -> Side:

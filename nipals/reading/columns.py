@@ -7,11 +7,11 @@ from contextlib import suppress
 
 from nipals.base.errors import InputError
 from nipals.base.wording import listing
-from nipals.reading.cells import area_of
-from nipals.reading.grid import Table
-from nipals.reading.header import fold
-from nipals.reading.numerals import NUMBER, parse
+from nipals.reading.formats.grid import Table
+from nipals.reading.formats.numerals import NUMBER, parse
+from nipals.reading.formats.references import area_of
 from nipals.reading.options import Columns
+from nipals.reading.table.header import fold
 
 
 def items_of(spec: Columns) -> list[str]:

@@ -7,17 +7,17 @@ import numpy as np
 
 from nipals.base.errors import InputError
 from nipals.base.wording import listing
-from nipals.reading.cells import Area, area_of
-from nipals.reading.grid import Grid, Table
-from nipals.reading.header import fold
-from nipals.reading.labels import block_starts, label_column, other_columns, require_aligned_blocks
-from nipals.reading.layout import distinct, find_table
-from nipals.reading.numerals import TEXT
+from nipals.reading.columns import Finder, absolute, items_of, names_in
+from nipals.reading.formats.grid import Grid, Table
+from nipals.reading.formats.numerals import TEXT
+from nipals.reading.formats.references import Area, area_of
+from nipals.reading.formats.source import Source
 from nipals.reading.options import Columns, Options
 from nipals.reading.pairing import Side, paired
-from nipals.reading.ranges import sampled, side_in
-from nipals.reading.selection import Finder, absolute, items_of, names_in
-from nipals.reading.sources import Source
+from nipals.reading.table.header import fold
+from nipals.reading.table.labels import block_starts, label_column, other_columns, require_aligned_blocks
+from nipals.reading.table.layout import distinct, find_table
+from nipals.reading.table.ranges import sampled, side_in
 
 
 @dataclass(frozen=True)

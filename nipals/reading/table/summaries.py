@@ -15,8 +15,8 @@ import numpy as np
 from nipals.base.arrays import Array, Mask
 from nipals.base.errors import InputError
 from nipals.base.wording import listing
-from nipals.reading.grid import Table, where
-from nipals.reading.numerals import BLANK, NUMBER, TEXT
+from nipals.reading.formats.grid import Table, where
+from nipals.reading.formats.numerals import BLANK, NUMBER, TEXT
 
 _SURE = r"(sub-?)?totals?|totale|totaal|summe?|somme|suma|gesamt|means?|mittelwert|moyenne|std?[ ._]*dev\w*"
 _ALSO_NAMES = (

@@ -26,7 +26,7 @@ EXAMPLES = {
 def example_path(name: str) -> Path:
     if name not in EXAMPLES:
         raise InputError(f"there is no example {name!r}; choose from {', '.join(EXAMPLES)}")
-    return Path(__file__).with_name("examples") / f"{name}.csv"
+    return Path(__file__).with_name(f"{name}.csv")
 
 
 def load_example(name: str) -> tuple[NamedArray, NamedArray]:

@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from nipals.base.errors import InputError
-from nipals.reading.numerals import NUMBER, Notation, clean, notation_of, parse
+from nipals.reading.formats.numerals import NUMBER, Notation, clean, notation_of, parse
 from nipals.reading.options import Options
 
 SPACES, WIDE_SPACES = " ", "  "  # any run of white space; two or more, so that names may have one

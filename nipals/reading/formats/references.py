@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from nipals.base.arrays import Indices
-from nipals.reading.grid import Grid
+from nipals.reading.formats.grid import Grid
 
 _CELL = r"\$?([A-Za-z]{1,3})\$?([1-9][0-9]{0,6})"
 _REFERENCE = re.compile(rf"(?:(?:'((?:[^']|'')+)'|([^'!]+))!)?{_CELL}(?::{_CELL})?")

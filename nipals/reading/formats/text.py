@@ -13,9 +13,9 @@ import numpy as np
 
 from nipals.base.arrays import Array, blocks
 from nipals.base.errors import InputError
-from nipals.reading.dialect import SPACES, WIDE_SPACES, dialect_of, split, tabulated
-from nipals.reading.grid import Grid, Kinds, check_area
-from nipals.reading.numerals import BLANK, NUMBER, clean, is_plain, parse
+from nipals.reading.formats.dialect import SPACES, WIDE_SPACES, dialect_of, split, tabulated
+from nipals.reading.formats.grid import Grid, Kinds, check_area
+from nipals.reading.formats.numerals import BLANK, NUMBER, clean, is_plain, parse
 from nipals.reading.options import Options
 
 _SWAP_MARKS = str.maketrans(".,", ",.")

@@ -6,9 +6,9 @@ from collections.abc import Collection
 import numpy as np
 
 from nipals.base.wording import listing
-from nipals.reading.grid import Table, where
-from nipals.reading.header import fold, names_labels
-from nipals.reading.numerals import BLANK, NUMBER, TEXT, resembles_number
+from nipals.reading.formats.grid import Table, where
+from nipals.reading.formats.numerals import BLANK, NUMBER, TEXT, resembles_number
+from nipals.reading.table.header import fold, names_labels
 
 _NO_NAME = re.compile(r"|Unnamed: \d+|rownames|row\.names|\.\.\.1")  # as pandas and R save a missing name
 _QUANTITY = re.compile(r"[-+]?[\d.,]+(\D*)")

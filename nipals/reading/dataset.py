@@ -8,8 +8,7 @@ from typing import Any
 from nipals.base.arrays import Indices, NamedArray
 from nipals.base.wording import count, listing
 from nipals.core.settings import Settings
-from nipals.reading.choosing import Choice, Sides, categories_of, from_one_source, from_own, from_two_sources
-from nipals.reading.coding import (
+from nipals.reading.categories import (
     Variable,
     coding_notes,
     encode,
@@ -18,13 +17,14 @@ from nipals.reading.coding import (
     noted_variables,
     variables_of,
 )
-from nipals.reading.grid import Table
-from nipals.reading.labels import label_column, row_labels
-from nipals.reading.layout import distinct, find_table
+from nipals.reading.columns import Finder, names_in
+from nipals.reading.formats.grid import Table
+from nipals.reading.formats.source import Source
 from nipals.reading.options import Columns, Options
 from nipals.reading.pairing import Side
-from nipals.reading.selection import Finder, names_in
-from nipals.reading.sources import Source
+from nipals.reading.sides import Choice, Sides, categories_of, from_one_source, from_own, from_two_sources
+from nipals.reading.table.labels import label_column, row_labels
+from nipals.reading.table.layout import distinct, find_table
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -1,0 +1,1 @@
+"""Text files and spreadsheets, each read into grids of cells."""
