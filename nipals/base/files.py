@@ -18,6 +18,9 @@ def check_output(path: Path, inputs: Iterable[Path] = ()) -> None:
         raise InputError(f"cannot write {path}: there is no folder {path.parent}")
     if path.exists() and any(source.exists() and path.samefile(source) for source in inputs):
         raise InputError(f"{path} is an input file; give the output another name")
+    if path.is_file():
+        with _writing(path):
+            path.open("r+b").close()  # changes nothing, but fails if the file is locked
 
 
 @contextmanager
@@ -27,12 +30,23 @@ def replacing(path: Path, inputs: Iterable[Path] = ()) -> Iterator[BinaryIO]:
     target = path.resolve()
     temporary = target.with_name(f".nipals-{os.urandom(6).hex()}.tmp")
     try:
-        with temporary.open("xb") as file:
-            if target.exists():
-                shutil.copymode(target, temporary)
-            yield file
-        temporary.replace(target)
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror or error}") from error
+        with _writing(path):
+            with temporary.open("xb") as file:
+                if target.exists():
+                    shutil.copymode(target, temporary)
+                yield file
+            temporary.replace(target)
     finally:
         temporary.unlink(missing_ok=True)
+
+
+@contextmanager
+def _writing(path: Path) -> Iterator[None]:
+    """Windows reports a file that another program has open as a lack of permission."""
+    try:
+        yield
+    except OSError as error:
+        message = f"cannot write {path}: {error.strerror or error}"
+        if isinstance(error, PermissionError) and os.path.exists(path):
+            message += ". If it is open in Excel or another program, close it and try again"
+        raise InputError(message) from error

@@ -7,7 +7,6 @@ from functools import partial
 from pathlib import Path
 
 from nipals.base.errors import InputError, whole_number
-from nipals.base.files import check_output
 from nipals.base.progress import progress
 from nipals.checks.hand.dialects import CONVENTIONS, Pins, ways
 from nipals.checks.hand.marking import check_data
@@ -53,8 +52,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    if args.output:
-        check_output(args.output, [*args.files, *(args.answers or ())])
     pins = Pins(SCALES.get(args.scale), args.ddof, args.method, args.convention)
     ways(pins, 1)  # a fault in the options is not one of each file
     if args.decimals is not None:

@@ -9,7 +9,6 @@ from functools import reduce
 from typing import Any
 
 from nipals.base.errors import InputError
-from nipals.base.files import check_output
 from nipals.checks.conformance.answers import brief
 from nipals.checks.conformance.cases import SUITES
 from nipals.checks.conformance.child import ADAPTERS, Command, adapter_source
@@ -58,8 +57,6 @@ def run(args: Namespace) -> int:
             raise InputError(f"--adapter only prints; save it with > {ADAPTERS[args.adapter]}")
         print(adapter_source(args.adapter), end="")
         return 0
-    if args.output:
-        check_output(args.output)
     with redirect_stdout(sys.stderr):  # what the implementation prints is no part of the result
         implementation = Command(args.command) if args.target is None else _load(args.target)
         suites = args.suite or SUITES

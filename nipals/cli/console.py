@@ -2,10 +2,11 @@
 
 import codecs
 import io
+import os
 import sys
 import unicodedata
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, TextIO
 
 from nipals.display.render import printable
 
@@ -24,6 +25,10 @@ def _spell_plainly(error: UnicodeError) -> tuple[str, int]:
 
 
 def prepare_streams() -> None:
+    """A stream that is closed at the start is None, and `print` would send stderr's notes to stdout."""
+    for name in ("stdout", "stderr"):
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, "w"))  # noqa: SIM115, as it lasts for the whole run
     codecs.register_error("nipals.plain", _spell_plainly)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
@@ -31,7 +36,25 @@ def prepare_streams() -> None:
 
 
 def note(text: str) -> None:
-    print(printable(text), file=sys.stderr)
+    """A note that cannot be shown is dropped, and the work goes on."""
+    try:
+        print(printable(text), file=sys.stderr, flush=True)
+    except OSError:
+        _discard(sys.stderr)
+
+
+def flush_results() -> None:
+    try:
+        sys.stdout.flush()
+    except OSError:
+        _discard(sys.stdout)
+        raise
+
+
+def _discard(stream: TextIO) -> None:
+    """Send the rest of a broken stream nowhere, or Python's last flush would fail too."""
+    with open(os.devnull, "w") as nowhere:
+        os.dup2(nowhere.fileno(), stream.fileno())
 
 
 def show_warning(message: Warning | str, *_: Any, **__: Any) -> None:

@@ -7,7 +7,6 @@ from typing import Any
 
 from nipals.base.arrays import NamedArray
 from nipals.base.errors import InputError
-from nipals.base.files import check_output
 from nipals.base.wording import count, listing
 from nipals.cli.console import note
 from nipals.core.settings import METHODS, Settings
@@ -94,10 +93,6 @@ def _count_or_cv(text: str) -> int | str:
 def load(args: Namespace, labels: str | None = None) -> Job:
     """Read the data. `labels` names a column of groups or folds, which is then no predictor."""
     path = _path(args)
-    inputs = [path, args.y_file, getattr(args, "predict", None), *getattr(args, "files", ())]
-    for output in (getattr(args, "output", None), getattr(args, "plot", None)):
-        if output:
-            check_output(Path(output), [Path(name) for name in inputs if name])
     options = _given(args, *_FORM, *_CHOICE)
     if args.example:
         data = _read_example(args.example, labels, options)

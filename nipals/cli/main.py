@@ -7,7 +7,6 @@ chosen one is imported, which keeps start-up short.
 import argparse
 import gc
 import importlib
-import os
 import sys
 import warnings
 from collections.abc import Sequence
@@ -52,9 +51,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         try:
             return _run(list(sys.argv[1:] if argv is None else argv))
         finally:
-            sys.stdout.flush()
+            console.flush_results()
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python's last flush would fail
         return PIPE_CLOSED
     except KeyboardInterrupt:
         console.note("nipals: interrupted")
@@ -92,6 +90,8 @@ def _run(argv: list[str]) -> int:
             command.epilog = f"example:\n  {module.EXAMPLE}"
             command.set_defaults(run=module.run)
     args = parser.parse_args(argv)
+    if "check_outputs" in args:
+        args.check_outputs(args)
     with warnings.catch_warnings(), reporting(console.progress_bar):
         warnings.simplefilter("always", NipalsWarning)
         warnings.showwarning = console.show_warning

@@ -3,6 +3,7 @@
 import json
 from argparse import ArgumentParser, Namespace
 from collections.abc import Mapping
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,8 @@ def add_output_arguments(parser: ArgumentParser, plot: bool = True, mode: bool =
     group = parser.add_argument_group("output")
     group.add_argument("--json", action="store_true", help="print JSON instead of tables")
     group.add_argument("-o", "--output", type=Path, metavar="FILE.xlsx", help="write a workbook")
-    parser.set_defaults(plot=None, mode="auto")
+    add_force_argument(parser, group)
+    parser.set_defaults(mode="auto")
     if mode:
         group.add_argument(
             "--mode",
@@ -25,6 +27,29 @@ def add_output_arguments(parser: ArgumentParser, plot: bool = True, mode: bool =
         )
     if plot:
         group.add_argument("--plot", type=Path, metavar="FILE.png", help="save the charts (needs matplotlib)")
+
+
+def add_force_argument(parser: ArgumentParser, group: Any) -> None:
+    """For every command whose -o is a workbook. It also has the outputs checked before the command runs."""
+    group.add_argument(
+        "--force", action="store_true", help="let -o replace a workbook that was edited or is not from nipals"
+    )
+    parser.set_defaults(plot=None, check_outputs=check_outputs)
+
+
+def check_outputs(args: Namespace) -> None:
+    """Refuse now what could not be written after the work. Every other path that was given is an input."""
+    others = [value for name, value in vars(args).items() if name not in ("output", "plot")]
+    values = chain.from_iterable(value if isinstance(value, list) else [value] for value in others)
+    inputs = [value for value in values if isinstance(value, Path)]
+    if args.output:
+        from nipals.workbook.overwriting import check_destination
+
+        check_destination(args.output, inputs, args.force)
+    if args.plot:
+        from nipals.display.figure import check_image
+
+        check_image(args.plot, inputs)
 
 
 def add_residuals_argument(parser: ArgumentParser) -> None:
@@ -39,7 +64,7 @@ def save_files(result: Result, args: Namespace, **workbook_options: Any) -> None
     if args.output:
         from nipals.workbook.writing import write_workbook
 
-        write_workbook(result, args.output, args.mode, **workbook_options)
+        write_workbook(result, args.output, args.mode, force=args.force, **workbook_options)
         note(f"Wrote {args.output}")
     if args.plot:
         from nipals.display.figure import save_plot

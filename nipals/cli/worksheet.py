@@ -9,6 +9,7 @@ from nipals.checks.hand.dialects import CONVENTIONS
 from nipals.checks.hand.sheet import require_small
 from nipals.cli.console import note
 from nipals.cli.inputs import add_data_arguments, load
+from nipals.cli.output import add_force_argument
 from nipals.core.data import pair
 from nipals.core.tracing import trace
 from nipals.workbook.worksheet.writing import write_worksheet
@@ -19,8 +20,10 @@ _USUAL_COMPONENTS = 2
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_data_arguments(parser)
-    add = parser.add_argument_group("worksheet (2 components unless -n is given)").add_argument
+    group = parser.add_argument_group("worksheet (2 components unless -n is given)")
+    add = group.add_argument
     add("-o", "--output", type=Path, required=True, metavar="FILE.xlsx", help="the worksheet to write")
+    add_force_argument(parser, group)
     add("--passes", type=int, default=0, metavar="N", help="also ask for the first N passes of each loop")
     add("--convention", metavar="NAME", help=f"whose equations to show: {', '.join(CONVENTIONS)}")
 
@@ -36,6 +39,6 @@ def run(args: Namespace) -> int:
     else:
         wanted = int(job.n_components)
     result = trace(job.X, job.Y, wanted, **settings)
-    write_worksheet(result, args.output, passes=args.passes, convention=args.convention)
+    write_worksheet(result, args.output, passes=args.passes, convention=args.convention, force=args.force)
     note(f"Wrote {args.output}, with {count(len(result.steps), 'component')} to work out")
     return 0

@@ -124,4 +124,5 @@ def _bars(result: Correlation, k: int) -> Iterator[Chart]:
             if name == "contributions" and result.bootstraps and count <= _MOST_BARS:
                 series.append(Series("Stable", Column(f"{side}_marks", k), style="marks"))
             title = f"{label}s of {side.upper()}, dimension {k + 1}"
-            yield Chart(f"{side}_{name}_{k + 1}", title, "Variable", label, series)
+            key = f"{side}_{name}_{k + 1}"
+            yield Chart(key, title, "Variable", label, series, never_negative=name == "contributions")

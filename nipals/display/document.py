@@ -65,6 +65,7 @@ class Chart:
     log_x: bool = False
     log_y: bool = False
     percent: bool = False
+    never_negative: bool = False  # whatever the data, so that a live chart's bars may be held to it
 
     @property
     def has_legend(self) -> bool:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from nipals.base.errors import InputError
-from nipals.base.files import replacing
+from nipals.base.files import check_output, replacing
 from nipals.display.document import Chart, Document, Series, colours, describe
 from nipals.display.extras import require
 from nipals.display.render import printable
@@ -31,12 +31,19 @@ def plot(result: Any, charts: str | Sequence[str] | None = None) -> "Figure":
 
 def save_plot(result: Any, path: str | os.PathLike[str]) -> None:
     """Write all the charts to an image file, without opening any window."""
-    path = Path(path)
+    path, inputs = Path(path), getattr(getattr(result, "data", None), "sources", ())
+    check_image(path, inputs)
     figure = _draw(require("matplotlib.figure", "--plot").Figure, result, None)
-    if path.suffix[1:].lower() not in figure.canvas.get_supported_filetypes():
-        raise InputError(f"a plot's name must end in .png, .svg, .pdf or the like, not {path.name!r}")
-    with replacing(path, getattr(getattr(result, "data", None), "sources", ())) as file:
+    with replacing(path, inputs) as file:
         figure.savefig(file, format=path.suffix[1:].lower(), dpi=130)
+
+
+def check_image(path: Path, inputs: Sequence[Path] = ()) -> None:
+    """Refuse a path that `save_plot` cannot write. For .pgf, matplotlib would run labels through LaTeX."""
+    check_output(path, inputs)
+    formats = require("matplotlib.figure", "--plot").Figure().canvas.get_supported_filetypes()
+    if path.suffix[1:].lower() not in formats.keys() - {"pgf"}:
+        raise InputError(f"a plot's name must end in .png, .svg, .pdf or the like, not {path.name!r}")
 
 
 def _draw(new_figure: Any, result: Any, keys: str | Sequence[str] | None) -> "Figure":

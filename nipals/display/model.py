@@ -130,12 +130,13 @@ def model_charts(model: Model) -> list[Chart]:
     fits = [_fit_chart(j, name, which) for j, name in enumerate(model.y_names[:_MOST_RESPONSES])]
     style: Any = "bars" if len(model.x_names) <= _MOST_BARS else "line"
     loadings = [Series(f"p_{k + 1}", Column("model_P", k), style=style) for k in range(min(A, 3))]
+    importance = [Series("VIP", Column("vip"), style=style)]
     return [
         Chart("explained", "Explained variance", "Components", "Cumulative share", explained, percent=True),
         Chart("scores", "Scores", "t_1", second_label, [Series("Rows", second, Column("model_T"), "points")]),
         *fits,
         Chart("loadings", "X loadings", "Predictor", "Loading", loadings),
-        Chart("vip", "Variable importance", "Predictor", "VIP", [Series("VIP", Column("vip"), style=style)]),
+        Chart("vip", "Variable importance", "Predictor", "VIP", importance, never_negative=True),
     ]
 
 

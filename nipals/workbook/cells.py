@@ -23,7 +23,8 @@ from nipals.workbook.styles import Style
 _MOST_CHARACTERS = 32_767
 _CELLS_AT_ONCE = 2**13
 # What XML forbids or would change, and the underscore of any text that looks like the escape for it.
-_NEEDS_ESCAPE = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
+_UNWRITABLE = "\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff"
+_NEEDS_ESCAPE = re.compile(f"[{_UNWRITABLE}]|_(?=x[0-9A-Fa-f]{{4}}[_{_UNWRITABLE}])")
 
 
 def sheet_data(sheet: Sheet, style_ids: Mapping[Style, int]) -> Iterator[str]:
@@ -91,7 +92,7 @@ def _rows(patch: Patch, style: int, rows: range) -> list[str]:
             if patch.is_array
             else ""
         )
-        xml[0] = xml[0].replace("<v>", f"<f{kind}>{escape(patch.formula, quote=False)}</f><v>", 1)
+        xml[0] = xml[0].replace("<v>", f"<f{kind}>{escape(xstring(patch.formula), quote=False)}</f><v>", 1)
     return xml
 
 
@@ -115,4 +116,9 @@ def _text(text: str) -> str:
         raise InputError(f"a cell holds at most {_MOST_CHARACTERS:,} characters: {text[:30]!r}… is longer")
     if text.isalnum():
         return text
-    return escape(_NEEDS_ESCAPE.sub(lambda match: f"_x{ord(match[0]):04X}_", text), quote=False)
+    return escape(xstring(text), quote=False)
+
+
+def xstring(text: str) -> str:
+    """Text with the `_xHHHH_` escapes of ST_Xstring (22.9.2.19), which a spreadsheet program undoes."""
+    return _NEEDS_ESCAPE.sub(lambda match: f"_x{ord(match[0]):04X}_", text)

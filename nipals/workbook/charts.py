@@ -1,25 +1,34 @@
 """A described chart as a native one, drawn from the named blocks that hold its tables."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 from openpyxl.chart import BarChart, LineChart, ScatterChart
-from openpyxl.chart.data_source import AxDataSource, NumDataSource, NumRef, StrRef
+from openpyxl.chart.data_source import AxDataSource, NumData, NumDataSource, NumRef, NumVal, StrRef
 from openpyxl.chart.error_bar import ErrorBars
+from openpyxl.chart.legend import LegendEntry
 from openpyxl.chart.series import Series as NativeSeries
 from openpyxl.chart.series import SeriesLabel, XYSeries
 from openpyxl.chart.shapes import GraphicalProperties
 from openpyxl.drawing.line import LineProperties
 from openpyxl.drawing.text import CharacterProperties
 
+from nipals.base.arrays import Array
 from nipals.display.document import Chart, Column, Series, colours
 from nipals.display.render import printable
 from nipals.workbook.book import Block, Book, Sheet
+from nipals.workbook.cells import xstring
+from nipals.workbook.chart_values import column_values
 
 _ROWS, _COLUMNS = 19, 7  # the cells that one chart covers
 _POINT = 12_700  # EMU
 _MOST_MARKERS = 30
 _MOST_LABELS = 25
+_MOST_CHARACTERS = 255  # in a title or a series' name; Excel counts them in UTF-16
+# The schema's order. openpyxl would write minus before plus.
+_ERROR_BAR_ELEMENTS = ("errDir", "errBarType", "errValType", "noEndCap", "plus", "minus")
 
 
 def place_charts(sheet: Sheet, charts: Sequence[Chart]) -> None:
@@ -35,6 +44,9 @@ def native_chart(chart: Chart, book: Book) -> Any:
     for series, colour in zip(chart.series, colours(chart), strict=True):
         kind = ScatterChart if series.x else BarChart if series.style == "bars" else LineChart
         kinds.setdefault(kind, kind()).series.append(_series(series, colour, book))
+    may_change_sign = BarChart in kinds and book.live and not chart.never_negative
+    if may_change_sign:
+        kinds.setdefault(LineChart, LineChart()).series.append(_unseen_zero())
     native, *others = sorted(kinds.values(), key=lambda part: not isinstance(part, BarChart))
     for part in (native, *others):
         part.varyColors = False
@@ -43,23 +55,48 @@ def native_chart(chart: Chart, book: Book) -> Any:
     native.width, native.height, native.roundedCorners = 16.0, 9.2, False
     _title(native, chart.title, 12, bold=True)
     _axes(native, chart, _cells(chart.series[0].y, book).shape[0])
-    if isinstance(native, BarChart) and not chart.log_y and _never_negative(chart, book):
-        native.y_axis.scaling.min = 0
-    if chart.percent and any((_cells(s.y, book).value.astype(float) > 0.85).any() for s in chart.series):
+    heights = _values([series.y for series in chart.series], book)
+    if chart.log_x:
+        _log_scale(native.x_axis, _values([series.x for series in chart.series if series.x], book))
+    if chart.log_y:
+        _log_scale(native.y_axis, heights)
+    elif BarChart in kinds and not may_change_sign:
+        _start_at_zero(native.y_axis, heights)
+    if chart.percent and (heights > 0.85).any():
         native.y_axis.scaling.max = 1  # or the axis would run on to 120%
     if isinstance(native, ScatterChart):
         native.scatterStyle = "lineMarker"
     if chart.has_legend:
         native.legend.position, native.legend.overlay = "b", False
+        if may_change_sign:
+            native.legend.legendEntry = [LegendEntry(len(chart.series), delete=True)]
     else:
         native.legend = None
     return native
 
 
-def _never_negative(chart: Chart, book: Book) -> bool:
-    """Then bars must start at 0. Live values may turn negative after an edit, so they are not held to it."""
-    columns = (_cells(series.y, book).value.astype(float) for series in chart.series)
-    return not book.live and not any((column < 0).any() for column in columns)
+def _start_at_zero(axis: Any, heights: Array) -> None:
+    """Left to itself, an axis cuts the feet off bars of about equal height."""
+    if not (heights < 0).any():
+        axis.scaling.min = 0
+    elif not (heights > 0).any():
+        axis.scaling.max = 0
+
+
+def _unseen_zero() -> Any:
+    """A point that keeps 0 on the axis. A fixed limit would hide a bar whose sign an edit has changed."""
+    zero: Any = NativeSeries(val=NumDataSource(numLit=NumData(ptCount=1, pt=[NumVal(0, v="0")])))
+    zero.tx, zero.spPr = SeriesLabel(v="Zero"), GraphicalProperties(ln=LineProperties(noFill=True))
+    zero.marker.symbol, zero.smooth = "none", False
+    return zero
+
+
+def _log_scale(axis: Any, values: Array) -> None:
+    """From the power of ten below the values to the one above them."""
+    powers = np.log10(values[np.isfinite(values) & (values > 0)]).tolist() or [0.0]
+    axis.scaling.logBase = 10
+    axis.scaling.min = float(f"1e{math.floor(min(powers))}")
+    axis.scaling.max = float(f"1e{math.floor(max(powers)) + 1}")
 
 
 def _axes(native: Any, chart: Chart, points: int) -> None:
@@ -71,8 +108,6 @@ def _axes(native: Any, chart: Chart, points: int) -> None:
         axis.delete, axis.tickLblPos = False, "low"
         axis.number_format = "0E+00" if log else "General"
         axis.numFmt.sourceLinked = False
-        if log:
-            axis.scaling.logBase = 10
     native.x_axis.axPos, native.x_axis.majorGridlines = "b", None
     native.y_axis.majorGridlines.spPr = GraphicalProperties(ln=LineProperties(solidFill="E5E5E5"))
     if chart.percent:
@@ -87,10 +122,32 @@ def _axes(native: Any, chart: Chart, points: int) -> None:
 
 def _title(owner: Any, text: str, size: int, bold: bool = False) -> None:
     if text:
-        owner.title = printable(text)
+        owner.title = _shortened(text)
         owner.title.overlay = False
         paragraph = owner.title.tx.rich.p[0]
         paragraph.pPr.defRPr = paragraph.r[0].rPr = CharacterProperties(sz=100 * size, b=bold)
+
+
+def _shortened(text: str) -> str:
+    """Printable, and within Excel's limit. A long text keeps both its ends."""
+    units = printable(text).encode("utf-16-le")
+    if len(units) > 2 * _MOST_CHARACTERS:
+        end = 2 * (_MOST_CHARACTERS // 2)
+        units = units[:end] + "…".encode("utf-16-le") + units[-end:]
+    return units.decode("utf-16-le", "ignore")
+
+
+def _name(series: Series, book: Book) -> SeriesLabel:
+    """A series that is named by its column's heading follows that cell."""
+    table, label = book.blocks[series.y.table], _shortened(series.label)
+    row, column = table.row - 1, table.column + series.y.index
+    if column_values(table.sheet, row, column, 1) == [label]:
+        return SeriesLabel(StrRef(Block(table.sheet, row, column, np.empty((1, 1))).address))
+    return SeriesLabel(v=xstring(label))
+
+
+def _values(columns: Sequence[Column], book: Book) -> Array:
+    return np.concatenate([_cells(column, book).value.astype(float) for column in columns])
 
 
 def _cells(column: Column, book: Book) -> Block:
@@ -113,10 +170,11 @@ def _series(series: Series, colour: str, book: Book) -> Any:
             native.cat = AxDataSource(
                 strRef=StrRef(labels.part(slice(series.y.first, series.y.stop)).address)
             )
-    native.tx = SeriesLabel(v=printable(series.label))
+    native.tx = _name(series, book)
     if series.error:
         size = NumDataSource(_numbers(series.error, book))
         native.errBars = ErrorBars("y", "both", "cust", plus=size, minus=size, noEndCap=False)
+        native.errBars.__elements__ = _ERROR_BAR_ELEMENTS
     if series.style == "bars":
         native.spPr, native.invertIfNegative = GraphicalProperties(solidFill=colour), False
         return native

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from nipals.base.files import check_output
 from nipals.workbook.layouts import lay_out
 from nipals.workbook.options import Mode, Options
+from nipals.workbook.overwriting import check_destination
 from nipals.workbook.xlsx import save
 
 
@@ -19,17 +19,18 @@ def write_workbook(
     *,
     residuals: bool = True,
     convention: str | None = None,
+    force: bool = False,
 ) -> Path:
     """Write any result as an .xlsx workbook, and return its path.
 
     A `Trace` or a `Model` gives the audit book. Its `mode` is "live" (formulas), "values", or "auto": live
     unless it is large, in which case a warning says so. `residuals=False` leaves out the inner passes and E
     and F of each component, for a smaller book of values. `convention` adds a sheet of another tool's
-    numbers.
+    numbers. A file at `path` is replaced only if it is as nipals wrote it, or with `force`.
     """
     path, inputs = Path(path), getattr(getattr(result, "data", None), "sources", ())
-    check_output(path, inputs)
+    check_destination(path, inputs, force)
     with np.errstate(all="ignore"):  # formulas may divide by zero, and then catch the error
         book = lay_out(result, Options(mode, residuals, convention))
-    save(book, path, inputs)
+    save(book, path, inputs, force)
     return path

@@ -3,7 +3,7 @@
 import io
 import re
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from copy import copy
 from datetime import datetime
@@ -21,13 +21,15 @@ from openpyxl.workbook.defined_name import DefinedName
 from openpyxl.worksheet.pagebreak import Break
 from openpyxl.writer.excel import ExcelWriter
 
-from nipals.base.errors import InputError
 from nipals.base.files import replacing
 from nipals.base.version import __version__
+from nipals.display.render import printable
 from nipals.workbook import styles
 from nipals.workbook.book import Book, Sheet, cell_range
 from nipals.workbook.cells import extent, sheet_data
+from nipals.workbook.chart_values import with_cached_values
 from nipals.workbook.charts import native_chart
+from nipals.workbook.overwriting import PROPERTIES, UNSEALED, check_destination, sealed
 from nipals.workbook.styles import Style
 
 _EPOCH = datetime(2000, 1, 1)  # no clock in the file, so that the same input gives the same bytes
@@ -39,12 +41,11 @@ _SMALLEST_PRINT = 0.6
 _EMPTY_DATA = re.compile(rb"<sheetData\s*/>|<sheetData>.*</sheetData>", re.DOTALL)
 
 
-def save(book: Book, path: Path, inputs: Iterable[Path] = ()) -> None:
+def save(book: Book, path: Path, inputs: Sequence[Path] = (), force: bool = False) -> None:
     """Write `book` to `path`, which may be none of `inputs`. A failure leaves any earlier file whole."""
-    if path.suffix.lower() != ".xlsx":
-        raise InputError(f"a workbook's name must end in .xlsx, not {path.name!r}")
     with replacing(path, inputs) as file:
         _write(book, file)
+        check_destination(path, inputs, force)  # last, as someone may have saved it meanwhile
 
 
 def _write(book: Book, file: BinaryIO) -> None:
@@ -55,8 +56,12 @@ def _write(book: Book, file: BinaryIO) -> None:
     with ZipFile(skeleton) as source, archive, ThreadPoolExecutor(1) as pool:
         stored: deque[Future[None]] = deque()
         for name in source.namelist():
+            if name == PROPERTIES:
+                continue
             xml: Iterable[bytes] = [source.read(name)]
-            if sheet := sheets.get(name):
+            if name.startswith("xl/charts/chart"):
+                xml = [with_cached_values(source.read(name), book)]
+            elif sheet := sheets.get(name):
                 xml = _with_cells(source.read(name), sheet, style_ids)
                 if sum(patch.values.size for patch in sheet.patches) <= _HELD_CELLS:
                     xml = [b"".join(xml)]
@@ -65,6 +70,7 @@ def _write(book: Book, file: BinaryIO) -> None:
                 stored.popleft().result()
         for job in stored:
             job.result()
+        _store(archive, PROPERTIES, [sealed(source.read(PROPERTIES), archive)])
 
 
 def _store(archive: ZipFile, name: str, xml: Iterable[bytes]) -> None:
@@ -91,7 +97,8 @@ def _skeleton(book: Book) -> tuple[io.BytesIO, dict[Style, int]]:
     for name, block in book.blocks.items():
         workbook.defined_names[name] = DefinedName(name, attr_text=block.address)
     workbook.properties.creator = f"nipals {__version__}"
-    workbook.properties.title = book.title
+    workbook.properties.title = printable(book.title)
+    workbook.properties.identifier = UNSEALED
     workbook.properties.created = workbook.properties.modified = _EPOCH
     buffer = io.BytesIO()
     ExcelWriter(workbook, ZipFile(buffer, "w")).save()

@@ -1,5 +1,6 @@
 """What holds for every command."""
 
+import json
 import os
 import shlex
 import subprocess
@@ -41,6 +42,7 @@ def test_version(cli):
         "trace --example wine -o nowhere/a.xlsx",
         "trace --example wine -o a.csv",
         "fit --example wine --plot a.doc",
+        "fit --example wine -o a.xlsx --plot p.pgf",
         "fit --example wine --predict missing.csv",
     ],
 )
@@ -73,6 +75,25 @@ def test_a_closed_pipe():
     os.close(writer)
     assert done.returncode == 141
     assert "Error" not in done.stderr
+
+
+def run_with(redirection, *arguments):
+    command = f"{shlex.join([*COMMAND, *map(str, arguments)])} {redirection}"
+    return subprocess.run(command, shell=True, capture_output=True, text=True, cwd=ROOT)
+
+
+@pytest.mark.parametrize("redirection", ["2>&-", "2</dev/null"])
+def test_notes_that_cannot_be_shown_leave_the_json_whole(redirection):
+    done = run_with(redirection, "--json")
+    assert (done.returncode, json.loads(done.stdout)["checks"]["ok"]) == (0, True)
+
+
+@pytest.mark.parametrize(("redirection", "status"), [(">&-", 0), (">&- 2>&-", 0), ("1</dev/null", 2)])
+def test_results_that_cannot_be_shown_cost_no_file(tmp_path, redirection, status):
+    done = run_with(redirection, "-o", tmp_path / "a.xlsx")
+    assert done.returncode == status
+    assert "Error" not in done.stderr
+    assert nipals.read_table(tmp_path / "a.xlsx").X.shape == (5, 4)
 
 
 def test_a_console_without_unicode():

@@ -93,7 +93,7 @@ def test_a_failure_leaves_the_earlier_file_whole(tmp_path, monkeypatch):
 
     monkeypatch.setattr(xlsx, "sheet_data", disk_full)
     with pytest.raises(nipals.InputError, match="No space left"):
-        nipals.write_workbook(TRACE, path)
+        nipals.write_workbook(TRACE, path, force=True)
     assert path.read_text() == "earlier"
     assert list(tmp_path.iterdir()) == [path]
 

@@ -36,11 +36,17 @@ _MARKING = (
 
 
 def write_worksheet(
-    trace: Trace | Model, path: str | os.PathLike[str], *, passes: int = 0, convention: str | None = None
+    trace: Trace | Model,
+    path: str | os.PathLike[str],
+    *,
+    passes: int = 0,
+    convention: str | None = None,
+    force: bool = False,
 ) -> Path:
     """Write the data and labelled blank cells for each step of `trace`, and return the path.
 
     `passes` adds cells for that many passes of each inner loop. `convention` chooses the equations shown.
+    A file at `path` is replaced only if it is as nipals wrote it, or with `force`.
     """
     if not isinstance(trace, Trace | Model):
         raise InputError(f"a worksheet is made from a Trace or a Model, not {type(trace).__name__}")
@@ -64,7 +70,7 @@ def write_worksheet(
         sheet.paragraph(text, gap=1)
     answer_sheets(book, data, reading, in_order(components, passes), _blank)
     about_sheet(book, reading, components, fingerprint(data))
-    save(book, Path(path), data.sources)
+    save(book, Path(path), data.sources, force)
     return Path(path)
 
 

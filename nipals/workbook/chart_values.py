@@ -1,0 +1,58 @@
+"""The values that a chart stores beside each reference (ECMA-376 part 1, 21.2.2.120 and 21.2.2.199).
+
+Previews and Excel's Protected View draw from these. They are written as text, since openpyxl would make an
+object of every point.
+"""
+
+import math
+import re
+from functools import partial
+from html import escape, unescape
+from typing import Any
+
+from openpyxl.utils.cell import range_to_tuple
+
+from nipals.workbook.book import Book, Sheet
+from nipals.workbook.cells import xstring
+
+_REFERENCE = re.compile(r"<(num|str)Ref><f>([^<]*)</f>")
+
+
+def with_cached_values(chart: bytes, book: Book) -> bytes:
+    """A chart's XML, with the values of the cells that it refers to."""
+    return _REFERENCE.sub(partial(_with_cache, book), chart.decode()).encode()
+
+
+def column_values(sheet: Sheet, top: int, column: int, count: int) -> list[Any]:
+    """What `count` cells of a column hold, from row `top` down."""
+    values: list[Any] = [None] * count
+    for patch in sheet.patches:
+        height, width = patch.values.shape
+        first, stop = max(top, patch.row), min(top + count, patch.row + height)
+        if first < stop and patch.column <= column < patch.column + width:
+            cells = patch.values[first - patch.row : stop - patch.row, column - patch.column]
+            values[first - top : stop - top] = cells.tolist()
+    return values
+
+
+def _with_cache(book: Book, reference: re.Match[str]) -> str:
+    kind = reference[1]
+    title, area = range_to_tuple(unescape(reference[2]))
+    column, top, _, bottom = (int(edge or 0) for edge in area)
+    sheet = next(sheet for sheet in book.sheets if sheet.title == title)
+    values = column_values(sheet, top, column, bottom - top + 1)
+    texts = map(_number if kind == "num" else _label, values)
+    points = "".join(f'<pt idx="{i}"><v>{text}</v></pt>' for i, text in enumerate(texts) if text)
+    number_format = "<formatCode>General</formatCode>" if kind == "num" else ""
+    return f'{reference[0]}<{kind}Cache>{number_format}<ptCount val="{len(values)}"/>{points}</{kind}Cache>'
+
+
+def _number(value: Any) -> str:
+    """Empty for a cell with no number, which has no point."""
+    return "" if value is None or isinstance(value, str) or not math.isfinite(value) else repr(float(value))
+
+
+def _label(value: Any) -> str:
+    if isinstance(value, str):
+        return escape(xstring(value), quote=False)
+    return _number(value).removesuffix(".0")
