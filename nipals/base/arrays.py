@@ -13,6 +13,7 @@ Mask = NDArray[np.bool_]
 Indices = NDArray[np.intp]
 
 EPS = float(np.finfo(np.float64).eps)
+EPS32 = float(np.finfo(np.float32).eps)
 TINY = 1e-300  # added to a divisor that may be exactly zero; far below any value in working units
 CACHE = 2**15  # numbers in a block that stays in the processor's cache, with its temporaries
 

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from nipals.base.arrays import Array, Indices, NamedArray
+from nipals.base.arrays import EPS, EPS32, Array, Indices, NamedArray
 from nipals.base.errors import InputError
 from nipals.base.result import Frozen
 from nipals.base.wording import count, listing
@@ -27,6 +27,7 @@ class Matrix(Frozen):
     was_vector: bool = False
     notes: tuple[str, ...] = ()
     source: Path | None = None
+    epsilon: Array | float = EPS  # of the type in which each column came; one number if they are alike
 
     @cached_property
     def column_names(self) -> tuple[str, ...]:
@@ -66,7 +67,8 @@ def as_matrix(table: Any, symbol: str) -> Matrix:
     was_vector = raw.ndim == 1
     raw = raw[:, None] if was_vector else raw
     origin = (table.notes, table.source) if isinstance(table, NamedArray) else ((), None)
-    matrix = Matrix(symbol, np.empty(raw.shape), _columns(table), _rows(table), was_vector, *origin)
+    labels = _columns(table), _rows(table)
+    matrix = Matrix(symbol, np.empty(raw.shape), *labels, was_vector, *origin, _epsilon(table, raw))
     matrix.values.setflags(write=True)
     if raw.dtype.kind in "fiub":
         matrix.values[...] = raw
@@ -128,6 +130,15 @@ def _cells(table: Any, symbol: str) -> np.ndarray[Any, Any]:
         raise InputError(f"{symbol} must be a table of numbers with rows and columns, not {found}")
     # In a list that mixes numbers and text numpy makes text of all, which would blame the wrong cell.
     return np.asarray(table, dtype=object) if raw.dtype.kind in "US" else raw
+
+
+def _epsilon(table: Any, raw: np.ndarray[Any, Any]) -> Array | float:
+    """float32's for a column that came in single precision or less, and float64's for any other."""
+    if not hasattr(table, "columns") or not hasattr(table, "dtypes"):
+        return EPS32 if raw.dtype.kind == "f" and raw.dtype.itemsize <= 4 else EPS
+    types = list(table.dtypes)
+    single = {t for t in set(types) if str(t).lower().startswith(("float32", "float16", "float["))}
+    return np.array([EPS32 if t in single else EPS for t in types]) if single else EPS
 
 
 def _columns(table: Any) -> Sequence[Any] | None:

@@ -102,10 +102,12 @@ def _by_passes(X: Array, sums: Moments, factor: Array, lengths: Array) -> Callab
 def _principal_components(E: Array, F: Array, x: Scaling, most: int) -> kernel.Solution:
     """From the SVD of E itself, which keeps the small components that E′E loses. Ties are not trusted."""
     left, sigma, right = np.linalg.svd(E, full_matrices=False)
-    noise = pcr_noise_level(x.size, norm(x.lengths), sum(E.shape))
+    noise = pcr_noise_level(norm(x.sizes(len(E))), norm(x.lengths), sum(E.shape))
     found = min(most, int((sigma > noise).sum()))
     sigma, following, W = sigma[:found], np.append(sigma, 0.0)[1 : found + 1], right[:found]
     trusted = ~tied(sigma, following, noise).any()
+    if x.uneven:  # one column may have set the level, or have swamped the SVD's small components
+        trusted &= found == most and (kernel.AMPLIFICATION * sigma > sigma[:1]).all()
     return kernel.Solution(W, W / sigma[:, None], W * sigma[:, None], left[:, :found].T @ F, found, trusted)
 
 

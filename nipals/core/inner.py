@@ -33,6 +33,7 @@ class Iteration:
     squarings: int
     gap: float  # (σ₁ − σ₂) ÷ σ₁
     tied: bool
+    settled: bool = True  # False if the last run of passes ended at its limit
 
     def weights(self, S: Array, index: int = -1) -> Array:
         iterate: Array = self.iterates[index]
@@ -59,7 +60,7 @@ def iterate(S: Array, start: Array, noise: float) -> Iteration | None:
     can_start = norm(w) > noise  # or else E′u = 0, and the first pass has nothing to normalise
     settled = can_start and (loop.run(v, "") or loop.run(unit(loop.high_power() @ loop.last), "squared"))
     if not (settled and loop.on_largest()):
-        loop.restart()
+        settled = loop.restart()
     is_tied = bool(tied(first, second, noise))
     events = tuple(loop.events)
     return Iteration(
@@ -70,6 +71,7 @@ def iterate(S: Array, start: Array, noise: float) -> Iteration | None:
         loop.squarings,
         loop.gap,
         is_tied,
+        settled,
     )
 
 
@@ -126,7 +128,7 @@ class _Loop:
         v = self.last
         return bool(1 - v @ self.M @ v <= TIE)
 
-    def restart(self) -> None:
+    def restart(self) -> bool:
         """Start again from the longest column of a high power, which cannot miss the leading vector."""
         power = self.high_power()
-        self.run(unit(power[:, power.diagonal().argmax()]), "restarted")
+        return self.run(unit(power[:, power.diagonal().argmax()]), "restarted")

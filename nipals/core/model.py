@@ -13,7 +13,7 @@ from nipals.base.matrix import as_new_rows
 from nipals.base.wording import count, listing
 from nipals.core.components import Components
 from nipals.core.data import Analysis, Data
-from nipals.core.scaling import Scaling
+from nipals.core.scaling import Scaling, constant_names, constant_note, standardized
 from nipals.core.settings import Settings
 
 _ALL_OF_IT = 1 - 1e-12  # a share of a sum of squares that leaves only rounding
@@ -91,8 +91,9 @@ class Model(Analysis):
 
     @cached_property
     def standardized_coef(self) -> Array:
-        """R·diag(b)·C′, which takes E₀ to the fitted F₀."""
-        return read_only(self._standardized(self.n_components))
+        """coef·sd(x) ÷ sd(y), whatever the scaling. If X and Y are both scaled, it is R·diag(b)·C′."""
+        parts = self.components
+        return read_only(standardized(parts.R.T * parts.b @ parts.C, self.x_scaling, self.y_scaling))
 
     @cached_property
     def fitted(self) -> Array:
@@ -153,8 +154,7 @@ class Model(Analysis):
     @property
     def constant_columns(self) -> tuple[str, ...]:
         """The names of the constant predictors, then of the constant responses."""
-        tables = ((self.data.x, self.x_scaling), (self.data.y, self.y_scaling))
-        return tuple(t.column_names[j] for t, scaling in tables for j in np.flatnonzero(scaling.constant))
+        return constant_names(self.data, self.x_scaling, self.y_scaling)
 
     @property
     def stop_reason(self) -> str | None:
@@ -175,10 +175,8 @@ class Model(Analysis):
     @property
     def notes(self) -> tuple[str, ...]:
         """What a reader of this model should know."""
-        notes = [*self.data.notes, *self.remarks, *self._cautions(stop=True)]
-        if constant := self.constant_columns:
-            notes.append(f"Constant, so given coefficient 0: {listing(constant, 50)}.")
-        return tuple(notes)
+        constant = constant_note(self.data, self.x_scaling, self.y_scaling)
+        return (*self.data.notes, *self.remarks, *self._cautions(stop=True), *constant)
 
     def coefficients(self, n_components: int) -> Array:
         """The coefficients, in the data's units, of the model with only the first `n_components`."""

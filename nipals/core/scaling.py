@@ -5,20 +5,21 @@ That division is exact, and it keeps the fourth powers in F′E·E′F far from 
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from nipals.base.arrays import CACHE, EPS, Array, Mask, blocks, norm
+from nipals.base.arrays import CACHE, Array, Mask, blocks, norm
 from nipals.base.errors import InputError
 from nipals.base.matrix import Matrix
 from nipals.base.result import Frozen
+from nipals.base.wording import listing
 from nipals.core.data import Data
 from nipals.core.moments import Moments, moments
+from nipals.core.rules import UNEVEN, constant_and_exact, table_size
 from nipals.core.settings import Settings
 
-CONSTANT = 4 * EPS  # a column is constant if its range is at most this times its largest magnitude
 _LARGEST = 1e300  # beyond this, sums over the rows overflow
 _SAFE_SPREAD = (1e-50, 1e50)
 _SAFE_OFFSET = 1e5  # a mean of more standard deviations than this has a rounding error that matters
@@ -34,11 +35,18 @@ class Scaling(Frozen):
     constant: Mask
     unit: float
     lengths: Array  # of the columns of E₀, in working units
-    size: float  # the Frobenius norm of the table scaled but not centred, in working units
+    size: float  # of the table scaled but not centred, in working units: see `rules.table_size`
+    exact: Mask | bool = False  # columns of whole numbers so far from 0 that only being exact lets them vary
+    uneven: bool = False  # whether a column was capped in `size`
 
     @property
     def mean(self) -> Array:
         return self.origin + self.remainder
+
+    def sizes(self, rows: int) -> Array:
+        """Each column's length, scaled but not centred, in working units. It sets the rounding error."""
+        offsets = np.where(self.constant | self.exact, 0.0, self.mean) / self.scale / self.unit
+        return np.asarray(np.hypot(self.lengths, rows**0.5 * offsets))
 
     def apply(self, values: Array, unit: float = 1.0) -> Array:
         """E₀, or new rows on its scale."""
@@ -84,6 +92,11 @@ class Centred(NamedTuple):
     offset: Array
 
 
+def standardized(coef: Array, x: Scaling, y: Scaling) -> Array:
+    """coef·sd(x) ÷ sd(y), from coefficients in working units. It is 0 for a constant response."""
+    return coef * x.lengths[:, None] / np.where(y.lengths > 0, y.lengths, np.inf)
+
+
 def survey(table: Matrix, scaled: bool, ddof: int, sums: Moments | None = None) -> Survey:
     """Measure a table, from its moments if they are at hand. NaN and infinity are refused."""
     X = table.values
@@ -96,12 +109,14 @@ def survey(table: Matrix, scaled: bool, ddof: int, sums: Moments | None = None) 
     )
     power, constant = np.ones(p), np.zeros(p, dtype=bool)
     varies: Any = True
+    exact: Any = False
     if delicate.any():
-        power[delicate], constant[delicate] = _magnitudes(table, X[:, delicate])
+        columns, exact = X[:, delicate], np.zeros(p, dtype=bool)
+        power[delicate] = _magnitudes(table, columns)
+        epsilon = np.broadcast_to(table.epsilon, p)[delicate]
+        constant[delicate], exact[delicate] = constant_and_exact(columns, epsilon)
         offset, remainder, squares, varies = origin.copy(), remainder.copy(), squares.copy(), ~constant
-        offset[delicate], remainder[delicate], squares[delicate], *_ = moments(
-            X[:, delicate] / power[delicate]
-        )
+        offset[delicate], remainder[delicate], squares[delicate], *_ = moments(columns / power[delicate])
         squares[constant] = 0.0
         origin, remainder, spread = offset * power, remainder * power, np.sqrt(squares) * power
     scale = spread / math.sqrt(n - ddof) + constant if scaled else np.ones(p)
@@ -110,7 +125,9 @@ def survey(table: Matrix, scaled: bool, ddof: int, sums: Moments | None = None) 
     factor = np.divide(power, scale * unit, out=np.zeros(p), where=varies)
     lengths /= unit
     size = math.hypot(norm(lengths), math.sqrt(n) * norm(offset * factor))
-    scaling = Scaling(origin, remainder, scale, constant, unit, lengths, size)
+    scaling = Scaling(origin, remainder, scale, constant, unit, lengths, size, exact)
+    if varies is not True or size > UNEVEN * lengths.min():
+        scaling = _with_capped_size(scaling, n)
     return Survey(scaling, factor, squares, offset, delicate, power)
 
 
@@ -132,12 +149,29 @@ def scalings(data: Data, settings: Settings) -> tuple[Scaling, Scaling]:
     return x.scaling, y.scaling
 
 
-def _magnitudes(table: Matrix, columns: Array) -> tuple[Array, Mask]:
-    """For columns that need care: a power of two near each one's size, and whether it is constant."""
-    low, high = columns.min(axis=0), columns.max(axis=0)
-    peak = np.maximum(-low, high)
+def constant_names(data: Data, x: Scaling, y: Scaling) -> tuple[str, ...]:
+    """The names of the constant predictors, then of the constant responses."""
+    tables = ((data.x, x), (data.y, y))
+    return tuple(table.column_names[j] for table, scaling in tables for j in np.flatnonzero(scaling.constant))
+
+
+def constant_note(data: Data, x: Scaling, y: Scaling, quantity: str = "coefficient") -> list[str]:
+    """The note that names the constant columns, if there are any."""
+    names = constant_names(data, x, y)
+    return [f"Constant, so given {quantity} 0: {listing(names, 50)}."] if names else []
+
+
+def _with_capped_size(scaling: Scaling, rows: int) -> Scaling:
+    sizes = scaling.sizes(rows)
+    uneven = bool(sizes.max() > UNEVEN * sizes.min(where=sizes > 0, initial=np.inf))
+    return replace(scaling, size=float(table_size(sizes)), uneven=uneven)
+
+
+def _magnitudes(table: Matrix, columns: Array) -> Array:
+    """For columns that need care: a power of two near each one's size."""
+    peak = abs(columns).max(axis=0)
     if not (peak <= _LARGEST).all():
         table.require_finite('; pass missing="drop" to leave those rows out')
         i, j = np.argwhere(abs(table.values) > _LARGEST)[0]
         raise InputError(f"{table.cell(i, j)} is {table.values[i, j]:g}; the limit is ±{_LARGEST:g}")
-    return np.ldexp(0.5, np.frexp(peak)[1]), high - low <= CONSTANT * peak
+    return np.asarray(np.ldexp(0.5, np.frexp(peak)[1]))

@@ -6,7 +6,15 @@ from nipals.base.arrays import CACHE, EPS, Array, blocks, norm
 from nipals.core import equations
 from nipals.core.components import Components
 from nipals.core.inner import Iteration, iterate, single_pass
-from nipals.core.rules import NOISE, leading_sign, most_components, noise_level, pcr_noise_level
+from nipals.core.rules import (
+    NOISE,
+    UNEVEN,
+    leading_sign,
+    most_components,
+    noise_level,
+    pcr_noise_level,
+    score_noise_level,
+)
 from nipals.core.scaling import Scaling
 from nipals.core.settings import Method
 
@@ -28,6 +36,8 @@ def extract(
         if loop is None:
             break
         w, t, c, u = equations.from_weights(E, F, loop.weights(S))
+        if x.uneven and only_rounding(E, w, w - (P[:k] @ w) @ R[:k], x):
+            break
         if method == "pcr" and abs(equations.slope(t, u)) <= NOISE * y.size:  # t says nothing about Y
             sign = leading_sign(w)
             c = sign * np.eye(m)[0]
@@ -52,8 +62,13 @@ def extract(
 def stop_level(method: Method, x: Scaling, y: Scaling, e_norm: float, F: Array) -> float:
     """The singular value of `driver` at or below which nothing is left to extract."""
     if method == "pcr":
-        return float(pcr_noise_level(x.size, norm(x.lengths), len(F) + len(x.lengths)))
+        return float(pcr_noise_level(x.size, min(norm(x.lengths), x.size), len(F) + len(x.lengths)))
     return float(noise_level(x.size, y.size, e_norm, norm(F)))
+
+
+def only_rounding(E: Array, w: Array, r: Array, x: Scaling) -> bool:
+    """Whether the score Ew, which is E₀r, is no more than the rounding error of the columns in it."""
+    return norm(E @ w) <= score_noise_level(x.sizes(len(E)), x.lengths, w, r, sum(E.shape))
 
 
 def driver(E: Array, F: Array, method: Method) -> Array:
@@ -66,12 +81,20 @@ def deflate(E: Array, F: Array, t: Array, p: Array, b: float, c: Array) -> None:
     for rows in blocks(len(E), E.shape[1], CACHE):
         E[rows] -= equations.outer(t[rows], p)
     F[...] = equations.deflate_y(F, b, t, c)
+    _clear_spent_giants(E, abs(p))
+
+
+def _clear_spent_giants(E: Array, taken: Array) -> None:
+    """Zero the rounding error that is all that remains of a huge column, or it would outweigh the others."""
+    giants = np.flatnonzero(taken > UNEVEN**2 * taken.min(where=taken > 0, initial=np.inf))
+    if len(giants):
+        left = np.linalg.norm(E[:, giants], axis=0)
+        E[:, giants[left <= NOISE * len(E) ** 0.5 * taken[giants]]] = 0.0
 
 
 def spent_length(x: Scaling, rows: int) -> Array:
     """For each column of E, in working units, the length that is only the rounding error of deflation."""
-    offsets = np.where(x.constant, 0.0, x.mean) / x.scale / x.unit
-    return np.asarray(16 * EPS * np.hypot(x.lengths, rows**0.5 * offsets))
+    return 16 * EPS * x.sizes(rows)
 
 
 def _inner_loop(E: Array, S: Array, x: Scaling, method: Method, noise: float) -> Iteration | None:

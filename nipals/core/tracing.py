@@ -100,6 +100,11 @@ class Step(Frozen):
         return read_only(self.iteration.changes.view())
 
     @property
+    def settled(self) -> bool:
+        """Whether the loop ended because nothing moved, and not at its limit of passes."""
+        return self.iteration.settled
+
+    @property
     def squared(self) -> bool:
         """Whether the loop was too slow, and went on by squaring its matrix."""
         return "squared" in self.iteration.events
@@ -117,10 +122,11 @@ class Step(Frozen):
     def convergence(self) -> str:
         """How the inner loop ended, in words."""
         passes = len(self.passes)
-        parts = [f"settled in {passes} pass{'' if passes == 1 else 'es'}"]
+        ending = "settled in" if self.settled else "stopped at the limit, still moving after"
+        parts = [f"{ending} {passes} pass{'' if passes == 1 else 'es'}"]
         if self.squared:
             parts.append(f"with {count(self.iteration.squarings, 'squaring')} after pass 100")
-        if self.restarted:
+        if self.restarted and self.settled:
             parts.append("restarted because the start missed the largest singular value")
         if not self.unique:
             parts.append("not unique (tied singular values)")

@@ -5,10 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from nipals.base.arrays import EPS
 from nipals.base.errors import InputError
 from nipals.base.version import __version__
 from nipals.core.data import Data
-from nipals.core.scaling import CONSTANT, Scaling
+from nipals.core.rules import constant_range
+from nipals.core.scaling import Scaling
 from nipals.core.settings import Settings
 from nipals.reading.options import SCALES
 from nipals.reading.saved import FORMAT
@@ -217,7 +219,8 @@ def _column_statistics(sheet: Sheet, left: int, raw: Block, scaling: Scaling, di
     rest = row(1, "rest", [call("AVERAGE", d) for d in deviations], scaling.remainder, styles.ERROR)
     ends = [(call("MAX", column), call("MIN", column)) for column in columns]
     tests = [
-        call("IF", (high - low).exceeds(CONSTANT * call("MAX", high, 0 - low)), 1, 0) for high, low in ends
+        call("IF", (high - low).exceeds(constant_range(EPS) * call("MAX", high, 0 - low)), 1, 0)
+        for high, low in ends
     ]
     varies = row(2, "varies", tests, 1.0 - scaling.constant, styles.INTEGER)
     if not divisor:

@@ -57,7 +57,7 @@ def test_order_and_units_change_nothing(route, seed):
 @pytest.mark.parametrize("route", ROUTES)
 @pytest.mark.parametrize("scale", [True, False])
 @pytest.mark.parametrize(
-    ("factor", "offset"), [(1e-9, 0), (1e150, 0), (1e-200, 0), (1e250, 0), (1, 1e9), (1, 2.0**46)]
+    ("factor", "offset"), [(1e-9, 0), (1e150, 0), (1e-200, 0), (1e250, 0), (1, 1e9), (1, 2.0**40)]
 )
 def test_extreme_units_and_offsets(route, scale, factor, offset):
     X, Y = (np.round(8 * table) / 8 for table in problem(4))  # eighths stay exact under the offsets

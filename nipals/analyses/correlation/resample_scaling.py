@@ -16,7 +16,8 @@ from nipals.analyses.correlation.svd import Side
 from nipals.base.arrays import TINY, Array, Indices, Mask
 from nipals.base.matrix import Matrix
 from nipals.base.progress import progress
-from nipals.core.scaling import CONSTANT, survey
+from nipals.core.rules import constant_range
+from nipals.core.scaling import survey
 
 _CANCELLATION = 1e-3  # centring may leave as little as this share of a sum of squares
 _UNDERFLOW = 1e-200
@@ -44,7 +45,8 @@ class Resampled:
         self.values /= divisor
         self.squares = np.square(self.values)
         np.maximum(self.squares, TINY, out=self.squares, where=differs)  # so that only a constant sums to 0
-        self.least = self.n * (2 * CONSTANT * median / divisor) ** 2 + _UNDERFLOW
+        self.epsilon = np.broadcast_to(side.table.epsilon, self.width)
+        self.least = self.n * (2 * constant_range(self.epsilon) * median / divisor) ** 2 + _UNDERFLOW
 
     def latent(self, saliences: Array, counts: Array) -> Array:
         """E*·saliences, with each row times its count: n × dimensions × resamples."""
@@ -95,7 +97,8 @@ class Resampled:
             chosen = np.flatnonzero(moments.doubtful[:, b])
             rows = np.repeat(np.arange(self.n), counts[:, b].astype(np.intp))
             drawn = side.table.values[:, columns][np.ix_(rows, chosen)]
-            scaling = survey(Matrix(side.table.symbol, drawn), side.scaled, 1).scaling
+            resample = Matrix(side.table.symbol, drawn, epsilon=self.epsilon[columns][chosen])
+            scaling = survey(resample, side.scaled, 1).scaling
             exact = np.zeros(drawn.shape)
             exact[rows] = scaling.apply(drawn, side.scaling.unit)
             yield b, chosen, exact

@@ -16,6 +16,7 @@ from nipals.base.arrays import Array, Mask, read_only
 from nipals.base.wording import count, listing
 from nipals.core.data import Analysis, Data
 from nipals.core.rules import most_components
+from nipals.core.scaling import constant_names, constant_note
 from nipals.core.settings import Settings
 
 if TYPE_CHECKING:
@@ -187,8 +188,7 @@ class Correlation(Analysis):
 
     @property
     def constant_columns(self) -> tuple[str, ...]:
-        sides = (self.x, self.y)
-        return tuple(s.table.column_names[j] for s in sides for j in np.flatnonzero(s.scaling.constant))
+        return constant_names(self.data, self.x.scaling, self.y.scaling)
 
     @property
     def stop_reason(self) -> str | None:
@@ -217,8 +217,7 @@ class Correlation(Analysis):
     def notes(self) -> tuple[str, ...]:
         """What a reader of this result should know."""
         notes = list(dict.fromkeys([*self.data.notes, *self._stop_note(), *self.cautions]))
-        if constant := self.constant_columns:
-            notes.append(f"Constant, so given salience 0: {listing(constant, 50)}.")
+        notes += constant_note(self.data, self.x.scaling, self.y.scaling, "salience")
         if self.rank and not 0 < self.inertia < math.inf:
             notes.append("In these units the eigenvalues are beyond floating point; their shares are right.")
         return tuple(notes)

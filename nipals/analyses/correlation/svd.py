@@ -7,7 +7,7 @@ import numpy as np
 from nipals.base.arrays import Array, Mask, norm
 from nipals.base.matrix import Matrix
 from nipals.base.result import Frozen
-from nipals.core.rules import leading_sign, most_components, noise_level, tied
+from nipals.core.rules import NOISE, leading_sign, most_components, noise_level, tied
 from nipals.core.scaling import Scaling
 
 
@@ -48,6 +48,12 @@ def svd_of_product(E: Array, F: Array) -> tuple[Array, Array, Array]:
     return U, sigma, Vt @ basis.T
 
 
+def _own_noise(E: Array, F: Array, U: Array, V: Array, x: Scaling, y: Scaling) -> Array:
+    """Each dimension's rounding error, in which a column counts by its salience."""
+    parts = x.sizes(len(E))[:, None] * U, y.sizes(len(F))[:, None] * V, E @ U, F @ V
+    return np.asarray(noise_level(*(np.linalg.norm(part, axis=0) for part in parts)))
+
+
 def decompose(E: Array, F: Array, x: Scaling, y: Scaling) -> tuple[Array, Spectrum, Array]:
     """U, σ and V, with the stop rule and the sign rule of NIPALS applied to each dimension."""
     n, p, m = len(E), E.shape[1], F.shape[1]
@@ -55,6 +61,11 @@ def decompose(E: Array, F: Array, x: Scaling, y: Scaling) -> tuple[Array, Spectr
     noise = float(noise_level(x.size, y.size, norm(x.lengths), norm(y.lengths)))
     varying = min(p - x.constant.sum(), m - y.constant.sum())
     rank = min(int((sigma > noise).sum()), int(most_components(n, varying)))
+    if x.uneven or y.uneven:
+        real = sigma[:rank] > _own_noise(E, F, U[:, :rank], Vt[:rank].T, x, y) + NOISE * sigma[0]
+        if not real.all():
+            rank = int(real.argmin())
+            noise = float(sigma[rank])
     signs = leading_sign(Vt[:rank])
     U, V = U[:, :rank] * signs, Vt[:rank].T * signs
     U[x.constant], V[y.constant] = 0.0, 0.0

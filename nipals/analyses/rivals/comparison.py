@@ -16,9 +16,10 @@ from nipals.analyses.validation.scoring import Validated, score
 from nipals.base.arrays import TINY, Array, read_only
 from nipals.base.errors import InputError
 from nipals.base.progress import progress
-from nipals.base.wording import count, listing
+from nipals.base.wording import count
 from nipals.core.data import Data, Missing, pair
 from nipals.core.fast import fit_data
+from nipals.core.scaling import constant_note, standardized
 from nipals.core.settings import Method, Scale, Settings
 
 METHODS = ("ols", "subset", "ridge", "lasso", "pcr", "pls")
@@ -119,15 +120,15 @@ def compare(
         training, coefficients, chosen[fold] = _tune(data.take(rows), settings, partition.within(rows))
         predictions[held] = training.predict(data.X[held], coefficients).swapaxes(0, 1)
     x, y = final.training.x, final.training.y
-    standardized = final.coefficients * (y.unit / x.unit)
+    working = final.coefficients
     varying, fewest = int((~x.constant).sum()), partition.fewest_training_rows
     if varying >= fewest:
         predictions[:, 0] = np.nan
     if varying >= n:
-        standardized[0] = np.nan
-    coef = standardized * y.scale / x.scale[:, None]
+        working[0] = np.nan
+    coef = working * (y.unit / x.unit) * y.scale / x.scale[:, None]
     errors, remarks = score(predictions, data.Y, y, partition), _remarks(data, final.training, fewest)
-    fitted = (final.settings, chosen, coef, y.mean - x.mean @ coef, standardized)
+    fitted = (final.settings, chosen, coef, y.mean - x.mean @ coef, standardized(working, x, y))
     return Comparison(data, settings, partition, predictions.swapaxes(0, 1), errors, *fitted, remarks)
 
 
@@ -162,13 +163,13 @@ def _tune(data: Data, settings: Settings, folds: Folds) -> _Tuned:
     for method in _PROJECTIONS:
         options = Settings(method, settings.scale)
         model = fit_data(data, options, validate_data(data, options, folds, None).best)
-        picks.append((model.standardized_coef * (training.x.unit / training.y.unit), model.n_components))
+        parts = model.components
+        picks.append((parts.R.T * parts.b @ parts.C, model.n_components))
     return _Tuned(training, *map(np.array, zip(*picks, strict=True)))
 
 
 def _remarks(data: Data, training: Training, fewest: int) -> tuple[str, ...]:
-    constant = [data.x_names[j] for j in np.flatnonzero(training.x.constant)]
-    p, remarks = data.shape[1] - len(constant), []
+    p, remarks = int((~training.x.constant).sum()), []
     if p >= fewest:
         remarks.append(
             f"OLS is not determined, and is not ranked: {count(p, 'predictor')} and an intercept need more "
@@ -180,6 +181,4 @@ def _remarks(data: Data, training: Training, fewest: int) -> tuple[str, ...]:
         remarks.append(
             f"With more than {MOST_EXACT} predictors, forward selection stands in for best subset."
         )
-    if constant:
-        remarks.append(f"Constant, so given coefficient 0: {listing(constant, 50)}.")
-    return tuple(remarks)
+    return (*remarks, *constant_note(data, training.x, training.y))

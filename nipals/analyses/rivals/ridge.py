@@ -56,7 +56,11 @@ def least_squares(training: Training) -> tuple[Array, int]:
     factor = training.to_unit_length
     U, s, Vt = np.linalg.svd(training.E * factor, full_matrices=False)
     sums = pcr_noise_level(0.0, norm(s), training.rows + len(factor))  # the rounding of sums over the rows
-    kept = s > norm(spent_length(training.x, training.rows) * factor) + sums
+    spent = spent_length(training.x, training.rows) * factor
+    own = len(spent) ** 0.5 * np.linalg.norm(
+        Vt * spent, axis=1
+    )  # a column's error counts where it has weight
+    kept = s > np.minimum(own, norm(spent)) + sums
     return factor[:, None] * (Vt[kept].T / s[kept]) @ (U[:, kept].T @ training.F), int(kept.sum())
 
 

@@ -17,7 +17,7 @@ from nipals.core.data import Data, Missing, pair
 from nipals.core.fast import fit_data
 from nipals.core.model import Model
 from nipals.core.rules import most_components
-from nipals.core.scaling import centre, survey
+from nipals.core.scaling import centre, constant_note, scalings, standardized, survey
 from nipals.core.settings import Method, Scale, Settings
 
 # The components tried first, when no number is given. PCR's ignore Y, so a late one may matter most.
@@ -53,14 +53,18 @@ class CrossValidation(Validated):
     @cached_property
     def coefficient_path(self) -> Array:
         """(A+1)×p×m: the standardised coefficients of all rows' model, for each number of components."""
-        model = self._longest
+        model, parts = self._longest, self._longest.components
         path = np.zeros((self.n_components + 1, *model.coef.shape))
-        path[1 : model.n_components + 1] = model.R.T[:, :, None] * (model.C * model.b).T[:, None, :]
-        return read_only(path.cumsum(axis=0))
+        path[1 : model.n_components + 1] = parts.R[:, :, None] * (parts.b[:, None] * parts.C)[:, None, :]
+        return read_only(standardized(path.cumsum(axis=0), model.x_scaling, model.y_scaling))
 
     @property
     def notes(self) -> tuple[str, ...]:
-        return (*self.data.notes, *self.cautions)
+        return (
+            *self.data.notes,
+            *self.cautions,
+            *constant_note(self.data, *scalings(self.data, self.settings)),
+        )
 
     @property
     def cautions(self) -> list[str]:

@@ -16,8 +16,8 @@ from nipals.base.progress import progress
 from nipals.core import kernel
 from nipals.core.data import Data
 from nipals.core.fast import fit_data, leading_eigenpairs, wide_axes
-from nipals.core.rules import most_components
-from nipals.core.scaling import CONSTANT, Centred, Survey, centre
+from nipals.core.rules import constant_range, most_components, table_size
+from nipals.core.scaling import Centred, Survey, centre
 from nipals.core.settings import Settings
 
 _LEAST_LEFT = 1e-2  # of a column's sum of squares, for a subtraction to be trusted
@@ -62,6 +62,7 @@ class _Whole:
     ) -> None:
         self.x, self.y, self.settings, self.folds, self.wanted = x, y, settings, folds, wanted
         n, p, _ = self.shape = data.shape
+        self.x_epsilon, self.y_epsilon = data.x.epsilon, data.y.epsilon
         self._table, self._origin = data.X, x.scaling.origin
         if x.delicate.any():
             self._table, self._origin = centre(data.x, settings.scale_x, settings.ddof).values, np.zeros(p)
@@ -112,6 +113,7 @@ class _Training:
     def __init__(
         self,
         table: Survey | Centred,
+        epsilon: Array | float,
         n: int,
         scaled: bool,
         count: Array,
@@ -124,7 +126,8 @@ class _Training:
         about_zero = table.squares + sums**2 / n
         squares = about_zero - held[1] - count * self.mean**2
         varies = table.factor > 0
-        least = _LEAST_LEFT * about_zero + n * (CONSTANT * table.offset) ** 2  # or it may be constant here
+        # With less than this left, digits are lost, or the column may be constant in this fold.
+        least = _LEAST_LEFT * about_zero + n * (constant_range(epsilon) * table.offset) ** 2
         lost = squares <= least
         self.sound = np.asarray(~(lost & varies).any(axis=1))
         squares[lost] = 1.0
@@ -133,6 +136,8 @@ class _Training:
         self.error_weights = about_zero * weights
         self.squares = np.vecdot(squares, weights)
         self.size = np.sqrt(self.squares + count[:, 0] * np.vecdot((table.offset + self.shift) ** 2, weights))
+        if table.scaling.uneven:
+            self.size = table_size(np.sqrt((squares + count * (table.offset + self.shift) ** 2) * weights))
 
 
 class _Batch:
@@ -162,6 +167,7 @@ class _Batch:
         self.cross = self.held_cross.sum(axis=0) if self.is_every_fold else whole.cross
         self.x = _Training(
             whole.x,
+            whole.x_epsilon,
             whole.shape[0],
             settings.scale_x,
             count,
@@ -170,7 +176,9 @@ class _Batch:
         )
         F = F[..., :-1]
         held = np.ones(len(position)) @ F, np.einsum("fij,fij->fj", F, F)
-        self.y = _Training(whole.y, whole.shape[0], settings.scale_y, count, whole.y_sums, held)
+        self.y = _Training(
+            whole.y, whole.y_epsilon, whole.shape[0], settings.scale_y, count, whole.y_sums, held
+        )
 
     def predict(self, predictions: Array) -> Mask:
         """Fill in the held-out rows of `predictions`, and say which folds can be trusted."""
