@@ -8,7 +8,8 @@ from nipals.analyses.fitting import fit
 from nipals.cli.cv import add_fold_arguments, load_with_folds
 from nipals.cli.inputs import add_data_arguments, load_new_rows
 from nipals.cli.output import add_output_arguments, add_residuals_argument, print_json, save_files
-from nipals.display.document import Table, numbered, record
+from nipals.display.document import Table, numbered
+from nipals.display.loading import record_of
 from nipals.display.render import table_text
 
 EXAMPLE = "nipals fit --example linnerud -n 2"
@@ -34,7 +35,7 @@ def run(args: Namespace) -> int:
     save_files(model, args, residuals=not args.no_residuals)
     if args.json:
         print_json(
-            dict(record(model))
+            dict(record_of(model))
             | ({"predictions": table.values, "predicted_rows": table.rows} if table else {})
         )
     else:

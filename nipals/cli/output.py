@@ -9,7 +9,7 @@ from typing import Any
 
 from nipals.base.result import Result
 from nipals.cli.console import note
-from nipals.display.document import record
+from nipals.display.loading import record_of
 from nipals.display.render import plain
 
 
@@ -81,6 +81,6 @@ def emit(result: Result, args: Namespace, **workbook_options: Any) -> None:
     """Write the files, then print. In that order, a closed pipe cannot cost a file."""
     save_files(result, args, **workbook_options)
     if args.json:
-        print_json(record(result))
+        print_json(record_of(result))
     else:
         print(result)

@@ -7,7 +7,7 @@ from nipals.checks.tools import TOOLS
 from nipals.cli.inputs import add_data_arguments, load
 from nipals.cli.output import add_output_arguments, add_residuals_argument, print_json, save_files
 from nipals.core.tracing import trace
-from nipals.display.document import record
+from nipals.display.loading import record_of
 
 EXAMPLE = "nipals trace --example wine -o wine.xlsx"
 
@@ -37,7 +37,7 @@ def run(args: Namespace) -> int:
     explanation = result.explain(args.explain) if args.explain else None
     save_files(result, args, residuals=not args.no_residuals, convention=args.convention)
     if args.json:
-        print_json(dict(record(result)) | ({"convention": record(conversion)} if conversion else {}))
+        print_json(dict(record_of(result)) | ({"convention": record_of(conversion)} if conversion else {}))
     else:
         print(explanation or result)
         if conversion:

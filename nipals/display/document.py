@@ -1,17 +1,14 @@
-"""How a result is shown: its tables and charts, described once for text, HTML, matplotlib and workbooks.
-
-Each module of this package registers `describe` (tables and charts) and `record` (JSON) for its results.
-"""
+"""How a result is shown: its tables and charts, described once for text, HTML, matplotlib and workbooks."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import singledispatch
 from itertools import cycle
 from typing import Any, Literal, NoReturn
 
 import numpy as np
 
 from nipals.base.errors import InputError
-from nipals.display.dispatch import Dispatcher
 
 
 @dataclass(frozen=True)
@@ -116,25 +113,21 @@ def numbered(count: int, prefix: str = "", start: int = 1) -> list[str]:
     return [f"{prefix}{k}" for k in range(start, start + count)]
 
 
+@singledispatch
+def describe(result: Any) -> Document:
+    """A result's tables and charts. Call `loading.document_of`, which first imports the result's view."""
+    _refuse(result)
+
+
+@singledispatch
+def record(result: Any) -> Mapping[str, Any]:
+    """A result's attributes by name, for JSON. Call `loading.record_of`, likewise."""
+    _refuse(result)
+
+
 def _refuse(result: Any) -> NoReturn:
     advice = "; pass its model_" if hasattr(result, "model_") else ""
     raise InputError(f"expected a result of this package, not {type(result).__name__}{advice}")
-
-
-_VIEWS = {
-    "Comparison": "comparison",
-    "Conformance": "conformance",
-    "Conversion": "convention",
-    "Correlation": "correlation",
-    "CrossValidation": "validation",
-    "Marking": "marking",
-    "Model": "model",
-    "Report": "report",
-    "Summary": "marking",
-    "Trace": "trace",
-}
-describe = Dispatcher[Document](_refuse, "nipals.display", _VIEWS)  # a result's tables and charts
-record = Dispatcher[Mapping[str, Any]](_refuse, "nipals.display", _VIEWS)  # its attributes by name, for JSON
 
 
 def attributes(result: Any, names: str) -> dict[str, Any]:

@@ -10,8 +10,9 @@ import numpy as np
 
 from nipals.base.errors import InputError
 from nipals.base.files import check_output, replacing
-from nipals.display.document import Chart, Document, Series, colours, describe
+from nipals.display.document import Chart, Document, Series, colours
 from nipals.display.extras import require
+from nipals.display.loading import document_of
 from nipals.display.render import printable
 
 if TYPE_CHECKING:
@@ -47,7 +48,7 @@ def check_image(path: Path, inputs: Sequence[Path] = ()) -> None:
 
 
 def _draw(new_figure: Any, result: Any, keys: str | Sequence[str] | None) -> "Figure":
-    document = describe(result)
+    document = document_of(result)
     available = {chart.key: chart for chart in document.charts}
     if not available:
         raise InputError(f"there is nothing to plot for {result!r}")

@@ -11,14 +11,15 @@ import numpy as np
 
 from nipals.base.errors import InputError
 from nipals.base.wording import count
-from nipals.display.document import Table, describe, record
+from nipals.display.document import Table
 from nipals.display.extras import require
+from nipals.display.loading import document_of, record_of
 
 _MOST_ROWS, _MOST_COLUMNS, _WIDTH = 30, 14, 110
 
 
 def as_text(result: Any) -> str:
-    document = describe(result)
+    document = document_of(result)
     width = max((len(label) for label, _ in document.facts), default=0)
     facts = [_wrap(text, f"{label + ':':<{width + 2}}") for label, text in document.facts]
     parts = ["\n".join([printable(document.title), *facts])]
@@ -32,7 +33,7 @@ def table_text(table: Table) -> str:
 
 
 def as_html(result: Any) -> str:
-    document = describe(result)
+    document = document_of(result)
     parts = [f"<h4>{html.escape(document.title)}</h4>"]
     facts = [f"<b>{html.escape(label)}:</b> {html.escape(text)}" for label, text in document.facts]
     parts.append(f"<p>{'<br>'.join(facts)}</p>")
@@ -45,7 +46,7 @@ def as_html(result: Any) -> str:
 
 
 def as_dict(result: Any) -> dict[str, Any]:
-    return {key: plain(value) for key, value in record(result).items()}
+    return {key: plain(value) for key, value in record_of(result).items()}
 
 
 def as_frames(result: Any, library: str) -> dict[str, Any]:
@@ -53,7 +54,7 @@ def as_frames(result: Any, library: str) -> dict[str, Any]:
         raise InputError(f"library must be 'pandas' or 'polars', not {library!r}")
     module = require(library, f"to_frames({library!r})")
     frames = {}
-    for table in describe(result).tables:
+    for table in document_of(result).tables:
         if library == "pandas":
             index = module.Index(list(table.rows), name=table.corner)
             frames[table.key] = module.DataFrame(table.values, index, list(table.columns), copy=True)

@@ -10,9 +10,9 @@ from nipals.analyses.correlation.result import Correlation
 from nipals.base.arrays import TINY
 from nipals.base.wording import count
 from nipals.core import equations
-from nipals.display.correlation import CLEARLY
-from nipals.display.correlation_charts import group_order
 from nipals.display.document import Document
+from nipals.display.views.correlation import CLEARLY
+from nipals.display.views.correlation_charts import group_order
 from nipals.workbook import data_sheets, spectral, styles
 from nipals.workbook.audit.component import rounding_level
 from nipals.workbook.audit.proof import check_table

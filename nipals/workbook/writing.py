@@ -6,10 +6,18 @@ from typing import Any
 
 import numpy as np
 
+from nipals.display.loading import import_for
 from nipals.workbook.layouts import lay_out
 from nipals.workbook.options import Mode, Options
 from nipals.workbook.overwriting import check_destination
 from nipals.workbook.xlsx import save
+
+_LAYOUTS = {  # the modules that register with `lay_out`
+    "Correlation": "correlation",
+    "Marking": "worksheet.marked",
+    "Model": "audit.layout",
+    "Trace": "audit.layout",
+}
 
 
 def write_workbook(
@@ -30,6 +38,7 @@ def write_workbook(
     """
     path, inputs = Path(path), getattr(getattr(result, "data", None), "sources", ())
     check_destination(path, inputs, force)
+    import_for(result, "nipals.workbook", _LAYOUTS)
     with np.errstate(all="ignore"):  # formulas may divide by zero, and then catch the error
         book = lay_out(result, Options(mode, residuals, convention))
     save(book, path, inputs, force)

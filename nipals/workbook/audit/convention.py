@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from nipals.checks.conventions import FAMILIES
 from nipals.checks.tools import Conversion, convert
 from nipals.core.tracing import Trace
-from nipals.display.document import describe
+from nipals.display.loading import document_of
 from nipals.workbook.audit.component import Component
 from nipals.workbook.audit.model import Placer
 from nipals.workbook.book import Book
@@ -15,7 +15,7 @@ from nipals.workbook.tables import place_facts
 
 def convention_sheet(book: Book, trace: Trace, parts: Sequence[Component], name: str) -> None:
     conversion = convert(trace.model, name)
-    document = describe(conversion)
+    document = document_of(conversion)
     sheet = book.sheet("Convention", document.title)
     place_facts(sheet, document.facts, document.notes)
     put = Placer(sheet, document)

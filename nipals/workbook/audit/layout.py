@@ -6,9 +6,9 @@ from dataclasses import replace
 from nipals.core.model import Model
 from nipals.core.tracing import Trace, trace_data
 from nipals.display.document import Document
-from nipals.display.model import describe_model
-from nipals.display.report import findings_table
-from nipals.display.trace import convergence
+from nipals.display.views.model import describe_model
+from nipals.display.views.report import findings_table
+from nipals.display.views.trace import convergence
 from nipals.workbook import spectral, styles
 from nipals.workbook.audit import model as model_sheets
 from nipals.workbook.audit import proof, size, status

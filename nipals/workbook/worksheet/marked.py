@@ -9,7 +9,7 @@ from nipals.base.errors import InputError
 from nipals.checks.hand.dialects import Reading, dialect
 from nipals.checks.hand.names import Name, parse
 from nipals.checks.hand.result import Cell, Mark, Marking
-from nipals.display.marking import describe_marking
+from nipals.display.views.marking import describe_marking
 from nipals.workbook import styles
 from nipals.workbook.book import Block, Book, Sheet
 from nipals.workbook.layouts import lay_out

@@ -8,8 +8,8 @@ import numpy as np
 from nipals.analyses.rivals.comparison import LEVEL, Comparison
 from nipals.base.wording import count, listing
 from nipals.display.document import Chart, Column, Document, Series, Table, attributes, describe, record
-from nipals.display.model import MOST_SERIES
-from nipals.display.validation import (
+from nipals.display.views.model import MOST_SERIES
+from nipals.display.views.validation import (
     POOLING,
     headline,
     held_out_tables,

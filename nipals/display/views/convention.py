@@ -8,7 +8,7 @@ import numpy as np
 from nipals.checks.conventions import FAMILIES
 from nipals.checks.tools import Conversion
 from nipals.display.document import Document, Table, describe, numbered, record
-from nipals.display.model import matrix_labels
+from nipals.display.views.model import matrix_labels
 
 
 @describe.register

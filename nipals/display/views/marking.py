@@ -7,7 +7,7 @@ from typing import Any
 from nipals.base.wording import count, listing
 from nipals.checks.hand.result import Marking, Summary
 from nipals.display.document import Document, Table, attributes, describe, record
-from nipals.display.report import report_record
+from nipals.display.views.report import report_record
 
 _STATUSES = ("passed", "failed", "carried", "skipped")
 

@@ -1,4 +1,4 @@
-"""The charts of PLS correlation. They draw on the tables of `nipals.display.correlation`, by key."""
+"""The charts of PLS correlation. They draw on the tables of `nipals.display.views.correlation`, by key."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace

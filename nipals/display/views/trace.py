@@ -10,8 +10,8 @@ from nipals.base.arrays import EPS
 from nipals.checks.report import Report
 from nipals.core.tracing import Step, Trace
 from nipals.display.document import Chart, Column, Document, Series, Table, attributes, describe, record
-from nipals.display.model import MOST_SERIES, describe_model, model_record
-from nipals.display.report import findings_table, report_record
+from nipals.display.views.model import MOST_SERIES, describe_model, model_record
+from nipals.display.views.report import findings_table, report_record
 
 
 def step_tables(step: Step) -> list[Table]:

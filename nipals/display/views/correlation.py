@@ -9,9 +9,9 @@ import numpy as np
 from nipals.analyses.correlation.resampling import CONFIDENCE
 from nipals.analyses.correlation.result import SIGNIFICANT, STABLE, Correlation
 from nipals.base.wording import count, listing
-from nipals.display.correlation_charts import chart_tables, charts, coloured_groups
 from nipals.display.document import Document, Table, attributes, describe, numbered, record
-from nipals.display.report import findings_table, report_record
+from nipals.display.views.correlation_charts import chart_tables, charts, coloured_groups
+from nipals.display.views.report import findings_table, report_record
 
 _SHOWN = 2  # dimensions that are always printed and charted; significant ones are too
 _MOST_SHOWN = 4

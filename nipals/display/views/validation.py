@@ -19,7 +19,7 @@ from nipals.display.document import (
     numbered,
     record,
 )
-from nipals.display.model import MOST_SERIES, data_facts
+from nipals.display.views.model import MOST_SERIES, data_facts
 
 _MOST_PATHS = 8  # one for each colour
 _FOR_CHARTS = "Chart data"

@@ -13,7 +13,7 @@ from nipals.checks.conformance.causes import CAUSES
 from nipals.checks.conformance.examining import VALUE_CHECKS
 from nipals.checks.conformance.results import CaseFinding, Conformance, SideBySide
 from nipals.display.document import Document, Table, describe, numbered, record
-from nipals.display.report import report_record
+from nipals.display.views.report import report_record
 
 _TITLES = {
     "W": ("Weights W", "x"), "T": ("Scores T", ""), "C": ("Y weights C", "y"), "U": ("Y scores U", ""),

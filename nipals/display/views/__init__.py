@@ -1,0 +1,1 @@
+"""One module for each result, which registers its `describe` (tables and charts) and `record` (JSON)."""
