@@ -7,6 +7,7 @@ import numpy as np
 from nipals.analyses.fitting import fit
 from nipals.base.arrays import Array, NamedArray
 from nipals.checks.tools import TOOLS, rescaled
+from nipals.core.model import Model
 from nipals.core.settings import Method, Scale
 from nipals.display.extras import require
 
@@ -15,18 +16,14 @@ require("sklearn", "nipals.sklearn")
 from sklearn import base  # noqa: E402
 from sklearn.utils import validation  # noqa: E402
 
-
-def _has_labels(table: Any) -> bool:
-    """Such a table goes to `fit` as it is, so that its names reach the model and its row index is checked."""
-    return isinstance(table, NamedArray) or hasattr(table, "columns") or hasattr(table, "name")
+_OF_ROWS = ("model_", "x_scores_", "y_scores_")  # the attributes that hold something of each training row
 
 
-def _matrix(letter: str) -> property:
-    def get(self: "_Estimator") -> Array:
-        validation.check_is_fitted(self)
-        return rescaled(self.model_, TOOLS["sklearn"], letter)
-
-    return property(get)
+def _has_labels_or_mask(table: Any) -> bool:
+    """scikit-learn would strip these, and with them our checks of names, row labels and missing values."""
+    return isinstance(table, NamedArray | np.ma.MaskedArray) or any(
+        hasattr(table, a) for a in ("columns", "name")
+    )
 
 
 class _Estimator(
@@ -38,45 +35,61 @@ class _Estimator(
 ):
     _method: ClassVar[Method]
 
-    x_weights_ = _matrix("W")
-    x_scores_ = _matrix("T")
-    x_loadings_ = _matrix("P")
-    x_rotations_ = _matrix("R")
-    y_weights_ = _matrix("C")
-    y_loadings_ = _matrix("C")
-    y_scores_ = _matrix("U")
-
     def __init__(self, n_components: Any = 2, *, scale: Scale = True, ddof: int = 1) -> None:
         self.n_components = n_components
         self.scale = scale
         self.ddof = ddof
 
     def fit(self, X: Any, y: Any) -> Self:
-        """Fit, and keep the `nipals.Model` as `model_`."""
+        """Fit, and keep the `nipals.Model` as `model_` until the estimator is pickled or copied."""
         given = X, y
         checked = validation.validate_data(
             self, X, y, multi_output=True, y_numeric=True, ensure_min_samples=2, ensure_all_finite=False
         )
-        X, y = (table if _has_labels(table) else array for table, array in zip(given, checked, strict=True))
-        self.model_ = fit(X, y, self.n_components, method=self._method, scale=self.scale, ddof=self.ddof)
-        self.coef_ = self.model_.coef.T.copy()
-        self.intercept_ = self.model_.intercept.copy()
-        self.n_components_ = self._n_features_out = self.model_.n_components
+        X, y = (
+            table if _has_labels_or_mask(table) else array
+            for table, array in zip(given, checked, strict=True)
+        )
+        self._keep(fit(X, y, self.n_components, method=self._method, scale=self.scale, ddof=self.ddof))
         return self
 
     def predict(self, X: Any) -> Array:
         """`X @ coef_.T + intercept_`, 1-D if y was."""
         X = self._new_rows(X)
-        return self.model_.predict(X)
+        return self.rule_.predict(X)
 
     def transform(self, X: Any) -> Array:
         """The scores of X, with one column for each component found."""
         X = self._new_rows(X)
-        return np.asarray(self.model_.x_scaling.apply(X) @ self.x_rotations_)
+        return np.asarray(self.rule_.preprocess(X) @ self.x_rotations_)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in super().__getstate__().items() if name not in _OF_ROWS}
+
+    def __getattr__(self, name: str) -> Any:
+        """The scores are made on request, from `model_`."""
+        if name not in _OF_ROWS:
+            raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
+        validation.check_is_fitted(self)
+        if "model_" not in vars(self):
+            raise AttributeError(
+                f"a pickled or copied estimator holds no training rows, and so no {name}; "
+                "to keep the audit record, pickle estimator.model_ itself"
+            )
+        return rescaled(self.model_, TOOLS["sklearn"], "T" if name == "x_scores_" else "U")
+
+    def _keep(self, model: Model) -> None:
+        self.model_, self.rule_ = model, model.rule
+        self.coef_, self.intercept_ = model.coef.T.copy(), model.intercept.copy()
+        self.n_components_ = self._n_features_out = model.n_components
+        W, P, R, C = (rescaled(model, TOOLS["sklearn"], letter) for letter in "WPRC")
+        self.x_weights_, self.x_loadings_, self.x_rotations_ = W, P, R
+        self.y_weights_ = self.y_loadings_ = C
 
     def _new_rows(self, X: Any) -> Any:
         validation.check_is_fitted(self)
-        return validation.validate_data(self, X, reset=False, dtype=np.float64)
+        checked = validation.validate_data(self, X, reset=False, dtype=np.float64)
+        return X if _has_labels_or_mask(X) else checked
 
 
 class PLS(_Estimator):

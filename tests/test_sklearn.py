@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -52,3 +54,49 @@ def test_a_searched_pipeline_leads_to_its_workbook(tmp_path):
 def test_rows_that_disagree_are_refused():
     with pytest.raises(nipals.InputError, match="disagree"):
         PLS().fit(FRAME, pd.Series(Y[:, 0], np.arange(30)[::-1]))
+
+
+@pytest.mark.parametrize("names", [[900, 902, 904, 906], [900.5, 902.5, 904.5, 906.5]])
+def test_wavelengths_are_matched_by_name(names):
+    frame = pd.DataFrame(X, columns=names)
+    fitted = PLS().fit(frame, Y)
+    for estimator in (fitted, pickle.loads(pickle.dumps(fitted))):
+        assert_close(estimator.predict(frame[names[::-1]]), fitted.predict(X))
+        assert_close(estimator.transform(frame[names[::-1]]), fitted.transform(X))
+        with pytest.raises(nipals.InputError, match="lacks"):
+            estimator.predict(frame.set_axis([1, 2, 3, 4], axis=1))
+
+
+def test_masked_values_are_missing():
+    masked_x, masked_y = (np.ma.masked_equal(table, table[3, 1]) for table in (X, Y))
+    fitted = PLS().fit(X, Y)
+    for call in (
+        lambda: PLS().fit(masked_x, Y),
+        lambda: PLS().fit(X, masked_y),
+        lambda: fitted.predict(masked_x),
+        lambda: fitted.transform(masked_x),
+    ):
+        with pytest.raises(nipals.InputError, match="missing value"):
+            call()
+
+
+@pytest.mark.parametrize("kind", [PLS, PCR])
+@pytest.mark.parametrize("n_components", [2, 4, "cv"])
+def test_a_pickle_holds_no_row(kind, n_components):
+    def stored(copies):
+        frame = pd.concat([FRAME.set_axis([f"patient {i}" for i in range(30)])] * copies)
+        fitted = kind(n_components).fit(frame, np.tile(Y, (copies, 1)))
+        assert len(fitted.x_scores_) == len(fitted.model_.fitted) == len(frame)
+        return fitted, pickle.dumps(fitted)
+
+    fitted, content = stored(1)
+    assert b"patient" not in content
+    for table in (X, Y, fitted.x_scores_, fitted.y_scores_, fitted.model_.T):
+        assert not any(value.tobytes() in content for value in table.ravel())
+    assert n_components == "cv" or len(stored(20)[1]) == len(content)
+    loaded = pickle.loads(content)
+    assert_close(loaded.predict(FRAME), fitted.predict(FRAME), 0)
+    assert_close(loaded.x_loadings_, fitted.x_loadings_, 0)
+    for name in ("model_", "x_scores_"):
+        with pytest.raises(AttributeError, match="audit record"):
+            getattr(loaded, name)

@@ -80,25 +80,37 @@ def as_matrix(table: Any, symbol: str) -> Matrix:
     return matrix
 
 
-def as_new_rows(table: Any, like: Matrix) -> Matrix:
-    """Rows to predict from, with the columns of `like`: by name where both have names, else by position."""
-    width = like.values.shape[1]
-    given = _columns(table)
-    if np.ndim(table) == 1 and width > 1:  # one sample; a pandas row keeps its names in its index
-        given = _rows(table)
+def as_new_rows(table: Any, names: tuple[str, ...] | None, width: int) -> Matrix:
+    """Rows to predict from, with a model's columns: by name where both have names, else by position."""
+    given, cells = _columns(table), _cells(table, "X")
+    if cells.ndim == 1 and (width > 1 or _is_one_row(table, names)):
+        given = _rows(table)  # a pandas row keeps its names in its index
         table = np.ma.asarray(table, dtype=object)[None, :]
-    elif np.ndim(table) == 1:
-        given = None
-    if given is not None and like.columns is not None and tuple(map(str, given)) != like.column_names:
-        picked = _positions([str(name) for name in given], like.column_names)
+    if given is not None and names is not None and tuple(map(str, given)) != names:
+        picked = _positions([str(name) for name in given], names)
+        cells = _cells(table, "X")
         table = NamedArray(
-            as_matrix(_cells(table, "X")[:, picked], "X").values, like.column_names, _rows(table)
+            as_matrix(cells.reshape(len(cells), -1)[:, picked], "X").values, names, _rows(table)
         )
     matrix = as_matrix(table, "X")
     if matrix.values.shape[1] != width:
         raise InputError(f"the model has {count(width, 'predictor')}, but X has {matrix.values.shape[1]}")
     matrix.require_finite()
     return matrix
+
+
+def _is_one_row(series: Any, names: tuple[str, ...] | None) -> bool:
+    """For a model of one predictor: whether a 1-D table is a row of a wider frame, and not its column."""
+    labels, own = _rows(series), _columns(series)
+    if names is None or labels is None or names[0] not in map(str, labels):
+        return False
+    if own is None:  # a plain series is numbered from 0, and those numbers are not names
+        return labels != list(range(len(labels)))
+    if str(own[0]) == names[0] and len(labels) > 1:
+        raise InputError(
+            f"X could be the column {names[0]!r} or a row with that label; pass a frame or a 2-D array"
+        )
+    return True
 
 
 def is_null(value: Any) -> bool:

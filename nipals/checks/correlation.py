@@ -12,8 +12,9 @@ import numpy as np
 
 from nipals.analyses.correlation.resampling import chunks
 from nipals.analyses.correlation.result import Correlation
-from nipals.analyses.correlation.svd import svd_of_product
+from nipals.analyses.correlation.svd import Side, svd_of_product
 from nipals.base.arrays import EPS, TINY, Array, norm
+from nipals.checks import raw_data
 from nipals.checks.report import Finding, Report, measured
 from nipals.core.equations import deflate_x, x_loadings
 from nipals.core.inner import TOLERANCE
@@ -39,10 +40,15 @@ def verify(result: Correlation) -> Report:
     E, F = result.x.working(), result.y.working()
     tables = _Tables(E, F, 8 * EPS * sum(result.data.shape) ** 0.5, norm(E) * norm(F) + TINY)
     with np.errstate(all="ignore"):  # a corrupted result may hold anything; a NaN fails its check
-        findings = list(_whole_matrix(result, tables))
+        findings = [*_preprocessing("X", result.x, E), *_preprocessing("Y", result.y, F)]
+        findings += _whole_matrix(result, tables)
         if result.n_components:
             findings += [*_svd(result, tables), *_latent(result, tables), *_nipals(result, tables)]
     return Report("Cross-checks", tuple(findings))
+
+
+def _preprocessing(symbol: str, side: Side, working: Array) -> Iterator[Finding]:
+    return raw_data.preprocessing(symbol, raw_data.measure(side.table, side.scaled, 1), side.scaling, working)
 
 
 def _skipped(name: str, check: str, reason: str) -> Finding:

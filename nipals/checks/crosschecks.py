@@ -1,4 +1,4 @@
-"""`Trace.verify`: hold each component to LAPACK's eigenvectors and SVD, and to the identities of PLS.
+"""`verify`: hold a trace or a model to the data, to LAPACK's eigenvectors and SVD, and to PLS's identities.
 
 Errors are relative. A tolerance is the first-order bound on rounding error, from ρ = 8·eps·√(n + p + m) for a
 sum, divided by the singular-value gap where a vector is concerned. docs/algorithm.md lists them.
@@ -10,11 +10,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from nipals.base.arrays import EPS, TINY, Array, norm
-from nipals.checks.report import Finding, Report, measured
+from nipals.checks import raw_data
+from nipals.checks.report import Finding, Report, Status, measured
 from nipals.core import textbook
-from nipals.core.inner import TOLERANCE
-from nipals.core.rules import TIE, most_components
-from nipals.core.tracing import Step, Trace
+from nipals.core.inner import TOLERANCE, single_pass
+from nipals.core.kernel import AMPLIFICATION
+from nipals.core.model import Model
+from nipals.core.rules import TIE, most_components, score_noise_level
+from nipals.core.tracing import Step, Trace, steps_of
 
 _DIRECT_EIGH = 200  # a larger product matrix is reduced by QR first, which keeps its leading eigenvectors
 
@@ -28,25 +31,56 @@ class _State:
     rho: float
     x_norm: float  # ‖E₀‖
     y_norm: float  # ‖F₀‖
+    deflated: bool  # False for the fast kernel, whose E′F keeps the rounding error of E₀′F₀
 
 
 def verify(trace: Trace) -> Report:
-    model = trace.model
-    x, y = model.x_scaling, model.y_scaling
-    E0, F0 = x.working(model.data.X), y.working(model.data.Y)
-    state = _State(E0.copy(), F0.copy(), 8 * EPS * sum(model.data.shape) ** 0.5, norm(E0), norm(F0))
-    findings: list[Finding] = []
-    drifts = []
-    with np.errstate(all="ignore"):  # a corrupted trace may hold anything; a NaN fails its check
-        for step in trace.steps:
-            if not all(np.isfinite(value).all() for value in (step.w, step.t, step.c, step.p, step.b)):
-                findings.append(measured(f"component_{step.number}", "all values are finite", np.nan, 0.0))
-                return Report("Cross-checks", tuple(findings))
-            drifts.append(state.rho * state.x_norm / (norm(state.E @ step.w) + TINY))
-            findings += _singular_vectors(trace, step, state)
-            findings += _identities(trace, step, state, E0, F0, max(drifts))
-        findings += _whole_model(trace, state, E0, F0, max(drifts, default=state.rho))
+    return _verify(trace, looped=True)
+
+
+def verify_model(model: Model) -> Report:
+    """The same checks of a model's own matrices, whichever route found them."""
+    with np.errstate(all="ignore"):
+        steps = steps_of(model, [single_pass(w) for w in model.components.W])
+    return _verify(Trace(steps, model), looped=False)
+
+
+@np.errstate(all="ignore")  # a corrupted trace may hold anything; a NaN fails its check
+def _verify(trace: Trace, looped: bool) -> Report:
+    model, data, settings = trace.model, trace.data, trace.model.settings
+    E0, F0 = model.x_scaling.working(data.X), model.y_scaling.working(data.Y)
+    x = raw_data.measure(data.x, settings.scale_x, settings.ddof)
+    y = raw_data.measure(data.y, settings.scale_y, settings.ddof)
+    findings = [
+        *raw_data.preprocessing("X", x, model.x_scaling, E0),
+        *raw_data.preprocessing("Y", y, model.y_scaling, F0),
+    ]
+    if not np.isfinite(norm(E0) + norm(F0)):
+        return Report("Cross-checks", tuple(findings))
+    deflated = model.components.T is not None
+    rho = 8 * EPS * (sum(data.shape) ** 0.5 + (0 if deflated else AMPLIFICATION))
+    state = _State(E0.copy(), F0.copy(), rho, norm(E0), norm(F0), deflated)
+    drift = rho
+    for step in trace.steps:
+        if not all(np.isfinite(value).all() for value in (step.w, step.t, step.c, step.p, step.b)):
+            findings.append(measured(f"component_{step.number}", "all values are finite", np.nan, 0.0))
+            return Report("Cross-checks", tuple(findings))
+        drift = max(drift, rho * state.x_norm / (norm(state.E @ step.w) + TINY))
+        if looped and not step.settled:
+            findings.append(_unsettled(step))
+        findings += _singular_vectors(trace, step, state)
+        findings += _identities(trace, step, state, E0, F0, drift)
+    findings += _whole_model(trace, state, E0, F0, drift)
+    findings += raw_data.equation(model, x, y, (F0 - state.F) * model.y_scaling.unit * y.scale, drift)
+    findings += _stop(trace, state)
     return Report("Cross-checks", tuple(findings))
+
+
+def _unsettled(step: Step) -> Finding:
+    """At a tie the loop may wander among equally valid vectors for ever. Anywhere else it is a failure."""
+    check = "the inner loop settled"
+    status: Status = "failed" if step.unique else "skipped"
+    return Finding(f"w_{step.number}", status, f"{check}: {step.convergence}", check, remark=step.convergence)
 
 
 def _singular_vectors(trace: Trace, step: Step, state: _State) -> Iterator[Finding]:
@@ -70,6 +104,8 @@ def _singular_vectors(trace: Trace, step: Step, state: _State) -> Iterator[Findi
             step.c,
             norm(E) * norm(F),
         )
+    if not state.deflated:
+        size += EPS / rho * state.x_norm * state.y_norm * sum(trace.data.shape) ** 0.5
     blur = rho * size / (sigma[0] + TINY)  # rounding error in S, relative to σ₁
     ratios = np.append(sigma / (sigma[0] + TINY), 0.0)
     group = max(1, int((ratios[:-1] > 1 - min(100 * blur, 1e-4) - 10 * TIE).sum()))
@@ -154,9 +190,25 @@ def _whole_model(trace: Trace, state: _State, E0: Array, F0: Array, drift: float
     error = norm(E0 @ coef - (F0 - state.F)) / (state.y_norm + TINY)
     tolerance = drift + state.rho * state.x_norm * norm(coef) / (state.y_norm + TINY)
     yield measured("coef", "E₀·R·diag(b)·C′ = F₀ − F", error, tolerance)
-    if model.stop_reason and len(trace.steps) < max(1, most_components(len(E0), (~x.constant).sum())):
-        method = model.settings.method
-        left = float(np.linalg.norm(textbook.driver(state.E, state.F, method), 2))
-        noise = textbook.stop_level(method, x, y, norm(state.E), state.F)
-        whole = x.size * (1.0 if method == "pcr" else y.size) + TINY
-        yield measured("stop", "nothing is left to extract", left / whole, 2 * noise / whole)
+    if trace.steps:
+        T = np.column_stack([step.t for step in trace.steps])
+        error = norm(model.transform(model.data.X) - T) / norm(T)
+        yield measured("R", "T = E₀R", error, drift + state.rho * state.x_norm * norm(model.components.R))
+
+
+def _stop(trace: Trace, state: _State) -> Iterator[Finding]:
+    """After an early stop: no covariance is left, or the next score would be only rounding error."""
+    model, E = trace.model, state.E
+    x, y, method = model.x_scaling, model.y_scaling, model.settings.method
+    if not model.stop_reason or len(trace.steps) >= max(1, most_components(len(E), (~x.constant).sum())):
+        return
+    S = textbook.driver(E, state.F, method)
+    left, sigma, _ = np.linalg.svd(S, full_matrices=False)
+    remaining, noise = sigma[0], textbook.stop_level(method, x, y, norm(E), state.F)
+    whole = x.size * (1.0 if method == "pcr" else y.size) + TINY
+    if x.uneven and remaining > 2 * noise:
+        w, parts = left[:, 0], model.components
+        r = w - parts.W.T @ np.linalg.solve(parts.P @ parts.W.T, parts.P @ w)  # so that Ew = E₀r
+        noise = score_noise_level(x.sizes(len(E)), x.lengths, w, r, sum(E.shape))
+        remaining, whole = norm(E @ w), norm(x.sizes(len(E)) * r) + TINY
+    yield measured("stop", "nothing is left to extract", remaining / whole, 2 * noise / whole)

@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from nipals.base.arguments import one_of
 from nipals.base.arrays import Array, Indices
 from nipals.base.errors import InputError
 from nipals.base.matrix import Matrix, as_matrix, is_null
@@ -99,8 +100,7 @@ class Analysis(Result):
 
 def pair(X: Any, Y: Any, missing: Missing = "refuse") -> Data:
     """Copy and pair the tables. Any NaN or infinity left in them is refused when they are centred."""
-    if missing not in ("refuse", "drop"):
-        raise InputError(f"missing must be 'refuse' or 'drop', not {missing!r}")
+    one_of(missing, "missing", ("refuse", "drop"))
     x, y = as_matrix(X, "X"), as_matrix(Y, "Y")
     if len(x.values) != len(y.values):
         raise InputError(f"X and Y differ in rows: X has shape {x.values.shape}, Y has {y.values.shape}")

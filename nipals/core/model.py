@@ -3,18 +3,21 @@
 import warnings
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from nipals.base.arrays import TINY, Array, norm, read_only
-from nipals.base.errors import InputError, NipalsWarning, whole_number
-from nipals.base.matrix import as_new_rows
+from nipals.base.errors import NipalsWarning
 from nipals.base.wording import count, listing
 from nipals.core.components import Components
 from nipals.core.data import Analysis, Data
+from nipals.core.prediction import PredictionRule
 from nipals.core.scaling import Scaling, constant_names, constant_note, standardized
 from nipals.core.settings import Settings
+
+if TYPE_CHECKING:
+    from nipals.checks.report import Report
 
 _ALL_OF_IT = 1 - 1e-12  # a share of a sum of squares that leaves only rounding
 
@@ -37,11 +40,7 @@ class Model(Analysis):
     intercept: Array = field(init=False)
 
     def __post_init__(self) -> None:
-        with np.errstate(all="ignore"):
-            coef = self.coefficients(self.n_components)
-            intercept = self.y_scaling.mean - self.x_scaling.mean @ coef
-        if not np.isfinite(intercept).all():
-            raise InputError("the coefficients overflow: the units of X and Y are too far apart")
+        coef, intercept = self.rule.equation()
         for matrix in self.components:
             if matrix is not None:
                 read_only(matrix)
@@ -55,6 +54,16 @@ class Model(Analysis):
     @property
     def n_components(self) -> int:
         return len(self.components.b)
+
+    @cached_property
+    def rule(self) -> PredictionRule:
+        """The part of the model that predicts. It holds no row of the data."""
+        x, y, parts = self.data.x, self.data.y, self.components
+        x_names, y_names = (None if table.columns is None else table.column_names for table in (x, y))
+        scalings = self.x_scaling, self.y_scaling
+        return PredictionRule(
+            x_names, y_names, y.was_vector, *scalings, parts.R, parts.b, parts.C, self.requested
+        )
 
     @cached_property
     def W(self) -> Array:
@@ -180,25 +189,21 @@ class Model(Analysis):
 
     def coefficients(self, n_components: int) -> Array:
         """The coefficients, in the data's units, of the model with only the first `n_components`."""
-        return self._standardized(n_components) * self.y_scaling.scale / self.x_scaling.scale[:, None]
+        return self.rule.coefficients(n_components)
 
     def transform(self, X: Any) -> Array:
         """The scores T of new rows."""
-        return self.x_scaling.apply(as_new_rows(X, self.data.x).values) @ self.R
+        return self.rule.transform(X)
 
     def predict(self, X: Any, n_components: int | None = None) -> Array:
         """Predict new rows, with all components or only the first `n_components`. 1-D if y was."""
-        used = self.n_components if n_components is None else whole_number(n_components, "n_components")
-        if used > max(self.n_components, self.requested):
-            raise InputError(f"the model has {count(self.n_components, 'component')}, not {used}")
-        E = self.x_scaling.apply(as_new_rows(X, self.data.x).values)
-        Y = self.y_scaling.restore(E @ self._standardized(used))
-        return Y[:, 0] if self.data.y.was_vector else Y
+        return self.rule.predict(X, n_components)
 
-    def _standardized(self, used: int) -> Array:
-        parts = self.components
-        working = parts.R[:used].T @ (parts.b[:used, None] * parts.C[:used])
-        return working * (self.y_scaling.unit / self.x_scaling.unit)
+    def verify(self) -> "Report":
+        """Check this model's own numbers against the data, LAPACK's SVD and the identities of PLS."""
+        from nipals.checks.crosschecks import verify_model
+
+        return verify_model(self)
 
     def _cautions(self, stop: bool) -> list[str]:
         cautions = []

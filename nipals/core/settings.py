@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal, get_args
 
-import numpy as np
-
+from nipals.base.arguments import one_of
 from nipals.base.errors import InputError
 
 Method = Literal["pls", "pcr", "islr"]
@@ -21,14 +20,11 @@ class Settings:
     ddof: int = 1
 
     def __post_init__(self) -> None:
-        if self.method not in METHODS:
-            raise InputError(f"method must be 'pls', 'pcr' or 'islr', not {self.method!r}")
-        if isinstance(self.scale, bool | np.bool_):
-            object.__setattr__(self, "scale", bool(self.scale))
-        elif not isinstance(self.scale, str) or self.scale != "x":
-            raise InputError(f"scale must be True (X and Y), 'x' (X alone) or False, not {self.scale!r}")
-        if self.ddof not in (0, 1):
-            raise InputError(f"ddof must be 1 (divisor n−1) or 0 (divisor n), not {self.ddof!r}")
+        vars(self).update(
+            method=one_of(self.method, "method", METHODS),
+            scale=one_of(self.scale, "scale", (True, "x", False)),
+            ddof=one_of(self.ddof, "ddof", (1, 0)),
+        )
 
     def require_responses(self, count: int) -> None:
         if self.method == "islr" and count > 1:

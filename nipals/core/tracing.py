@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from nipals.base.arguments import whole_number
 from nipals.base.arrays import Array, read_only
-from nipals.base.errors import whole_number
 from nipals.base.result import Frozen, Result
 from nipals.base.wording import count
 from nipals.core import equations, textbook
@@ -168,7 +168,7 @@ class Trace(Result):
         return self.model.data
 
     def verify(self) -> "Report":
-        """Check every component against LAPACK's eigenvectors and SVD, and against the identities of PLS."""
+        """Check every step against the data, LAPACK's eigenvectors and SVD, and the identities of PLS."""
         return self._report
 
     def in_convention(self, name: str) -> "Conversion":
@@ -212,13 +212,18 @@ def trace_data(data: Data, settings: Settings, wanted: int) -> Trace:
     x, y = scalings(data, settings)
     parts, loops = textbook.extract(x.working(data.X), y.working(data.Y), x, y, settings.method, wanted)
     model = Model(data, settings, x, y, parts, wanted)
+    return Trace(steps_of(model, loops), model)
+
+
+def steps_of(model: Model, loops: Sequence[Iteration]) -> tuple[Step, ...]:
+    """The model's components one by one, each with the loop that found it."""
     steps = []
     for k, loop in enumerate(loops):
         w, t, c, u, p = (matrix[:, k] for matrix in (model.W, model.T, model.C, model.U, model.P))
         b, length = float(model.b[k]), float(p @ w)
-        singular_value = length if settings.method == "pcr" else length * b
+        singular_value = length if model.settings.method == "pcr" else length * b
         steps.append(Step(k + 1, w, t, c, u, b, p, singular_value, loop, model))
-    return Trace(tuple(steps), model)
+    return tuple(steps)
 
 
 def residuals(model: Model, k: int) -> tuple[Array, Array]:

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import nipals
+from tests.checks.test_raw_data import CORRUPTIONS as RAW_CORRUPTIONS
 from tests.support import hard_case, problem
 
 TRACE = nipals.trace(*problem(0), 3)
@@ -46,6 +47,7 @@ def test_no_check_lacks_a_corruption():
     covered = {check for checks in CORRUPTIONS.values() for check in checks} | {
         "its eigenvalue is the largest"
     }
+    covered |= {check for check, _ in RAW_CORRUPTIONS}
     assert {finding.check for finding in TRACE.verify().findings} == covered
 
 
