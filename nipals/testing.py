@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import Any
 
-from nipals.base.errors import InputError, whole_number
+from nipals.base.arguments import whole_number
+from nipals.base.errors import InputError
 from nipals.checks.conformance import cases
 from nipals.checks.conformance.calling import name_of
 from nipals.checks.conformance.cases import SUITES, Case

@@ -5,7 +5,8 @@ from typing import Any, Literal
 
 from nipals.analyses.validation.cross_validation import validate_data
 from nipals.analyses.validation.folds import make_folds
-from nipals.base.errors import InputError, whole_number
+from nipals.base.arguments import refusal, whole_number
+from nipals.base.errors import InputError
 from nipals.base.wording import count
 from nipals.core.data import Data, Missing, pair
 from nipals.core.fast import fit_data
@@ -30,6 +31,7 @@ def fit(
     "cv" takes the number of components with the least error in `cross_validate`, with `folds` and `seed`.
     """
     data, settings = pair(X, Y, missing), Settings(method, scale, ddof)
+    seed = whole_number(seed, "seed")
     remarks: tuple[str, ...] = ()
     if not isinstance(n_components, str):
         wanted = whole_number(n_components, "n_components")
@@ -38,7 +40,7 @@ def fit(
     elif n_components == "cv":
         wanted, remarks = _choose(data, settings, folds, seed)
     else:
-        raise InputError(f"n_components must be a whole number or 'cv', not {n_components!r}")
+        raise refusal(n_components, "n_components", "a whole number or 'cv'")
     model = fit_data(data, settings, wanted)
     warn_about(model, count_was_given=n_components != "cv")
     return replace(model, remarks=remarks) if remarks else model

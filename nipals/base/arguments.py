@@ -68,6 +68,8 @@ def instance(value: Any, name: str, kind: type[T], wanted: str) -> T:
 
 def _plain(value: Any) -> Any:
     """A numpy scalar, or any other kind of integer, as Python's own."""
+    if type(value) in (str, int, bool):
+        return value
     if isinstance(value, np.generic | np.ndarray):
         return value.item() if value.ndim == 0 else value
-    return operator.index(value) if isinstance(value, numbers.Integral) and type(value) is not bool else value
+    return operator.index(value) if isinstance(value, numbers.Integral) else value

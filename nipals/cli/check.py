@@ -6,7 +6,8 @@ from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 
-from nipals.base.errors import InputError, whole_number
+from nipals.base.arguments import whole_number
+from nipals.base.errors import InputError
 from nipals.base.progress import progress
 from nipals.checks.hand.dialects import CONVENTIONS, Pins, ways
 from nipals.checks.hand.marking import check_data

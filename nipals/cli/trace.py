@@ -2,7 +2,8 @@
 
 from argparse import ArgumentParser, Namespace
 
-from nipals.base.errors import InputError, whole_number
+from nipals.base.arguments import whole_number
+from nipals.base.errors import InputError
 from nipals.checks.tools import TOOLS
 from nipals.cli.inputs import add_data_arguments, load
 from nipals.cli.output import add_output_arguments, add_residuals_argument, print_json, save_files

@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from nipals.base.arguments import whole_number
 from nipals.base.arrays import Array, norm
-from nipals.base.errors import InputError, whole_number
+from nipals.base.errors import InputError
 from nipals.core.model import Model
 from nipals.core.scaling import Scaling
 from nipals.core.tracing import Pass, Step, Trace

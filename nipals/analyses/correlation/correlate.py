@@ -10,7 +10,8 @@ from nipals.analyses.correlation.groups import group_means, membership
 from nipals.analyses.correlation.permutation import permutation_test
 from nipals.analyses.correlation.result import Correlation, in_data_units
 from nipals.analyses.correlation.svd import Side, decompose
-from nipals.base.errors import InputError, NipalsWarning, whole_number
+from nipals.base.arguments import whole_number
+from nipals.base.errors import InputError, NipalsWarning
 from nipals.core.data import Missing, pair
 from nipals.core.scaling import scalings
 from nipals.core.settings import Scale, Settings

@@ -10,8 +10,9 @@ import numpy as np
 from nipals.analyses.validation.folds import Folds, make_folds
 from nipals.analyses.validation.heldout import held_out_predictions
 from nipals.analyses.validation.scoring import Validated, score
+from nipals.base.arguments import whole_number
 from nipals.base.arrays import Array, read_only
-from nipals.base.errors import InputError, NipalsWarning, whole_number
+from nipals.base.errors import InputError, NipalsWarning
 from nipals.base.wording import count
 from nipals.core.data import Data, Missing, pair
 from nipals.core.fast import fit_data

@@ -8,8 +8,9 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from nipals.base.arguments import refusal, whole_number
 from nipals.base.arrays import Indices, read_only
-from nipals.base.errors import InputError, whole_number
+from nipals.base.errors import InputError
 from nipals.base.result import Frozen
 from nipals.base.wording import count
 from nipals.core.data import Data
@@ -87,7 +88,7 @@ def make_folds(data: Data, folds: Any, seed: int, least_training_rows: int = 2) 
         folds = DEFAULT_FOLDS if n >= DEFAULT_FOLDS else "loo"
     if isinstance(folds, str):
         if folds != "loo":
-            raise InputError(f"folds must be a count, 'loo' or one label for each row, not {folds!r}")
+            raise refusal(folds, "folds", "a count, 'loo' or one label for each row")
         made = Folds(np.arange(n), np.arange(1, n + 1), "loo", seed)
     elif hasattr(folds, "__len__"):
         made = _given(data.per_row(folds, "folds"), seed)

@@ -9,8 +9,9 @@ from typing import Any
 
 import numpy as np
 
+from nipals.base.arguments import whole_number
 from nipals.base.arrays import Array, Mask
-from nipals.base.errors import InputError, whole_number
+from nipals.base.errors import InputError
 from nipals.base.matrix import is_null
 from nipals.base.wording import count
 from nipals.checks.hand.names import FINALS, MOST_COMPONENTS, Name, parse

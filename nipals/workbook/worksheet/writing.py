@@ -5,7 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from nipals.base.errors import InputError, whole_number
+from nipals.base.arguments import whole_number
+from nipals.base.errors import InputError
 from nipals.base.wording import count
 from nipals.checks.hand.dialects import Pins, Reading, dialect, ways
 from nipals.checks.hand.names import MOST_COMPONENTS, MOST_PASSES, Name, in_order
