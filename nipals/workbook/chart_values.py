@@ -6,7 +6,7 @@ object of every point.
 
 import math
 import re
-from functools import partial
+from functools import cache, partial
 from html import escape, unescape
 from typing import Any
 
@@ -20,7 +20,8 @@ _REFERENCE = re.compile(r"<(num|str)Ref><f>([^<]*)</f>")
 
 def with_cached_values(chart: bytes, book: Book) -> bytes:
     """A chart's XML, with the values of the cells that it refers to."""
-    return _REFERENCE.sub(partial(_with_cache, book), chart.decode()).encode()
+    stored = cache(partial(_stored, book))  # a chart may refer to one column several times
+    return _REFERENCE.sub(lambda found: found[0] + stored(found[1], found[2]), chart.decode()).encode()
 
 
 def column_values(sheet: Sheet, top: int, column: int, count: int) -> list[Any]:
@@ -35,16 +36,15 @@ def column_values(sheet: Sheet, top: int, column: int, count: int) -> list[Any]:
     return values
 
 
-def _with_cache(book: Book, reference: re.Match[str]) -> str:
-    kind = reference[1]
-    title, area = range_to_tuple(unescape(reference[2]))
+def _stored(book: Book, kind: str, address: str) -> str:
+    title, area = range_to_tuple(unescape(address))
     column, top, _, bottom = (int(edge or 0) for edge in area)
     sheet = next(sheet for sheet in book.sheets if sheet.title == title)
     values = column_values(sheet, top, column, bottom - top + 1)
     texts = map(_number if kind == "num" else _label, values)
     points = "".join(f'<pt idx="{i}"><v>{text}</v></pt>' for i, text in enumerate(texts) if text)
     number_format = "<formatCode>General</formatCode>" if kind == "num" else ""
-    return f'{reference[0]}<{kind}Cache>{number_format}<ptCount val="{len(values)}"/>{points}</{kind}Cache>'
+    return f'<{kind}Cache>{number_format}<ptCount val="{len(values)}"/>{points}</{kind}Cache>'
 
 
 def _number(value: Any) -> str:

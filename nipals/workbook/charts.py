@@ -44,8 +44,7 @@ def native_chart(chart: Chart, book: Book) -> Any:
     for series, colour in zip(chart.series, colours(chart), strict=True):
         kind = ScatterChart if series.x else BarChart if series.style == "bars" else LineChart
         kinds.setdefault(kind, kind()).series.append(_series(series, colour, book))
-    may_change_sign = BarChart in kinds and book.live and not chart.never_negative
-    if may_change_sign:
+    if _bars_may_turn(chart, book):
         kinds.setdefault(LineChart, LineChart()).series.append(_unseen_zero())
     native, *others = sorted(kinds.values(), key=lambda part: not isinstance(part, BarChart))
     for part in (native, *others):
@@ -55,24 +54,51 @@ def native_chart(chart: Chart, book: Book) -> Any:
     native.width, native.height, native.roundedCorners = 16.0, 9.2, False
     _title(native, chart.title, 12, bold=True)
     _axes(native, chart, _cells(chart.series[0].y, book).shape[0])
+    _limits(native, chart, book)
+    if isinstance(native, ScatterChart):
+        native.scatterStyle = "lineMarker"
+    if chart.has_legend:
+        native.legend.position, native.legend.overlay = "b", False
+        if _bars_may_turn(chart, book):
+            native.legend.legendEntry = [LegendEntry(len(chart.series), delete=True)]
+    else:
+        native.legend = None
+    return native
+
+
+def _bars_may_turn(chart: Chart, book: Book) -> bool:
+    """Whether an edit could change the sign of a bar."""
+    return book.live and not chart.never_negative and any(series.style == "bars" for series in chart.series)
+
+
+def _limits(native: Any, chart: Chart, book: Book) -> None:
     heights = _values([series.y for series in chart.series], book)
     if chart.log_x:
         _log_scale(native.x_axis, _values([series.x for series in chart.series if series.x], book))
     if chart.log_y:
         _log_scale(native.y_axis, heights)
-    elif BarChart in kinds and not may_change_sign:
+        return
+    if not book.live and any(series.error for series in chart.series):
+        _hold_error_bars(native.y_axis, chart, book)
+    if isinstance(native, BarChart) and not _bars_may_turn(chart, book):
         _start_at_zero(native.y_axis, heights)
     if chart.percent and (heights > 0.85).any():
         native.y_axis.scaling.max = 1  # or the axis would run on to 120%
-    if isinstance(native, ScatterChart):
-        native.scatterStyle = "lineMarker"
-    if chart.has_legend:
-        native.legend.position, native.legend.overlay = "b", False
-        if may_change_sign:
-            native.legend.legendEntry = [LegendEntry(len(chart.series), delete=True)]
-    else:
-        native.legend = None
-    return native
+
+
+def _hold_error_bars(axis: Any, chart: Chart, book: Book) -> None:
+    """Round limits beyond the ends of the error bars, which LibreOffice would cut off."""
+    ends: list[Array] = []
+    for series in chart.series:
+        heights = _values([series.y], book)
+        errors = np.nan_to_num(_values([series.error], book)) if series.error else 0
+        ends += [heights - errors, heights + errors]
+    every_end = np.concatenate(ends)
+    finite = every_end[np.isfinite(every_end)]
+    if finite.size and np.ptp(finite) > 0:
+        step = 10.0 ** math.floor(math.log10(np.ptp(finite) / 2))
+        axis.scaling.min = step * math.floor(finite.min() / step)
+        axis.scaling.max = step * math.ceil(finite.max() / step)
 
 
 def _start_at_zero(axis: Any, heights: Array) -> None:

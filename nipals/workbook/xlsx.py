@@ -176,6 +176,9 @@ def _set_up_pages(worksheet: Any, sheet: Sheet) -> None:
     worksheet.page_setup.orientation = orientation
     worksheet.page_setup.paperSize = 9
     worksheet.page_setup.scale = int(100 * scale)
+    if sheet.charts:  # a column's width depends on the fonts at hand, and no chart may be cut in two
+        worksheet.sheet_properties.pageSetUpPr.fitToPage = True
+        worksheet.page_setup.fitToHeight = 0
     margins = worksheet.page_margins
     margins.left, margins.right, margins.top, margins.bottom, margins.footer = 0.4, 0.4, 0.5, 0.65, 0.3
     worksheet.oddFooter.center.text = "&A, page &P"

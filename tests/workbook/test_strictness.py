@@ -119,6 +119,20 @@ def test_bars_of_either_sign_start_at_zero_and_none_is_cut_off(tmp_path):
     assert live.findtext(".//lineChart//numLit/pt/v") == "0"
 
 
+def test_a_response_is_named_only_by_its_cell(books):
+    chart = charts(books["live"])[2]
+    assert chart.findtext(".//ser/tx/strRef/f").startswith("Data!")
+    assert [text.text for text in chart.iter() if "Hedonic" in (text.text or "")] == ["Hedonic"]
+
+
+@pytest.mark.parametrize(("kind", "title"), [("cv", "Cross-validated error"), ("compare", "Held-out error")])
+def test_error_bars_lie_within_the_axis(books, kind, title):
+    low, high = limits(titled(books[kind], title))
+    heights, errors = Cells(books[kind])["errors"][:, :2].astype(float).T
+    assert low <= min(heights - errors) < max(heights + errors) <= high
+    assert (low == 0) == (kind == "compare")  # which has bars
+
+
 def test_a_log_axis_has_limits_around_its_values(books):
     chart = titled(books["live"], "Convergence")
     values, (low, high) = [float(v.text) for v in chart.iterfind(".//yVal//v")], limits(chart)

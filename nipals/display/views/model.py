@@ -113,11 +113,10 @@ def model_tables(model: Model) -> list[Table]:
 
 
 def _fit_chart(j: int, name: str, which: str) -> Chart:
+    """Only the legend names the response, since a title could not follow a live book's edits."""
     observed, fitted = Column("data_Y", j), Column("fitted", j)
     series = [Series(name, observed, fitted, "points"), Series("Perfect fit", fitted, fitted, "guide")]
-    return Chart(
-        f"fit_{j + 1}", f"Observed against fitted{which}", f"Fitted {name}", f"Observed {name}", series
-    )
+    return Chart(f"fit_{j + 1}", f"Observed against fitted{which}", "Fitted", "Observed", series)
 
 
 def model_charts(model: Model) -> list[Chart]:
