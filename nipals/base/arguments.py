@@ -1,6 +1,5 @@
-"""The checks that every public argument goes through. Each returns the value in its plain Python type."""
+"""The checks that every public argument goes through. They accept numpy's scalars, and return Python's."""
 
-import math
 import numbers
 import operator
 import os
@@ -23,19 +22,18 @@ def refusal(value: Any, name: str, wanted: str) -> InputError:
     return InputError(f"{name} must be {wanted}, not {found}")
 
 
-def whole_number(value: Any, name: str, least: int = 0, most: int | None = None) -> int:
+def whole_number(value: Any, name: str, least: int = 0) -> int:
     """A count, an index or a seed. True and 2.0 are not whole numbers."""
     plain = _plain(value)
-    if type(plain) is not int or plain < least or (most is not None and plain > most):
-        limits = f", {least} or more" if most is None else f" from {least} to {most:,}"
-        raise refusal(value, name, f"a whole number{limits}")
+    if type(plain) is not int or plain < least:
+        raise refusal(value, name, f"a whole number, {least} or more")
     return plain
 
 
-def positive_number(value: Any, name: str) -> float:
+def positive_number(value: Any, name: str, most: float) -> float:
     plain = _plain(value)
-    if isinstance(plain, bool) or not isinstance(plain, numbers.Real) or not 0 < float(plain) < math.inf:
-        raise refusal(value, name, "a positive number")
+    if isinstance(plain, bool) or not isinstance(plain, numbers.Real) or not 0 < float(plain) <= most:
+        raise refusal(value, name, f"a number above 0 and at most {most:g}")
     return float(plain)
 
 
@@ -60,10 +58,11 @@ def file_path(value: Any, name: str = "path") -> Path:
     return Path(text)
 
 
-def instance(value: Any, name: str, kind: type[T], wanted: str) -> T:
-    if not isinstance(value, kind):
-        raise refusal(value, name, wanted)
-    return value
+def optional_text(value: Any, name: str, *, or_number: bool = False) -> None:
+    """None or text, such as a column's name; with `or_number`, also a whole number in its place."""
+    plain = _plain(value)
+    if not (plain is None or isinstance(plain, str) or (or_number and type(plain) is int)):
+        raise refusal(value, name, "text or a whole number" if or_number else "text")
 
 
 def _plain(value: Any) -> Any:

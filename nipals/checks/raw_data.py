@@ -48,7 +48,7 @@ def measure(table: Matrix, scaled: bool, ddof: int) -> Columns:
 def preprocessing(symbol: str, table: Columns, scaling: Scaling, working: Array) -> Iterator[Finding]:
     """Hold the means, the scales and `working`, which is E₀ or F₀ in working units, to the data."""
     letter, rho = "E" if symbol == "X" else "F", _rounding(len(working))
-    wrong = np.count_nonzero(table.constant != scaling.constant)
+    wrong = int(np.count_nonzero(table.constant != scaling.constant))
     yield measured(f"constant_{symbol}", f"the constant columns of {symbol}, and no others", wrong, 0.0)
     error = _worst(scaling.mean - table.mean, table.peak)
     yield measured(f"mean_{symbol}", f"means of {symbol}, from the data", error, rho)

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from nipals.base.arguments import whole_number
+from nipals.base.arguments import one_of, whole_number
 from nipals.base.arrays import Array, norm
 from nipals.base.errors import InputError
 from nipals.core.model import Model
@@ -17,8 +17,7 @@ MOST_CELLS = 3_000  # of the data, times the number of components
 
 
 def explain(trace: Trace, style: str, decimals: int) -> str:
-    if style not in STYLES:
-        raise InputError(f"style must be one of {', '.join(STYLES)}, not {style!r}")
+    one_of(style, "style", STYLES)
     n, p, m = trace.data.shape
     if (cells := n * (p + m) * max(1, len(trace.steps))) > MOST_CELLS:
         raise InputError(

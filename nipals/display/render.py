@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from nipals.base.errors import InputError
+from nipals.base.arguments import one_of
 from nipals.base.wording import count
 from nipals.display.document import Table
 from nipals.display.extras import require
@@ -50,8 +50,7 @@ def as_dict(result: Any) -> dict[str, Any]:
 
 
 def as_frames(result: Any, library: str) -> dict[str, Any]:
-    if library not in ("pandas", "polars"):
-        raise InputError(f"library must be 'pandas' or 'polars', not {library!r}")
+    one_of(library, "library", ("pandas", "polars"))
     module = require(library, f"to_frames({library!r})")
     frames = {}
     for table in document_of(result).tables:

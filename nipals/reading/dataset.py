@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from nipals.base.arguments import file_path, optional_text
 from nipals.base.arrays import Indices, NamedArray
 from nipals.base.wording import count, listing
 from nipals.core.settings import Settings
@@ -120,10 +121,12 @@ def read_table(
     and `labels`, a column of groups or folds that comes back as text. Each keyword is the command's option
     of that name. What cannot be read in one way only raises `InputError`.
     """
+    for name, value in {"id": id, "labels": labels, "sheet": sheet, "y_sheet": y_sheet}.items():
+        optional_text(value, name, or_number=name != "labels")
     options = Options(encoding, delimiter, decimal, header, summary_rows, missing)
-    choice, source = Choice(y, x, id, labels, categories), Source(path, options)
+    choice, source = Choice(y, x, id, labels, categories), Source(file_path(path), options)
     if y_file is not None or y_sheet is not None:
-        other = source if y_file is None else Source(y_file, options)
+        other = source if y_file is None else Source(file_path(y_file, "y_file"), options)
         return _dataset(from_two_sources((source, sheet), (other, y_sheet), choice, options), choice, options)
     by_cells = sheet is not None or any(isinstance(spec, str) and {"!", "$"} & set(spec) for spec in (x, y))
     if not by_cells and (own := source.own()):

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from nipals.base.arguments import one_of, optional_text
 from nipals.base.errors import InputError
 from nipals.core.settings import Scale
 
@@ -12,8 +13,8 @@ SCALES: dict[str, Scale] = {"both": True, "x": "x", "none": False}
 
 _DELIMITERS = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "space": " "}
 _CHOICES = {
-    "decimal": (None, "point", "comma"),
-    "summary_rows": (None, "drop", "keep"),
+    "decimal": ("point", "comma", None),
+    "summary_rows": ("drop", "keep", None),
     "missing": ("refuse", "drop"),
 }
 
@@ -31,8 +32,9 @@ class Options:
 
     def __post_init__(self) -> None:
         for name, choices in _CHOICES.items():
-            if (value := getattr(self, name)) not in choices:
-                raise InputError(f"{name} must be {choices[-2]!r} or {choices[-1]!r}, not {value!r}")
+            one_of(getattr(self, name), name, choices)
+        for name in ("encoding", "delimiter", "header"):
+            optional_text(getattr(self, name), name, or_number=name == "header")
         if self.delimiter is not None:
             mark = _DELIMITERS.get(self.delimiter, self.delimiter)
             if len(mark) != 1 or mark in '"\r\n' or mark.isalnum():

@@ -4,7 +4,9 @@ import warnings
 from dataclasses import dataclass
 from typing import Literal
 
+from nipals.base.arguments import flag, one_of
 from nipals.base.errors import InputError, NipalsWarning
+from nipals.checks.tools import find_tool
 
 Mode = Literal["auto", "live", "values"]
 
@@ -20,8 +22,10 @@ class Options:
     convention: str | None = None  # another tool, whose numbers an audit book also shows
 
     def __post_init__(self) -> None:
-        if self.mode not in ("auto", "live", "values"):
-            raise InputError(f"mode must be 'auto', 'live' or 'values', not {self.mode!r}")
+        one_of(self.mode, "mode", ("auto", "live", "values"))
+        flag(self.residuals, "residuals")
+        if self.convention is not None:
+            find_tool(self.convention)
 
     def is_live(self, cells: int, obstacle: str = "") -> bool:
         """Whether a book of `cells` formulas is to be live. `obstacle` is any other reason why not."""

@@ -12,6 +12,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from zipfile import BadZipFile, ZipFile
 
+from nipals.base.arguments import flag
 from nipals.base.errors import InputError
 from nipals.base.files import check_output
 
@@ -28,8 +29,7 @@ def sealed(properties: bytes, archive: ZipFile) -> bytes:
 
 def check_destination(path: Path, inputs: Iterable[Path] = (), force: bool = False) -> None:
     """Refuse to write a workbook where work could be lost. Even `force` does not replace an input."""
-    if not isinstance(force, bool):
-        raise InputError(f"force must be True or False, not {force!r}")
+    flag(force, "force")
     check_output(path, inputs)
     if path.suffix.lower() != ".xlsx":
         raise InputError(f"a workbook's name must end in .xlsx, not {path.name!r}")

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from nipals.base.arguments import file_path
 from nipals.display.loading import import_for
 from nipals.workbook.layouts import lay_out
 from nipals.workbook.options import Mode, Options
@@ -36,7 +37,7 @@ def write_workbook(
     and F of each component, for a smaller book of values. `convention` adds a sheet of another tool's
     numbers. A file at `path` is replaced only if it is as nipals wrote it, or with `force`.
     """
-    path, inputs = Path(path), getattr(getattr(result, "data", None), "sources", ())
+    path, inputs = file_path(path), getattr(getattr(result, "data", None), "sources", ())
     check_destination(path, inputs, force)
     import_for(result, "nipals.workbook", _LAYOUTS)
     with np.errstate(all="ignore"):  # formulas may divide by zero, and then catch the error

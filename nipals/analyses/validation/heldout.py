@@ -183,7 +183,7 @@ class _Batch:
     def predict(self, predictions: Array) -> Mask:
         """Fill in the held-out rows of `predictions`, and say which folds can be trusted."""
         whole, x, y = self.whole, self.x, self.y
-        sound = x.sound & y.sound
+        sound: Mask = x.sound & y.sound
         if not sound.any():
             return sound
         solution = kernel.solve(self._problem(), whole.settings.method, whole.wanted)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from nipals.base.arguments import one_of
 from nipals.base.errors import InputError
 from nipals.checks.conventions import FAMILIES, Factors, Family
 
@@ -31,12 +32,11 @@ class Dialect:
     normalisation: str | None = None
 
     def __post_init__(self) -> None:
-        if self.algorithm not in (None, *ALGORITHMS):
-            raise InputError(f"algorithm must be 'nipals' or 'simpls', not {self.algorithm!r}")
-        if self.scale not in (None, *SCALES.values()):
-            raise InputError(f"scale must be True (X and Y), 'x', 'y' or False, not {self.scale!r}")
-        if self.ddof not in (None, 0, 1):
-            raise InputError(f"ddof must be 1 (divisor n−1) or 0 (divisor n), not {self.ddof!r}")
+        vars(self).update(
+            algorithm=one_of(self.algorithm, "algorithm", (*ALGORITHMS, None)),
+            scale=one_of(self.scale, "scale", (*SCALES.values(), None)),
+            ddof=one_of(self.ddof, "ddof", (1, 0, None)),
+        )
         if len(self.families) != len(GROUPS) or not set(self.families) <= set(NORMALISATIONS):
             raise InputError(
                 f"normalisation must be one of {', '.join(NORMALISATIONS)}, or four of them joined by '/' "

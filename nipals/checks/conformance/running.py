@@ -1,6 +1,5 @@
 """`conform`: run an implementation through the suites."""
 
-import numbers
 from collections.abc import Iterable, Sequence
 from contextlib import closing
 from functools import cached_property
@@ -8,7 +7,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from nipals.base.errors import InputError
+from nipals.base.arguments import positive_number
 from nipals.base.progress import progress
 from nipals.base.wording import listing
 from nipals.checks.conformance import calling, cases
@@ -48,14 +47,8 @@ def conform(
         return subject.report(chosen)
 
 
-def positive(value: Any, name: str, most: float) -> float:
-    if isinstance(value, bool) or not isinstance(value, numbers.Real) or not 0 < float(value) <= most:
-        raise InputError(f"{name} must be a number above 0 and at most {most:g}, not {value!r}")
-    return float(value)
-
-
 def checked_tolerance(tolerance: Any) -> float:
-    return positive(tolerance, "tolerance", 0.01)
+    return positive_number(tolerance, "tolerance", 0.01)
 
 
 class Subject:
@@ -68,7 +61,10 @@ class Subject:
         self, implementation: Any, pinned: Dialect, tolerance: float, timeout: float, only: Case | None = None
     ) -> None:
         self.implementation, self.pinned, self.only = implementation, pinned, only
-        self.tolerance, self.timeout = checked_tolerance(tolerance), positive(timeout, "timeout", 86400)
+        self.tolerance, self.timeout = (
+            checked_tolerance(tolerance),
+            positive_number(timeout, "timeout", 86400),
+        )
         self.child = Child(implementation, self.timeout) if isinstance(implementation, Command) else None
         if self.child is None:
             calling.require_callable(implementation)

@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import NamedTuple
 
+from nipals.base.arguments import one_of
 from nipals.base.arrays import NamedArray
-from nipals.base.errors import InputError
 
 
 class Example(NamedTuple):
@@ -24,8 +24,7 @@ EXAMPLES = {
 
 
 def example_path(name: str) -> Path:
-    if name not in EXAMPLES:
-        raise InputError(f"there is no example {name!r}; choose from {', '.join(EXAMPLES)}")
+    one_of(name, "the example", EXAMPLES)
     return Path(__file__).with_name(f"{name}.csv")
 
 

@@ -2,8 +2,8 @@
 
 import os
 from dataclasses import replace
-from pathlib import Path
 
+from nipals.base.arguments import file_path
 from nipals.base.errors import InputError
 from nipals.checks.hand.dialects import Pins
 from nipals.checks.hand.marking import check_data
@@ -30,7 +30,7 @@ def check_worksheet(
 
     `nipals.write_workbook(report, "marked.xlsx")` writes the marked copy.
     """
-    book = Book(Path(path))
+    book = Book(file_path(path))
     _require_worksheet(book)
     if (saved := read_saved(book)) is None:
         raise InputError(f"{book.name}: the names data_X and data_Y are lost; fill in a new worksheet")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from nipals.base.arguments import whole_number
+from nipals.base.arguments import file_path, whole_number
 from nipals.base.errors import InputError
 from nipals.base.wording import count
 from nipals.checks.hand.dialects import Pins, Reading, dialect, ways
@@ -71,8 +71,8 @@ def write_worksheet(
         sheet.paragraph(text, gap=1)
     answer_sheets(book, data, reading, in_order(components, passes), _blank)
     about_sheet(book, reading, components, fingerprint(data))
-    save(book, Path(path), data.sources, force)
-    return Path(path)
+    save(book, file_path(path), data.sources, force)
+    return file_path(path)
 
 
 def _blank(sheet: Sheet, name: Name, row: int, shape: tuple[int, int]) -> Block:
