@@ -7,6 +7,7 @@ import numpy as np
 from nipals.analyses.fitting import fit
 from nipals.base.arrays import Array, NamedArray
 from nipals.checks.tools import TOOLS, rescaled
+from nipals.core.data import pair
 from nipals.core.model import Model
 from nipals.core.settings import Method, Scale
 from nipals.display.extras import require
@@ -62,6 +63,12 @@ class _Estimator(
         """The scores of X, with one column for each component found."""
         X = self._new_rows(X)
         return np.asarray(self.rule_.preprocess(X) @ self.x_rotations_)
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """R² of the predictions. As in `fit`, y may have no masked value, nor other row labels than X."""
+        if _has_labels_or_mask(y) and len(y) > 1:
+            pair(X, y).y.require_finite()
+        return float(super().score(X, y, sample_weight=sample_weight))
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in super().__getstate__().items() if name not in _OF_ROWS}

@@ -54,6 +54,8 @@ def test_a_searched_pipeline_leads_to_its_workbook(tmp_path):
 def test_rows_that_disagree_are_refused():
     with pytest.raises(nipals.InputError, match="disagree"):
         PLS().fit(FRAME, pd.Series(Y[:, 0], np.arange(30)[::-1]))
+    with pytest.raises(nipals.InputError, match="disagree"):
+        PLS().fit(FRAME, Y[:, 0]).score(FRAME, pd.Series(Y[:, 0])[::-1])
 
 
 @pytest.mark.parametrize("names", [[900, 902, 904, 906], [900.5, 902.5, 904.5, 906.5]])
@@ -73,6 +75,7 @@ def test_masked_values_are_missing():
     for call in (
         lambda: PLS().fit(masked_x, Y),
         lambda: PLS().fit(X, masked_y),
+        lambda: fitted.score(X, masked_y),
         lambda: fitted.predict(masked_x),
         lambda: fitted.transform(masked_x),
     ):
