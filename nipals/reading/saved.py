@@ -1,5 +1,7 @@
 """The data and the settings of a workbook that nipals wrote, found by their defined names."""
 
+import hashlib
+import json
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -10,6 +12,7 @@ from openpyxl.workbook.workbook import Workbook
 from nipals.base.arrays import Indices, NamedArray
 from nipals.base.errors import InputError
 from nipals.base.wording import listing
+from nipals.core.data import Data
 from nipals.core.settings import METHODS, Settings
 from nipals.reading.categories import numbers_of
 from nipals.reading.formats.grid import Grid, Table, where
@@ -22,7 +25,7 @@ from nipals.reading.table.labels import row_labels
 from nipals.reading.table.layout import distinct
 from nipals.reading.table.ranges import sampled
 
-FORMAT = 1  # of the names by which a workbook is read back; docs/workbook.md lists them
+FORMAT = 2  # of the names by which a workbook is read back; docs/workbook.md lists them
 _EARLIER = "From the workbook: "  # its data may have been edited since a note was written
 
 
@@ -44,6 +47,14 @@ class Own:
     n_components: int | None
 
 
+def fingerprint(data: Data) -> str:
+    """The start of a SHA-256 of the names and the numbers. docs/workbook.md has the recipe."""
+    digest = hashlib.sha256(json.dumps([data.row_names, data.x_names, data.y_names]).encode())
+    for values in (data.X, data.Y):
+        digest.update(np.ascontiguousarray(values + 0.0, dtype="<f8").data)  # adding 0 turns −0 into 0
+    return f"sha256:{digest.hexdigest()[:32]}"
+
+
 def read_saved(source: str | Path | Workbook | Book) -> Saved | None:
     """What a workbook of ours holds now, or None for any other workbook.
 
@@ -63,11 +74,7 @@ def read_saved(source: str | Path | Workbook | Book) -> Saved | None:
 def own_cells(book: Book, options: Options) -> Own | None:
     if not _is_ours(book):
         return None
-    x, y = _block(book, "data_X", "x"), _block(book, "data_Y", "y")
-    if x.table.grid is y.table.grid and x.table.rows[0] == y.table.rows[0]:  # side by side
-        rows = max(x.table.rows, y.table.rows, key=len)
-        x = replace(x, columns=[j for j in x.columns if x.table.columns[j] not in y.table.columns])
-        x, y = (replace(side, table=replace(side.table, rows=rows)) for side in (x, y))
+    x, y = _one_table(book) if setting(book, "nipals_format") == "2" else _two_blocks(book)
     grid, area = _locate(book, "data_X")
     if grid.numbers[x.table.rows[-1]] > area.bottom:  # rows typed below may be totals
         x, y = sampled(x, y, options)
@@ -75,8 +82,8 @@ def own_cells(book: Book, options: Options) -> Own | None:
         raise InputError(f"{book.name}: data_X has {len(x.table.rows)} rows, data_Y {len(y.table.rows)}")
     _require_same_order(x, y)
     filled = x.table.kinds(x.columns).any(axis=1) | y.table.kinds(y.columns).any(axis=1)
-    if not filled.any() or not x.columns:
-        raise InputError(f"{book.name}: data_X is empty")
+    if not filled.any() or not x.columns or not y.columns:
+        raise InputError(f"{book.name}: data_{'Y' if x.columns and not y.columns else 'X'} is empty")
     cleared = [x.table.row(i) for i in where(~filled)]
     notes = [f"Left out {listing(cleared)} (no numbers)."] if cleared else []
     return Own(x.take(filled, *_earlier_notes(book), *notes), y.take(filled), *_settings(book))
@@ -143,11 +150,57 @@ def setting(book: Book, name: str) -> str | None:
     return grid.text(rows[0], columns[0]) or None
 
 
-def _block(book: Book, name: str, symbol: str) -> Side:
+def _filled(book: Book, name: str) -> tuple[Grid, Area]:
     grid, area = _locate(book, name)
-    rows, columns = area.rows(grid), area.columns(grid)
-    if not len(rows) or len(columns) <= area.right - area.left:
+    if not len(area.rows(grid)) or len(area.columns(grid)) <= area.right - area.left:
         raise grid.error(f"{name} ({book.defined[name.lower()]}) is empty, or has an empty column")
+    return grid, area
+
+
+def _one_table(book: Book) -> tuple[Side, Side]:
+    """Format 2: row labels, X and Y in one table. It includes rows and columns that were added to it."""
+    (grid, x), (other, y) = _filled(book, "data_X"), _filled(book, "data_Y")
+    if other is not grid or (x.top, x.bottom) != (y.top, y.bottom) or y.left <= x.right:
+        raise grid.error("data_X and data_Y are no longer side by side in the same rows; undo the move")
+    label = _locate(book, "names_rows")[1].left if "names_rows" in book.defined else x.left - 1
+    top = _locate(book, "names_X")[1].top if "names_x" in book.defined else x.top - 1
+    headers = np.flatnonzero(grid.numbers == top)
+    if not len(headers) or not 0 <= label < x.left or top >= x.top:
+        raise grid.error("the names are no longer above the data and to their left; undo the move")
+    header, groups = int(headers[0]), area_of(book.defined.get("data_groups", ""))
+    last = groups.left if groups else y.right
+    while last + 1 < grid.kinds.shape[1] and grid.kinds[header, last + 1] != BLANK:
+        last += 1
+    span = x._replace(top=top + 1, right=last)
+    rows, _ = _with_additions(grid, span)
+    has_numbers = np.asarray((grid.kinds[rows] >= NUMBER).any(axis=0))
+    sides = []
+    for symbol, area, first, stop in (("x", x, label + 1, y.left), ("y", y, y.left, last + 1)):
+        named = [
+            j for j in range(first, stop) if area.left <= j <= area.right and grid.kinds[header, j] != BLANK
+        ]
+        added = [j for j in range(first, stop) if has_numbers[j] and not (groups and j == groups.left)]
+        columns = sorted({*named, *added})
+        names = [grid.text(header, j) or f"{symbol}{number}" for number, j in enumerate(columns, 1)]
+        table = Table(grid, rows, np.array([label, *columns]), distinct(["", *names]), header)
+        sides.append(
+            Side(table, list(range(1, len(columns) + 1)), 0 if grid.kinds[rows, label].any() else None)
+        )
+    return sides[0], sides[1]
+
+
+def _two_blocks(book: Book) -> tuple[Side, Side]:
+    """Format 1: X and Y each have their own row labels."""
+    x, y = _block(book, "data_X", "x"), _block(book, "data_Y", "y")
+    if x.table.grid is y.table.grid and x.table.rows[0] == y.table.rows[0]:  # side by side
+        rows = max(x.table.rows, y.table.rows, key=len)
+        x = replace(x, columns=[j for j in x.columns if x.table.columns[j] not in y.table.columns])
+        x, y = (replace(side, table=replace(side.table, rows=rows)) for side in (x, y))
+    return x, y
+
+
+def _block(book: Book, name: str, symbol: str) -> Side:
+    grid, area = _filled(book, name)
     rows, columns = _with_additions(grid, area)
     above = area._replace(top=area.top - 1, bottom=area.top - 1).rows(grid)
     names = [grid.text(above[0], j) if len(above) else "" for j in columns]

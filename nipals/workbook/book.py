@@ -2,6 +2,9 @@
 
 Rows and columns count from 1. `Sheet.table` places a labelled block and moves down; `Sheet.put` places
 anything anywhere. Both return a `Block`, which stands for those cells in later formulas.
+
+Whatever is placed in a live book is watched by `guards`, unless its style is `editable`. Labels that are the
+data's own `row_names`, `x_names` or `y_names` become formulas that follow the Data sheet.
 """
 
 import re
@@ -17,7 +20,7 @@ from openpyxl.utils import get_column_letter
 from nipals.base.errors import InputError
 from nipals.display.document import Chart
 from nipals.workbook import styles
-from nipals.workbook.formula import SCALAR, Expr
+from nipals.workbook.formula import Expr, call
 from nipals.workbook.styles import Style
 
 MOST_ROWS, MOST_COLUMNS = 1_048_576, 16_384
@@ -37,13 +40,14 @@ def cell_range(row: int, column: int, shape: Sequence[int], mark: str = "") -> s
 
 
 class Block(Expr):
-    """Cells on a sheet. In a table, `labels` is the column of row labels beside them."""
+    """Cells on a sheet. In a table, `labels` are beside them and `headings` above them."""
 
     def __init__(self, sheet: "Sheet", row: int, column: int, values: Any, name: str | None = None) -> None:
         self.sheet, self.row, self.column = sheet, row, column
         self.cells = cell_range(row, column, values.shape)
         self.address = sheet.prefix + cell_range(row, column, values.shape, "$")
         self.labels: Block | None = None
+        self.headings: Block | None = None
         super().__init__(name or self.address, name or self.cells, values.shape, lambda: values)
 
     def part(self, rows: slice = slice(None), columns: slice = slice(None)) -> "Block":
@@ -57,17 +61,22 @@ class Block(Expr):
         return self.part(rows=slice(i, i + 1))
 
     def row_numbers(self) -> Expr:
-        """ROW() of the first column."""
-        first, count = self.col(0), self.shape[0]
-        return Expr(
-            f"ROW({first.text})", "row", first.shape, lambda: self.row + np.arange(float(count)), True
-        )
+        """1, 2, 3, … down the block, wherever it is moved."""
+        return _counted("ROW", self.col(0))
 
     def column_numbers(self) -> Expr:
-        """COLUMN() of the first row."""
-        first, count = self.line(0), self.shape[1]
-        text = f"COLUMN({first.text})"
-        return Expr(text, "column", first.shape, lambda: self.column + np.arange(float(count)), True)
+        """The same across it."""
+        return _counted("COLUMN", self.line(0))
+
+    def identity(self) -> Expr:
+        """The identity matrix with as many rows as the block."""
+        index = self.row_numbers()
+        return (1 * index.equals(index.T)).called("I")
+
+
+def _counted(function: str, cells: Block) -> Expr:
+    places = Expr(f"{function}({cells.text})", "", cells.shape, lambda: np.arange(float(cells.value.size)))
+    return (places - call("MIN", places) + 1).called(function.lower())
 
 
 class Patch(NamedTuple):
@@ -77,8 +86,7 @@ class Patch(NamedTuple):
     column: int
     values: Any  # 2-D: floats, or objects (text, numbers, booleans, None)
     style: Style
-    formula: str | None = None
-    is_array: bool = False
+    formula: Expr | None = None
 
 
 @dataclass(eq=False, repr=False)
@@ -123,10 +131,14 @@ class Sheet:
     def status(self, row: int, content: Any, name: str = "") -> Block:
         """A line across the sheet that is green if its text starts with OK, and red if not."""
         block = self.put(row, 1, content, styles.STATUS, name)
-        if not self.patches[-1].is_array:  # which a merged cell may not hold
-            self.merged.append(cell_range(row, 1, (1, 9)))
-        self.verdicts.append(block.cells)
+        self.verdicts.append(cell_range(row, 1, (1, 9), "$"))  # a merged cell may not hold an array formula
         return block
+
+    def verdict(self, title: str, formula: Expr, name: str) -> Block:
+        """A labelled status in the next free row, which other statuses read."""
+        self.put(self.row, 1, title, styles.LABEL)
+        self.row += 2
+        return self.put(self.row - 2, 2, formula, styles.STATUS, name)
 
     def table(
         self,
@@ -150,10 +162,10 @@ class Sheet:
         top, left = at or (self.row, 1)
         if legend is None:
             legend = f"{name or title} = {content.legend}" if isinstance(content, Expr) else ""
-        self.frame(top, left, title, legend, corner, rows, columns)
+        labels, headings = self.frame(top, left, title, legend, corner, rows, columns)
         first = len(self.patches)
         block = self.put(top + 3, left + 1, content, style, name)
-        block.labels = Block(self, top + 3, left, np.empty((len(rows), 1)))
+        block.labels, block.headings = labels, headings
         if number is None and block.value.dtype.kind == "f":
             number = styles.number_format(block.value)
         self.restyle(first, style.but(number=number or style.number))
@@ -172,19 +184,23 @@ class Sheet:
         corner: str,
         rows: Sequence[str],
         columns: Sequence[str],
-    ) -> None:
-        """A table without its content, which starts 3 rows below and 1 column right of the title."""
+    ) -> tuple[Block, Block]:
+        """A table without its content, which starts 3 rows below and 1 column right of the title.
+
+        Returns the row labels and the headings.
+        """
         if left == 1 and top - 1 not in self.sections:
             self.sections.append(top)
         self.put(top, left, title, styles.HEADING)
         self.put(top + 1, left, legend or None, styles.LEGEND)
         self.put(top + 2, left, corner, styles.CORNER)
-        self.put(top + 2, left + 1, np.array([columns], dtype=object), styles.HEADER)
-        self.put(top + 3, left, np.array(rows, dtype=object)[:, None], styles.LABEL)
+        headings = self.put(top + 2, left + 1, self.book.labels(columns).T, styles.HEADER)
+        labels = self.put(top + 3, left, self.book.labels(rows), styles.LABEL)
         self.widen(left, max(map(len, [corner, *rows])))
         for j, heading in enumerate(columns):
             self.widen(left + 1 + j, len(heading) + 1)
         self.row = max(self.row, top + len(rows) + 4)
+        return labels, headings
 
     def beside(self, block: Block) -> tuple[int, int]:
         """Where to put a table to the right of another: pass it as `at`."""
@@ -209,12 +225,11 @@ class Sheet:
         return np.concatenate(placed)
 
     def _patch(self, row: int, column: int, content: Any, style: Style) -> Any:
-        formula, is_array = None, False
+        formula = None
         if isinstance(content, Expr):
             values = content.value
             if self.book.live:
-                formula = content.text.replace(self.prefix, "")
-                is_array = content.is_array or content.shape != SCALAR
+                formula, style = content, style.but(literal=False) if style.literal else style
         elif isinstance(content, np.ndarray):
             values = content
         else:
@@ -224,7 +239,7 @@ class Sheet:
                 f"sheet {self.title!r} would pass the grid's {MOST_ROWS:,} rows or {MOST_COLUMNS:,} columns; "
                 "use fewer rows or columns, or take the numbers as JSON"
             )
-        self.patches.append(Patch(row, column, values, style, formula, is_array))
+        self.patches.append(Patch(row, column, values, style, formula))
         return values
 
 
@@ -237,6 +252,18 @@ class Book:
     sheets: list[Sheet] = field(default_factory=list)
     blocks: dict[str, Block] = field(default_factory=dict)
     _taken: set[str] = field(default_factory=set)
+    _followed: list[tuple[Sequence[str], Expr]] = field(default_factory=list)
+
+    def follow(self, names: Sequence[str], cells: Expr) -> None:
+        """From now on, labels that are this very sequence are read from the column `cells`."""
+        self._followed.append((names, cells & ""))
+
+    def labels(self, names: Sequence[str]) -> Any:
+        """A column of labels: a formula if they are followed, or else the texts. A copy is never followed."""
+        for followed, cells in self._followed:
+            if names is followed:
+                return cells
+        return np.array(names, dtype=object)[:, None]
 
     def sheet(self, title: str, heading: str | None = None) -> Sheet:
         """Add a sheet with a heading in row 1. Row 2 is left for a status or a subtitle."""
@@ -246,6 +273,11 @@ class Book:
         sheet.put(1, 1, heading or title, styles.TITLE)
         self.sheets.append(sheet)
         return sheet
+
+    def appendix(self, title: str) -> Sheet:
+        """A sheet of working that is filled early, and added to `sheets` after the results."""
+        self.sheet(title)
+        return self.sheets.pop()
 
     def define(self, name: str, block: Block) -> Block:
         """Give cells a workbook-level name. Excel ignores case in names, and refuses any like a cell."""

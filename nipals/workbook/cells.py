@@ -2,6 +2,9 @@
 
 openpyxl cannot store a formula's result, and writes only 16 digits. So `<sheetData>` is streamed from here,
 with `repr(float)`, which is exact.
+
+Every formula is an array formula, even in one cell. LibreOffice trusts a file's stored values, and at the
+first edit it then leaves stale any plain formula that reads the cells of an array.
 """
 
 import math
@@ -44,7 +47,7 @@ def sheet_data(sheet: Sheet, style_ids: Mapping[Style, int]) -> Iterator[str]:
         for band in blocks(end - top, _width(sheet, active), _CELLS_AT_ONCE):
             rows = range(top + band.start, top + band.stop)
             starts = [f'<row r="{row}"{_height(sheet.heights.get(row))}>' for row in rows]
-            parts = [_rows(patch, style_ids[patch.style], rows) for patch in active]
+            parts = [_rows(patch, style_ids[patch.style], rows, sheet.prefix) for patch in active]
             yield "".join(chain.from_iterable(zip(starts, *parts, repeat("</row>"), strict=False)))
 
 
@@ -70,8 +73,8 @@ def _width(sheet: Sheet, patches: list[Patch]) -> int:
     return end
 
 
-def _rows(patch: Patch, style: int, rows: range) -> list[str]:
-    """The patch's cells in each of `rows`. Its formula goes in its first cell."""
+def _rows(patch: Patch, style: int, rows: range, prefix: str) -> list[str]:
+    """The patch's cells in each of `rows`. Its formula goes in its first cell, without `prefix`."""
     values = patch.values[rows.start - patch.row : rows.stop - patch.row]
     starts = [f'<c r="{get_column_letter(patch.column + j)}' for j in range(values.shape[1])]
     lines, styled = zip(map(str, rows), values.tolist(), strict=True), f'" s="{style}"'
@@ -87,12 +90,9 @@ def _rows(patch: Patch, style: int, rows: range) -> list[str]:
             for row, line in lines
         ]
     if patch.formula is not None and rows.start == patch.row:
-        kind = (
-            f' t="array" ref="{cell_range(patch.row, patch.column, patch.values.shape)}"'
-            if patch.is_array
-            else ""
-        )
-        xml[0] = xml[0].replace("<v>", f"<f{kind}>{escape(xstring(patch.formula), quote=False)}</f><v>", 1)
+        cells = cell_range(patch.row, patch.column, patch.values.shape)
+        text = escape(patch.formula.text.replace(prefix, ""), quote=False)
+        xml[0] = xml[0].replace("<v>", f'<f t="array" ref="{cells}">{text}</f><v>', 1)
     return xml
 
 

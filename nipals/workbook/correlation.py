@@ -10,18 +10,20 @@ from nipals.workbook import data_sheets, spectral, styles
 from nipals.workbook.book import MOST_COLUMNS, Book, Sheet
 from nipals.workbook.charts import place_charts
 from nipals.workbook.correlation_formulas import Solution
+from nipals.workbook.guards import Guards
 from nipals.workbook.layouts import lay_out
 from nipals.workbook.options import Options
-from nipals.workbook.tables import place_facts, place_table, values_book
+from nipals.workbook.standardised import standardised_sheet, within_range
+from nipals.workbook.tables import place_facts, place_table, values_book, with_live_names
 
 _MOST_POINTS = 32_000  # in a series of a chart; spreadsheets all but stop beyond this
 _SHEETS = {
-    "Data": "Your tables. Type over any blue number, and everything but the resampling follows.",
+    "Data": "Your table. Type over any blue number or sort the rows, and all but the resampling follows.",
     "Standardised": "Means, scales, and the preprocessed tables E_0 and F_0.",
     "Matrix": "R as a heat map.",
     "Saliences": "The SVD of R: its singular values, and the saliences of X and Y.",
     "Contributions": "The squared saliences, and their thresholds.",
-    "Latent": "The latent variables Lx and Ly, and the group of each row if there are groups.",
+    "Latent": "The latent variables Lx and Ly, and the members of each group if there are groups.",
     "Groups": "The group means, and their fixed bootstrap intervals.",
     "Resampling": "The permutation test and the bootstrap. Fixed.",
     "Charts": "Scree, latent variables, saliences, contributions and bootstrap ratios.",
@@ -29,6 +31,7 @@ _SHEETS = {
     "Findings": "The checks that nipals made of the original data, with the comparison with NIPALS. Fixed.",
     CHART_DATA: "Thresholds and marks, arranged for the charts.",
     "Squarings": "Working that gives the SVD by formulas alone.",
+    "Guards": "Working that notices edited data, and any formula or fixed number that was typed over.",
 }
 _GUIDE = (
     "Upright figures are formulas: click a cell to read it. Grey italic figures are fixed: they come from "
@@ -63,7 +66,8 @@ def _fits_across(result: Correlation) -> bool:
 
 def _live_cells(result: Correlation) -> int:
     (n, p, m), K = result.data.shape, result.n_components
-    return n * (p + m) + p * m + K * (4 * n + 2 * (p + m)) + spectral.cells_for((p, m), K)
+    grouping = n * len(result.groups.names) + n**2 // 500 if result.groups else 0  # ordering rows is slow
+    return grouping + n * (p + m) + p * m + K * (4 * n + 2 * (p + m)) + spectral.cells_for((p, m), K)
 
 
 def _obstacle(result: Correlation) -> str:
@@ -71,7 +75,7 @@ def _obstacle(result: Correlation) -> str:
         return "R has no dimension to show"
     if not _fits_across(result):
         return "the data have more columns than a sheet"
-    if not all(data_sheets.within_range(s.scaling, s.table.values, s.scaled) for s in (result.x, result.y)):
+    if not all(within_range(s.scaling, s.table.values, s.scaled) for s in (result.x, result.y)):
         return "the data's units are too large or too small for a spreadsheet's arithmetic"
     return ""
 
@@ -92,11 +96,13 @@ def _name_columns(book: Book) -> None:
 def _live_book(result: Correlation, document: Document) -> Book:
     book = Book(document.title)
     summary = book.sheet("Summary", document.title)
-    data_sheets.data_sheet(book, result.data)
+    groups = [result.groups.names[g] for g in result.groups.membership] if result.groups else []
+    data_sheets.data_sheet(book, result.data, groups=groups)
+    guards = Guards(book)
     scalings = result.x.scaling, result.y.scaling
-    sides = data_sheets.standardised_sheet(book, result.data, result.settings, scalings)
+    sides = standardised_sheet(book, result.data, result.settings, scalings)
     resampled = result.permutations or result.bootstraps
-    absent = {"Data", "Standardised", "" if result.groups else "Groups", "" if resampled else "Resampling"}
+    absent = {"Data", "Standardised", "Guards", "" if groups else "Groups", "" if resampled else "Resampling"}
     sheets = {title: book.sheet(title) for title in _SHEETS if title not in absent}
 
     sheets["Summary"] = summary
@@ -104,24 +110,26 @@ def _live_book(result: Correlation, document: Document) -> Book:
     for sheet in with_fixed:
         sheet.row, sheet.frozen = 5, (3, 0)
 
-    place_facts(summary, data_facts(result), result.notes)
+    place_facts(summary, with_live_names(book, result.data, data_facts(result)))
+    data_sheets.origin_facts(summary, result.data)
+    if result.notes:
+        summary.row -= 1
+        place_facts(summary, [], ["Notes on the data as first given:", *result.notes])
     solution = Solution(result, document, sides, sheets)
     if resampled:
         for sheet in (summary, sheets["Resampling"]):
             sheet.heading("Resampling of the original data (fixed)")
             place_facts(sheet, resampling_facts(result))
     settings = data_sheets.settings_table(summary, result.settings)
-    status = summary.status(2, solution.status(settings), "status")
+    statuses = solution.statuses(settings[:3])
     for table in document.tables:
         if table.sheet in sheets and table.key not in book.blocks:  # the solution has placed all that is live
             place_table(sheets[table.sheet], table, legend=_FIXED, fixed=True)
     place_charts(sheets["Charts"], document.charts)
 
-    staleness = solution.workings("Fixed figures", data_sheets.staleness(*sides), "status_fixed")
-    for sheet in book.sheets[1:]:
-        sheet.status(2, status)
     for sheet in with_fixed:
-        sheet.status(3, staleness)
+        sheet.status(3, guards.freshness)
+    guards.finish(*statuses)
     _reading_guide(summary)
     return book
 

@@ -10,15 +10,24 @@ from nipals.analyses.correlation.result import Correlation
 from nipals.base.arrays import TINY
 from nipals.base.wording import count
 from nipals.core import equations
-from nipals.display.document import Document
+from nipals.core.rules import noise_level
+from nipals.display.document import Document, numbered
 from nipals.display.views.correlation import CLEARLY
-from nipals.display.views.correlation_charts import group_order
-from nipals.workbook import data_sheets, spectral, styles
+from nipals.workbook import spectral, styles
 from nipals.workbook.audit.component import rounding_level
-from nipals.workbook.audit.proof import check_table
 from nipals.workbook.book import Block, Sheet
-from nipals.workbook.data_sheets import Standardised
-from nipals.workbook.formula import Expr, call, first_of, is_ok, length, sum_of_squares
+from nipals.workbook.checks import check_table, none_larger, orthonormality
+from nipals.workbook.formula import (
+    Expr,
+    call,
+    first_of,
+    holds_everywhere,
+    is_ok,
+    length,
+    lift,
+    sum_of_squares,
+)
+from nipals.workbook.standardised import Sides, data_status, preprocessing_case
 from nipals.workbook.tables import place_table
 
 _AGAIN = "give this file to nipals correlate"
@@ -31,7 +40,7 @@ class Solution:
         self,
         result: Correlation,
         document: Document,
-        sides: tuple[Standardised, Standardised],
+        sides: Sides,
         sheets: Mapping[str, Sheet],
     ) -> None:
         self.result, self.document, self.sides, self.sheets = result, document, sides, sheets
@@ -42,8 +51,7 @@ class Solution:
         self._svd()
         self._dimensions()
         self.Lx, self.Ly = self._side("x", self.E, self.U), self._side("y", self.F, self.V)
-        if result.groups:
-            self._groups(result.groups)
+        self.group_cases = [self._groups(result.groups)] if result.groups else []
 
     def _place(self, key: str, content: Any, legend: str | None = None) -> Block:
         table = self.document.table(key)
@@ -103,73 +111,99 @@ class Solution:
         self.sheets["Contributions"].table(title, threshold, ["Average"], ["Value"], name=name, legend=legend)
         return self._place(f"{side}_latent", table @ saliences / call("SQRT", self.divisor))
 
-    def _groups(self, groups: Groups) -> None:
-        sheet = self.sheets["Latent"]
-        numbers = groups.membership[:, None] + 1.0
-        member = sheet.table(
-            "Groups",
-            numbers,
-            [groups.names[g] for g in groups.membership],
-            ["Number"],
-            name="group_of_row",
-            corner="Group",
-            legend="Fixed: the group of each row.",
-            style=styles.FIXED,
-            number=styles.INTEGER,
-            at=sheet.beside(self.Lx),
-        )
-        inside = [1 * member.equals(g + 1) for g in range(len(groups.names))]
-        keys = {table.key for table in self.document.tables}
+    def _groups(self, groups: Groups) -> tuple[Expr, str]:
+        """The group means, from the Data sheet's groups. Returns the case that watches those."""
+        sheet, labels = self.sheets["Latent"], self.checks.book.blocks["data_groups"]
+        top, left = sheet.beside(self.Lx)
+        legend, rows = "1 if the row is in the group, on the Data sheet.", self.result.row_names
+        _, names = sheet.frame(top, left, "Groups", legend, "Row", rows, groups.names)
+        inside = [1 * call("EXACT", labels, names.col(g)) for g in range(len(groups.names))]
+        member = sheet.put(top + 3, left + 1, [inside], styles.Style(styles.INTEGER), "in_group")
+        ones = (member.col(0) * 0 + 1).T
+        sizes = ones @ member
         for side, latent in (("x", self.Lx), ("y", self.Ly)):
-            means = [[chosen.T @ latent / call("SUM", chosen)] for chosen in inside]
-            self._place(
-                f"{side}_group_means", means, f"The mean of {side}_latent over the rows of each group."
-            )
-            if (key := f"{side}_by_group") in keys:
-                shown = latent.part(columns=slice(len(self.document.table(key).columns)))
-                self._place(key, [[shown.line(i)] for i in group_order(groups).tolist()])
+            legend = f"The mean of {side}_latent over the rows of each group."
+            self._place(f"{side}_group_means", member.T @ latent / sizes.T, legend)
+        if any(table.key == "x_by_group" for table in self.document.tables):
+            self._by_group(member)
+        given = self.checks.table(
+            "Rows in each group",
+            groups.sizes[None, :] * 1.0,
+            ["At first"],
+            groups.names,
+            number=styles.INTEGER,
+        )
+        return holds_everywhere(
+            sizes.equals(given)
+        ), f"DATA: a group has changed its name or its size; {_AGAIN}"
 
-    def workings(self, title: str, formula: Expr, name: str) -> Block:
-        """A status that other statuses read. It is an array formula, which a merged cell may not hold."""
-        sheet = self.checks
-        sheet.put(sheet.row, 1, title, styles.LABEL)
-        block = sheet.put(sheet.row, 2, formula, styles.STATUS, name)
-        sheet.row += 2
-        return block
+    def _by_group(self, member: Block) -> None:
+        """The latent variables group after group, since a series of a chart is an unbroken range."""
+        table, n = self.document.table("x_by_group"), member.shape[0]
+        sheet, rows = self.sheets[table.sheet], self.result.row_names
+        before = n * (member @ (member.column_numbers().T - 1))
+        legend, look = "The row's number, plus n for each earlier group.", styles.Style(styles.INTEGER)
+        key = sheet.table(
+            "Sort key", before + member.row_numbers(), rows, ["Key"], legend=legend, number=look.number
+        )
+        offsets = np.sort(before.value[:, 0]).tolist()
+        places = [[call("SMALL", key, i + 1) - offset] for i, offset in enumerate(offsets)]
+        order = sheet.table(
+            "Rows, group after group",
+            places,
+            numbered(n),
+            ["Row number"],
+            number=look.number,
+            at=sheet.beside(key),
+        )
+        for side, latent in (("x", self.Lx), ("y", self.Ly)):
+            table = self.document.table(f"{side}_by_group")
+            columns = [latent.col(k) for k in range(len(table.columns))]
+            cells = [[call("INDEX", column, order.line(i)) for column in columns] for i in range(n)]
+            sheet.table(table.title, cells, numbered(n), table.columns, name=table.key, corner="Place")
 
-    def status(self, settings: Sequence[Block]) -> Expr:
-        """Place the checks, and return the status line. `settings` are the cells that record the settings."""
-        K, last = len(self.dimensions), self.triples[-1].value
-        untouched = call("AND", *(cell.equals(cell.item) for cell in settings[:3]))
-        cases = data_sheets.data_conditions(*self.sides)
-        cases.append((untouched, f"SETTINGS: a setting was edited, which formulas cannot follow; {_AGAIN}"))
-        data = self.workings("The data", first_of(cases, "OK: every cell is a number"), "status_data")
+    def statuses(self, settings: Sequence[Block]) -> tuple[Block, Block]:
+        """Place the checks, and the statuses of the data and of the checks. `settings` must not change."""
+        sheet, K = self.checks, len(self.dimensions)
+        data = data_status(sheet, self.sides, settings, "correlate", *self.group_cases)
+        cases: list[tuple[Expr, Any]] = [(is_ok(data), data), preprocessing_case(sheet, self.sides)]
         level = rounding_level(self.E, self.F, self.sides, False) / self.divisor
         noise = self._figure("Rounding error in R", level, "noise")
+        last = self.sigma.col(K - 1)
         limit = self._figure("Tolerance", 1e-10 + 20 * noise / last, "tolerance")
         alone = [[1 * triple.alone for triple in self.triples]]
         legend = "1 if the singular value is clear of the next."
-        alone_row = self.checks.table(
-            "Unique", alone, [""], self.dimensions, legend=legend, number=styles.INTEGER
-        )
-        cases = [
-            (last.exceeds(noise), f"EXHAUSTED: R now has fewer than {count(K, 'dimension')}; {_AGAIN}"),
+        unique = sheet.table("Unique", alone, [""], self.dimensions, legend=legend, number=styles.INTEGER)
+        real = self.triples[-1].value.exceeds(call("MAX", noise, self._own_noise()))
+        cases += [
+            (real, f"EXHAUSTED: R now has fewer than {count(K, 'dimension')}; {_AGAIN}"),
             (
-                call("MIN", alone_row) > 0,
+                call("MIN", unique) > 0,
                 "TIE: two singular values are equal or nearly so; the saliences are not unique",
             ),
         ]
-        errors = self._errors()
-        if self.result.rank == K:
-            left = length(self.R - self.U * self.sigma @ self.V.T)
-            errors["The SVD multiplies back to R"] = left / length(self.R)
-            if min(self.R.shape) > K:
-                ratio = self._figure("What is left of R", left / call("MAX", noise, TINY), "left_over")
-                more = f"MORE: R now has more than {count(K, 'dimension')}; {_AGAIN}"
-                cases.append((ratio <= 10 * min(self.R.shape) ** 0.5, more))
-        holds = check_table(self.checks, "Live checks", errors, limit)
-        cases.append((holds, "FAILED: a check does not hold; see Cross-checks"))
-        return first_of([(is_ok(data), data), *cases], f"OK: every check holds for {count(K, 'dimension')}")
+        rest = self.R - self.U * self.sigma @ self.V.T
+        if self.result.rank == K < min(self.R.shape):
+            ratio = self._figure("What is left of R", length(rest) / call("MAX", noise, TINY), "left_over")
+            unedited = is_ok(sheet.book.blocks["status_fixed"])
+            spent = call("IF", unedited, 1, ratio <= 10 * min(self.R.shape) ** 0.5)
+            cases.append((spent, f"MORE: R now has more than {count(K, 'dimension')}; {_AGAIN}"))
+        errors = self._errors() | {"They are the largest, in order": self._order_error(rest, limit)}
+        cases.append(
+            (
+                check_table(sheet, "Live checks", errors, limit),
+                "FAILED: a check does not hold; see Cross-checks",
+            )
+        )
+        verdict = first_of(cases, f"OK: every check holds for {count(K, 'dimension')}")
+        return data, sheet.verdict("All checks", verdict, "status_checks")
+
+    def _own_noise(self) -> Expr:
+        """The last dimension's rounding error, in which each column counts by its salience."""
+        (x, y), last = self.sides, self.triples[-1]
+        parts = x.sizes.T * last.left, y.sizes.T * last.right, self.E @ last.left, self.F @ last.right
+        level: Expr = noise_level(*map(length, parts)) / self.divisor
+        return self._figure("Rounding error in the last dimension", level, "last_noise")
 
     def _figure(self, title: str, formula: Expr, name: str) -> Block:
         return self.checks.table(title, formula, [name], ["Value"], name=name, number=styles.ERROR)
@@ -179,16 +213,32 @@ class Solution:
         products = self.checks.table(
             "Lx′Ly", self.Lx.T @ self.Ly, dimensions, dimensions, name="latent_products"
         )
-        index = products.row_numbers()
-        identity, size = 1 * index.equals(index.T), length(R)
-        w = equations.x_weights(self.E, equations.y_scores(self.F, V.col(0)))
-        c = equations.y_weights(self.F, equations.x_scores(self.E, U.col(0)))
+        size, (u, v) = length(R), (U.col(0), V.col(0))
+        w = equations.x_weights(self.E, equations.y_scores(self.F, v))
+        c = equations.y_weights(self.F, equations.x_scores(self.E, u))
         return {
-            "U′U = I": length(U.T @ U - identity),
-            "V′V = I": length(V.T @ V - identity),
+            "U′U = I and V′V = I": call("MAX", orthonormality(U), orthonormality(V)),
             "RV = U·diag(σ)": length(R @ V - U * sigma) / size,
             "R′U = V·diag(σ)": length(R.T @ U - V * sigma) / size,
-            "Lx′Ly = diag(σ)": length(products - identity * sigma) / size,
-            "A NIPALS pass returns w_1 = U₁": length(w - U.col(0)),
-            "A NIPALS pass returns c_1 = V₁": length(c - V.col(0)),
+            "Lx′Ly = diag(σ)": length(products - products.identity() * sigma) / size,
+            "A NIPALS pass returns w_1 = U₁": length(w - u),
+            "A NIPALS pass returns c_1 = V₁": length(c - v),
         }
+
+    def _order_error(self, rest: Expr, limit: Expr) -> Expr:
+        """0 if the singular values fall, and `rest`, which is R without them, has no larger one."""
+        K, small = len(self.dimensions), min(self.R.shape)
+        values = [self.sigma.col(k) for k in range(K)]
+        errors = [lift(0)]
+        if K > 1:
+            errors.append(
+                (self.sigma.part(columns=slice(1, None)) - self.sigma.part(columns=slice(K - 1))) / values[0]
+            )
+        if small > K:
+            rest = rest if rest.shape[1] == small else rest.T
+            numbers, legend = numbered(small), "The smaller product matrix of R − U·diag(σ)·V′."
+            M = self.checks.table(
+                "What is left", rest.T @ rest, numbers, numbers, name="M_rest", legend=legend
+            )
+            errors.append(none_larger(self.checks, M, values[-1], limit))
+        return call("MAX", *errors)

@@ -13,12 +13,12 @@ import numpy as np
 
 Shape = tuple[int, ...]
 SCALAR = (1, 1)
-_COMPARISON, _SUM, _PRODUCT, _POWER, _ATOM = range(5)
-_FIELDS = operator.attrgetter("text", "legend", "shape", "is_array")
+_COMPARISON, _JOIN, _SUM, _PRODUCT, _POWER, _ATOM = range(6)
+_FIELDS = operator.attrgetter("text", "legend", "shape")
 
 
 class Expr:
-    """`text` is the formula without "=". `is_array` says that it must be entered as an array formula."""
+    """`text` is the formula without "=". A sum or a difference knows its `first_term`."""
 
     __array_ufunc__ = None  # numpy scalars then defer to the reflected operators below
 
@@ -28,10 +28,11 @@ class Expr:
         legend: str,
         shape: Shape,
         compute: Callable[[], Any],
-        is_array: bool = False,
         rank: int = _ATOM,
+        first_term: "Expr | None" = None,
     ) -> None:
-        self.text, self.legend, self.shape, self.is_array, self.rank = text, legend, shape, is_array, rank
+        self.text, self.legend, self.shape, self.rank = text, legend, shape, rank
+        self.first_term = first_term
         self._compute = compute
         self._value: Any = None
 
@@ -48,11 +49,11 @@ class Expr:
 
     def storing(self, value: Any) -> "Expr":
         """The same formula, with a value that was computed elsewhere."""
-        return Expr(self.text, self.legend, self.shape, lambda: value, self.is_array, self.rank)
+        return Expr(self.text, self.legend, self.shape, lambda: value, self.rank, self.first_term)
 
     def called(self, legend: str) -> "Expr":
         """The same formula, with another legend."""
-        return Expr(self.text, legend, self.shape, lambda: self.value, self.is_array, self.rank)
+        return Expr(self.text, legend, self.shape, lambda: self.value, self.rank, self.first_term)
 
     @property
     def T(self) -> "Expr":
@@ -68,7 +69,7 @@ class Expr:
             (self._legend(_PRODUCT), other._legend(_PRODUCT)),
         )
         text = f"MMULT({self.text},{other.text})"
-        return Expr(text, f"{left} {right}", shape, lambda: self.value @ other.value, True)
+        return Expr(text, f"{left} {right}", shape, lambda: self.value @ other.value)
 
     def __add__(self, other: Any) -> "Expr":
         return _binary(self, "+", other)
@@ -103,6 +104,13 @@ class Expr:
     def __le__(self, other: Any) -> "Expr":
         return _binary(self, "<=", other)
 
+    def __and__(self, other: Any) -> "Expr":
+        """Texts joined."""
+        return _binary(self, "&", other)
+
+    def __rand__(self, other: Any) -> "Expr":
+        return _binary(other, "&", self)
+
     def unit(self) -> "Expr":
         return (self / length(self)).called(f"unit({self.legend})")
 
@@ -123,7 +131,7 @@ class Expr:
 class _Transposed(Expr):
     def __init__(self, inner: Expr) -> None:
         legend = f"({inner.legend})′" if " " in inner.legend else f"{inner.legend}′"
-        super().__init__(f"TRANSPOSE({inner.text})", legend, inner.shape[::-1], lambda: inner.value.T, True)
+        super().__init__(f"TRANSPOSE({inner.text})", legend, inner.shape[::-1], lambda: inner.value.T)
         self.inner = inner
 
     @property
@@ -152,6 +160,7 @@ _OPERATORS: dict[str, tuple[Callable[[Any, Any], Any], str, int]] = {
     "*": (operator.mul, "·", _PRODUCT),
     "/": (operator.truediv, "÷", _PRODUCT),
     "^": (operator.pow, "^", _POWER),
+    "&": (operator.add, "&", _JOIN),
     ">": (operator.gt, ">", _COMPARISON),
     "<=": (operator.le, "≤", _COMPARISON),
     "=": (operator.eq, "=", _COMPARISON),
@@ -164,8 +173,7 @@ def _binary(left: Any, symbol: str, right: Any) -> Expr:
     shape = (max(a.shape[0], b.shape[0]), max(a.shape[1], b.shape[1]))
     text = f"{a._text(rank)}{symbol}{b._text(rank + 1)}"
     legend = f"{a._legend(rank)} {sign} {b._legend(rank + 1)}".replace(" ^ 2", "²")
-    is_array = a.is_array or b.is_array or shape != SCALAR
-    return Expr(text, legend, shape, lambda: function(a.value, b.value), is_array, rank)
+    return Expr(text, legend, shape, lambda: function(a.value, b.value), rank, a if rank == _SUM else None)
 
 
 def _all(*values: Any) -> Any:
@@ -181,6 +189,7 @@ def _is_error(value: Any) -> Any:
 _TO_ONE_NUMBER: dict[str, Callable[..., Any]] = {
     "AND": lambda *v: _all(*v).all(),
     "AVERAGE": np.mean,
+    "COLUMNS": lambda v: float(v.shape[1]),
     "COUNT": lambda *v: float(np.isfinite(_all(*v)).sum()),
     "COUNTA": lambda *v: float(np.isfinite(_all(*v)).sum()),
     "INDEX": lambda v, i: v.ravel()[int(i.item()) - 1],
@@ -188,13 +197,19 @@ _TO_ONE_NUMBER: dict[str, Callable[..., Any]] = {
     "MAX": lambda *v: _all(*v).max(),
     "MDETERM": np.linalg.det,
     "MIN": lambda *v: _all(*v).min(),
+    "ROWS": lambda v: float(len(v)),
+    "SMALL": lambda v, i: np.partition(v.ravel(), int(i.item()) - 1)[int(i.item()) - 1],
     "SUM": lambda *v: _all(*v).sum(),
     "SUMSQ": lambda v: (v**2).sum(),
 }
 _CELL_BY_CELL: dict[str, Callable[..., Any]] = {
     "ABS": np.abs,
+    "ATAN": lambda v: np.where(np.isfinite(v), np.arctan(v), np.nan),
+    "COS": np.cos,
+    "EXACT": operator.eq,
     "IF": np.where,
     "IFERROR": lambda v, other: np.where(_is_error(v), other, v),
+    "INT": np.floor,
     "LEFT": lambda v, count: np.array(v.item()[: int(count.item())], dtype=object),
     "MINVERSE": np.linalg.inv,
     "SIGN": np.sign,
@@ -208,12 +223,10 @@ def call(name: str, *arguments: Any) -> Expr:
     parts = list(map(lift, arguments))
     reduces = name in _TO_ONE_NUMBER
     function = _TO_ONE_NUMBER[name] if reduces else _CELL_BY_CELL[name]
-    texts, legends, shapes, arrays = zip(*map(_FIELDS, parts), strict=True)
+    texts, legends, shapes = zip(*map(_FIELDS, parts), strict=True)
     shape = SCALAR if reduces else max(shapes)
     text, legend = f"{name}({','.join(texts)})", f"{name.lower()}({', '.join(legends)})"
-    return Expr(
-        text, legend, shape, lambda: function(*[p.value for p in parts]), shape != SCALAR or any(arrays)
-    )
+    return Expr(text, legend, shape, lambda: function(*[p.value for p in parts]))
 
 
 def sum_of_squares(x: Expr) -> Expr:
@@ -227,6 +240,11 @@ def length(x: Expr) -> Expr:
 def row_sums(x: Expr, ones: Expr) -> Expr:
     """The sum of each row. `ones` is any column of numbers with one entry for each column of x."""
     return (x @ (ones * 0 + 1)).called(f"row sums of {x.legend}")
+
+
+def holds_everywhere(condition: Expr) -> Expr:
+    """Whether a condition holds in every cell."""
+    return call("MIN", 1 * condition).equals(1)
 
 
 def first_of(cases: Sequence[tuple[Expr, Any]], otherwise: Any) -> Expr:

@@ -1,8 +1,8 @@
-"""Singular vectors by formulas alone, with no circular reference and no add-in.
+"""The limit of the inner loop by formulas alone, with no circular reference and no add-in.
 
-Squaring S′S thirty times does the work of 2³⁰ passes of the inner loop, whatever the start. What is left is
-v·v′ for the leading vector v, so its longest column gives v, and its sum of squares is 1 unless there is a
-tie.
+A pass multiplies by the product matrix of S, so thirty squarings of that matrix do the work of 2³⁰ passes.
+What is left is v·v′ for the leading vector v. Its longest column is v, and its sum of squares is 1 unless
+there is a tie.
 """
 
 from dataclasses import dataclass
@@ -17,8 +17,8 @@ from nipals.workbook.book import Block, Sheet
 from nipals.workbook.formula import Expr, call, length, row_sums, sum_of_squares
 
 SQUARINGS = 30
-MOST_FOR_FULL_SVD = 8  # the smaller side of a matrix whose whole SVD is live
 _ACROSS = 6  # squarings shown side by side
+_MISSED = 1e-8  # a unit vector with less than this along the leading vector has missed it
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,15 @@ class Triple:
     left: Block
     value: Block
     right: Block
+    alone: Expr
+
+
+@dataclass(frozen=True)
+class Limit:
+    """Where the loop ends: `w`, or 0 where S is. `missed` is 1 if it had to start again."""
+
+    w: Block
+    missed: Block
     alone: Expr
 
 
@@ -58,21 +67,27 @@ def leading_sign(v: Expr) -> Expr:
     return call("SIGN", call("INDEX", v, call("MATCH", 1, 1 * (call("ABS", v) > NEGLIGIBLE), 0)))
 
 
+def continued(sheet: Sheet, S: Expr, w: Expr, title: str) -> Limit:
+    """Take the loop on from the pass that gave `w`, to the leading left singular vector of S."""
+    tall = S.shape[0] >= S.shape[1]
+    sheet.heading(title, styles.HEADING)
+    power, longest, alone = _high_power(sheet, S if tall else S.T)
+    start = _column(sheet, "last pass shown", _direction(S.T @ w) if tall else w, 4)
+    reached = _column(sheet, "times last square", power @ start, 5)
+    missed = _column(sheet, "missed (1 = yes)", call("IF", length(reached) > _MISSED, 0, 1), 6)
+    # A second product clears the rounding error of the first, which matters after a near miss.
+    v = _column(sheet, "limit", _direction(power @ ((1 - missed) * reached + missed * longest)), 7)
+    limit = _column(sheet, "limit of w", _direction(S @ v) if tall else v, 8)
+    sheet.row += S.shape[0] + 2
+    return Limit(limit, missed, alone)
+
+
 def leading_triple(sheet: Sheet, S: Expr, title: str) -> Triple:
     """Work out the leading singular triple of S on `sheet`, with the sign rule applied to `right`."""
     tall = S.shape[0] >= S.shape[1]
     A = S if tall else S.T
-    size = A.shape[1]
     sheet.heading(title, styles.HEADING)
-    if size == 1:
-        v, alone = _column(sheet, "one column", call("SIGN", sum_of_squares(S))), sum_of_squares(S).exceeds()
-    else:
-        power = _squarings(sheet, A.T @ A / call("MAX", sum_of_squares(S), TINY))
-        index = _column(sheet, "column number", np.arange(1.0, size + 1)[:, None])
-        lengths = _column(sheet, "squared length", row_sums(power * power, index), 2)
-        longest = power @ (1 * index.equals(call("MATCH", call("MAX", lengths), lengths, 0)))
-        v = _column(sheet, "longest, as unit", longest / call("MAX", length(longest), TINY), 3)
-        alone = sum_of_squares(power) > 1 - 1e-12
+    _, v, alone = _high_power(sheet, A)
     value = _column(sheet, "singular value", length(A @ v), 4)
     other = _column(sheet, "other vector", A @ v / call("MAX", value, TINY), 5)
     left, right = (other, v) if tall else (v, other)
@@ -87,24 +102,23 @@ def leading_triple(sheet: Sheet, S: Expr, title: str) -> Triple:
     return triple
 
 
-def remaining_triples(sheet: Sheet, S: Expr, first: Triple, title: str) -> list[Triple]:
-    """The whole SVD, given its first triple: take each triple out of S and find the next."""
-    triples = [first]
-    for j in range(1, min(S.shape)):
-        last = triples[-1]
-        sheet.heading(f"{title}, less its first {j} singular triple{'s' * (j > 1)}", styles.HEADING)
-        S = sheet.put(
-            sheet.row, 1, S - last.value * (last.left @ last.right.T), styles.Style(styles.DECIMALS)
-        )
-        sheet.row += S.shape[0] + 1
-        triples.append(leading_triple(sheet, S, f"{title}: singular triple {j + 1}"))
-    return triples
+def _high_power(sheet: Sheet, A: Expr) -> tuple[Block, Block, Expr]:
+    """A′A squared again and again, its longest column as a unit vector, and whether there is no tie."""
+    size = A.shape[1]
+    if size == 1:
+        v = _column(sheet, "one column", call("SIGN", sum_of_squares(A)))
+        return v, v, sum_of_squares(A).exceeds()
+    power = _squarings(sheet, A.T @ A / call("MAX", sum_of_squares(A), TINY))
+    index = _column(sheet, "column number", np.arange(1.0, size + 1)[:, None])
+    lengths = _column(sheet, "squared length", row_sums(power * power, index), 2)
+    longest = power @ (1 * index.equals(call("MATCH", call("MAX", lengths), lengths, 0)))
+    v = _column(sheet, "longest, as unit", _direction(longest), 3)
+    return power, v, sum_of_squares(power) > 1 - 1e-12
 
 
-def masked(triple: Triple, noise: Expr) -> tuple[Expr, Expr, Expr]:
-    """Left vector, value and right vector, or zeros where the value is only rounding error."""
-    real = triple.value.exceeds(noise)
-    return triple.left * real, triple.value * real, triple.right * real
+def _direction(v: Expr) -> Expr:
+    """unit(v), or 0 where v is."""
+    return v / call("MAX", length(v), TINY)
 
 
 def _column(sheet: Sheet, label: str, content: object, column: int = 1) -> Block:

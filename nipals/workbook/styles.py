@@ -18,6 +18,7 @@ class Style(NamedTuple):
     top: bool = False
     boxed: bool = False
     literal: bool = False  # users' text: stays text even when the cell is edited and entered again
+    editable: bool = False  # meant to be typed over, so no guard watches it
 
     def but(self, **changes: Any) -> "Style":
         return self._replace(**changes)
@@ -33,10 +34,11 @@ SECTION = Style(bold=True, size=13, colour=NAVY, literal=True)
 HEADING = Style(bold=True, colour=NAVY, literal=True)
 LEGEND = Style(italic=True, colour=GREY, literal=True)
 HEADER = Style(bold=True, fill="D9E1F2", align="right", literal=True)
+RESPONSE_HEADER = HEADER.but(fill="FCE4D6")
 CORNER = HEADER.but(align="left")
 LABEL = Style(fill="F2F2F2", literal=True)
 STATUS = Style(bold=True, align="left")
-INPUT = Style(colour="0000FF", fill="FFF9E5", boxed=True)
+INPUT = Style(colour="0000FF", fill="FFF9E5", boxed=True, editable=True)
 RESULT = Style(bold=True, fill="EAF1FB")
 FIXED = Style(colour=GREY, italic=True)  # computed outside the workbook; does not follow edits
 

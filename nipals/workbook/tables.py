@@ -6,15 +6,19 @@ from typing import Any
 
 import numpy as np
 
+from nipals.base.wording import listing
+from nipals.core.data import Data
 from nipals.display.document import Document, Table
 from nipals.workbook import styles
 from nipals.workbook.book import Block, Book, Sheet
 from nipals.workbook.charts import place_charts
-from nipals.workbook.data_sheets import data_sheet, settings_table
+from nipals.workbook.data_sheets import data_sheet, origin_facts, settings_table
+from nipals.workbook.formula import Expr
 from nipals.workbook.options import require_room
 
 _FORMATS = {"percent": styles.PERCENT, "integer": styles.INTEGER, "error": styles.ERROR}
 _TEXT_WIDTH = 70
+_MOST_LISTED = 8
 
 
 def place_table(
@@ -22,7 +26,7 @@ def place_table(
 ) -> Block | None:
     """Place a table under its key, with `content` (formulas) in place of its values if given.
 
-    `fixed` marks values that do not follow edits. A table without cells is left out.
+    `fixed` marks values that do not follow edits, and so keep their labels. An empty table is left out.
     """
     if not len(table.rows) or not len(table.columns):
         return None
@@ -35,8 +39,8 @@ def place_table(
     block = sheet.table(
         table.title,
         values if content is None else content,
-        table.rows,
-        table.columns,
+        list(table.rows) if fixed else table.rows,
+        list(table.columns) if fixed else table.columns,
         name=table.key,
         corner=table.corner,
         legend=legend if len(lines) < 2 else "",
@@ -53,17 +57,32 @@ def place_table(
     return block
 
 
-def place_facts(sheet: Sheet, facts: Sequence[tuple[str, str]], notes: Sequence[str] = ()) -> None:
+def place_facts(sheet: Sheet, facts: Sequence[tuple[str, str | Expr]], notes: Sequence[str] = ()) -> None:
     for label, text in facts:
         sheet.put(sheet.row, 1, label, styles.HEADING)
         sheet.widen(1, len(label))
-        for line in textwrap.wrap(text, 100) or [""]:
+        lines: Sequence[Any] = [text] if isinstance(text, Expr) else textwrap.wrap(text, 100)
+        for line in lines or [""]:
             sheet.put(sheet.row, 2, line, styles.TEXT)
             sheet.row += 1
     sheet.row += 1
     for note in notes:
         sheet.paragraph(note)
     sheet.row += bool(notes)
+
+
+def with_live_names(book: Book, data: Data, facts: Sequence[tuple[str, str]]) -> list[tuple[str, str | Expr]]:
+    """`facts`, in which the lists of the predictors and of the responses follow the Data sheet."""
+    lists = {listing(data.x_names): "names_X", listing(data.y_names): "names_Y"}
+    return [(label, _listed(book.blocks[lists[text]]) if text in lists else text) for label, text in facts]
+
+
+def _listed(names: Block) -> Expr:
+    count = names.shape[1]
+    text = names.col(0) & ""
+    for j in range(1, min(count, _MOST_LISTED)):
+        text = text & ", " & names.col(j)
+    return text & f" and {count - _MOST_LISTED:,} more" if count > _MOST_LISTED else text
 
 
 def values_book(document: Document, result: Any) -> Book:
@@ -85,6 +104,7 @@ def values_book(document: Document, result: Any) -> Book:
             place_table(sheets[table.sheet], table)
     if data is not None:
         data_sheet(book, data)
+        origin_facts(summary, data)
         settings_table(summary, getattr(result, "settings", None))
     return book
 

@@ -2,6 +2,9 @@
 
 from pathlib import Path
 
+import openpyxl
+import pytest
+
 import nipals
 
 FIRST = Path(__file__).with_name("1")
@@ -17,3 +20,19 @@ def test_an_audit_book_brings_its_data_and_settings():
 def test_worksheets_are_marked():
     assert "w_1" in nipals.check_worksheet(FIRST / "wine-worksheet.xlsx").blank
     assert nipals.check_worksheet(FIRST / "wine-marked.xlsx").first_failure.name == "F_1"
+
+
+@pytest.mark.parametrize(("book", "example"), [("wine", "wine"), ("linnerud-correlation", "linnerud")])
+def test_books_with_two_tables_bring_their_data(book, example):
+    found, (X, Y) = nipals.read_table(FIRST / f"{book}.xlsx"), nipals.load_example(example)
+    assert (found.X.tolist(), found.Y.tolist()) == (X.tolist(), Y.tolist())
+    assert (found.X.column_names, found.Y.column_names) == (X.column_names, Y.column_names)
+    assert (found.X.row_names, found.settings.scale) == (X.row_names, True)
+
+
+def test_two_tables_that_were_sorted_apart_are_refused(tmp_path):
+    book = openpyxl.load_workbook(FIRST / "wine.xlsx")
+    book["Data"]["G7"], book["Data"]["G8"] = "Wine 2", "Wine 1"
+    book.save(tmp_path / "sorted.xlsx")
+    with pytest.raises(nipals.InputError, match="sort both alike"):
+        nipals.read_table(tmp_path / "sorted.xlsx")

@@ -206,12 +206,11 @@ def test_edits_to_our_workbook(edit):
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ([("nipals_format", 0, 0, 2)], "upgrade nipals"),
+        ([("nipals_format", 0, 0, 3)], "upgrade nipals"),
         ([("setting_method", 0, 0, "ols")], "setting_method is 'ols'"),
         ([("setting_components", 0, 0, 1.5)], "setting_components is '1.5'"),
         ([("data_Y", 1, 0, "1O")], "column 'Hedonic'. is '1O'"),
         ([("data_X", 5, 0, 3)], "6 missing cells"),
-        ([("data_Y", 0, -1, "Wine 2"), ("data_Y", 1, -1, "Wine 1")], "sort both alike"),
     ],
 )
 def test_faults_in_our_workbook(edit, changes, message):

@@ -9,7 +9,7 @@ from tests.support import ROOT
 
 BOOKS = runpy.run_path(str(ROOT / "workbooks/build.py"))["books"]()
 # Rounding noise, and what is derived from it, differs from one processor to another.
-NOISY = ("Verified", "Squarings")
+NOISY = ("Verified", "Squarings", "Rotations")
 
 
 def values(path):

@@ -1,5 +1,6 @@
 """One sheet for each component: the inner passes, the converged step and the deflation."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,16 +13,18 @@ from nipals.core.tracing import Step
 from nipals.display.document import numbered
 from nipals.workbook import styles
 from nipals.workbook.book import Block, Sheet
-from nipals.workbook.data_sheets import Sides, Standardised
 from nipals.workbook.formula import Expr, call, length
-from nipals.workbook.spectral import Triple, leading_sign
+from nipals.workbook.spectral import SQUARINGS, Limit, leading_sign
+from nipals.workbook.standardised import Sides, Standardised
 
 MOST_PASSES = 8
+
+Continuation = Callable[[Expr], Limit]  # from the w of the last pass shown
 
 
 @dataclass(frozen=True)
 class Component:
-    """The blocks of one component. E and F are the residuals before it."""
+    """The blocks of one component. E and F are the residuals before it. `alone` is that it has no tie."""
 
     step: Step
     sheet: Sheet
@@ -34,6 +37,7 @@ class Component:
     noise: Block
     next_E: Expr
     next_F: Expr
+    alone: Expr | None
 
 
 def needs_loop(step: Step) -> bool:
@@ -51,18 +55,20 @@ def component_sheet(
     E: Any,
     F: Any,
     sides: Sides,
-    leading: Triple | None,
+    continuation: Continuation | None,
     passes: bool,
     residuals: bool,
 ) -> Component:
-    """Fill `sheet`. `leading` feeds the converged step of a live book."""
+    """Fill `sheet`. In a live book with a loop, `continuation` takes the passes on to their limit."""
     model, k = step.model, step.number
     rows, xs, ys = model.row_names, model.x_names, model.y_names
     pcr = model.settings.method == "pcr"
     shown = passes_shown(step) if passes else 0
     sheet.heading("The inner loop" if needs_loop(step) else "The component")
     sheet.paragraph(_introduction(step, shown, sheet.book.live), styles.LEGEND, gap=1)
-    vectors = _loop(sheet, step, E, F, sides[0], leading, shown)
+    loop = _Passes(sheet, step, E, F, shown, continuation is not None)
+    limit = continuation(loop.columns[-1].w) if continuation else None
+    vectors = loop.converge(limit) if limit else loop.finish(_direct_weights(step, E, F, sides[0]))
     sheet.heading("The converged step")
     t, c = vectors.t, vectors.c
     b = sheet.table(
@@ -99,14 +105,16 @@ def component_sheet(
             "What is left of Y", next_F, rows, ys, name=f"F_{k}", corner="Row", number=_format(sides[1])
         )
     sheet.frozen = (2, 1)
-    return Component(step, sheet, E, F, vectors, b, p, sigma, noise, next_E, next_F)
+    return Component(
+        step, sheet, E, F, vectors, b, p, sigma, noise, next_E, next_F, limit.alone if limit else None
+    )
 
 
 def rounding_level(E: Expr, F: Expr, sides: Sides, pcr: bool) -> Any:
     """The stop level, by the same rules as the trace."""
     x, y = sides
     if pcr:
-        level = pcr_noise_level(x.size, length(x.values), sum(E.shape))
+        level = pcr_noise_level(x.size, call("MIN", length(x.values), x.size), sum(E.shape))
         return level.called(f"eps · (4 · {x.size.legend} + (n + p) · ‖E_0‖)")
     level = noise_level(x.size, y.size, length(E), length(F))
     return level.called(f"4·eps · ({x.size.legend} · ‖{F.legend}‖ + {y.size.legend} · ‖{E.legend}‖)")
@@ -123,88 +131,101 @@ def _introduction(step: Step, shown: int, live: bool) -> str:
     if shown:
         text += f" Read down each column, then across: these are the first {shown} passes."
     if live:
-        text += " The last column starts from the loop's limit (see Squarings), so it is always converged."
+        text += f" The next column goes on from pass {shown} by 2^{SQUARINGS} more passes (see Squarings)."
+    text += " The last column is the component."
     return text + " Its sign makes the first entry of c positive, so it may mirror the passes."
 
 
-def _loop(
-    sheet: Sheet, step: Step, E: Any, F: Any, x: Standardised, leading: Triple | None, shown: int
-) -> Vectors:
+class _Passes:
     """Four tables, w, t, c and u, with a column for each pass and a last one for the component."""
-    model, k = step.model, step.number
-    pcr = model.settings.method == "pcr"
-    fed = "t" if pcr else "u"
-    first = f"the first column of {(E if pcr else F).legend}"
-    source = (
-        f"{fed} is that of the pass before, and at first {first}" if needs_loop(step) else f"u is {F.legend}"
-    )
-    tables = {
-        "w": ("X weights", "Predictor", model.x_names, f"unit({E.legend}′ {fed}), where {source}"),
-        "t": ("X scores", "Row", model.row_names, f"unit({E.legend} w)"),
-        "c": ("Y weights", "Response", model.y_names, f"unit({F.legend}′ t)"),
-        "u": ("Y scores", "Row", model.row_names, f"{F.legend} c"),
-    }
-    tops = {}
-    for letter, (title, corner, labels, legend) in tables.items():
-        if letter == "w" and model.settings.method == "islr":
-            legend = f"unit(φ), where φ is the slope of {F.legend} on each column of {E.legend} by itself"
-        tops[letter] = sheet.row + 3
-        headings = [*numbered(shown, "Pass "), f"{letter}_{k}"]
-        sheet.frame(sheet.row, 1, f"{title} {letter}", f"{letter} = {legend}", corner, labels, headings)
 
-    def one_pass(column: int, w: Expr, final: bool) -> Vectors:
-        def put(letter: str, formula: Expr) -> Block:
-            stored = getattr(step, letter)
-            look = styles.Style(styles.number_format(stored) if letter == "u" else styles.DECIMALS)
-            if final:
-                look = styles.RESULT.but(number=look.number)
-                return sheet.put(tops[letter], column, formula.storing(stored), look, f"{letter}_{k}")
-            return sheet.put(tops[letter], column, call("IFERROR", formula, 0), look)
-
-        w = put("w", w)
-        t = put("t", equations.x_scores(E, w))
-        c = equations.y_weights(F, t)
-        c = put("c", _when_defined(c, tops["c"], sheet) if pcr and final else c)
-        return Vectors(w, t, c, put("u", equations.y_scores(F, c)))
-
-    passes, feed = [], (E if pcr else F).col(0) if shown else F
-    for i in range(shown):
-        passes.append(one_pass(2 + i, equations.x_weights(E, feed), final=False))
-        feed = getattr(passes[-1], fed)
-    vectors = one_pass(2 + shown, _converged_weights(step, E, F, x, leading), final=True)
-    if passes:
-        gaps = [call("MIN", length(one.w - vectors.w), length(one.w + vectors.w)) for one in passes]
-        legend = f"‖w − w_{k}‖, with the sign that is nearer"
-        sheet.table(
-            "Distance from the limit",
-            [gaps],
-            ["w"],
-            numbered(shown, "Pass "),
-            legend=legend,
-            number=styles.ERROR,
+    def __init__(self, sheet: Sheet, step: Step, E: Any, F: Any, shown: int, continued: bool) -> None:
+        self.sheet, self.step, self.E, self.F, self.shown = sheet, step, E, F, shown
+        self.pcr = step.model.settings.method == "pcr"
+        self.fed = "t" if self.pcr else "u"  # what one pass hands to the next
+        self.columns: list[Vectors] = []
+        self.tops = self._frames(
+            [*numbered(shown, "Pass "), *([f"+ 2^{SQUARINGS} passes"] if continued else [])]
         )
-    return vectors
+        feed = (E if self.pcr else F).col(0) if shown else F
+        for _ in range(shown):
+            feed = getattr(self._pass(equations.x_weights(E, feed)), self.fed)
+
+    def converge(self, limit: Limit) -> Vectors:
+        """The pass at the loop's limit, then one more, which with the sign rule is the component."""
+        k, sheet = self.step.number, self.sheet
+        last = self._pass(limit.w)
+        sign = call("IF", length(last.c).exceeds(), leading_sign(last.c), leading_sign(last.w))
+        legend = "That of the first entry of c at the limit, or of w if c is 0."
+        sign = sheet.table(
+            "Sign", sign, [f"sign_{k}"], ["Value"], name=f"sign_{k}", legend=legend, number="0"
+        )
+        missed = "started again, because the passes shown miss the leading vector"
+        sheet.verdict(
+            "The loop", call("IF", limit.missed > 0, missed, f"went on from pass {self.shown}"), f"start_{k}"
+        )
+        return self.finish(sign * equations.x_weights(self.E, getattr(last, self.fed)))
+
+    def finish(self, w: Expr) -> Vectors:
+        """The component's column, and how far each pass is from it."""
+        vectors = self._pass(w, final=True)
+        if passes := self.columns[: self.shown]:
+            gaps = [call("MIN", length(one.w - vectors.w), length(one.w + vectors.w)) for one in passes]
+            legend = f"‖w − w_{self.step.number}‖, with the sign that is nearer"
+            headings = numbered(self.shown, "Pass ")
+            self.sheet.table(
+                "Distance from the limit", [gaps], ["w"], headings, legend=legend, number=styles.ERROR
+            )
+        return vectors
+
+    def _frames(self, headings: list[str]) -> dict[str, int]:
+        """Place the four tables, empty, and return the first row of each."""
+        model, sheet, E, F = self.step.model, self.sheet, self.E.legend, self.F.legend
+        source = (
+            f"{self.fed} is that of the pass before, and at first the first column of {E if self.pcr else F}"
+        )
+        weights = f"unit({E}′ {self.fed}), where {source if needs_loop(self.step) else f'u is {F}'}"
+        if model.settings.method == "islr":
+            weights = f"unit(φ), where φ is the slope of {F} on each column of {E} by itself"
+        tops = {}
+        for letter, title, corner, labels, legend in (
+            ("w", "X weights", "Predictor", model.x_names, weights),
+            ("t", "X scores", "Row", model.row_names, f"unit({E} w)"),
+            ("c", "Y weights", "Response", model.y_names, f"unit({F}′ t)"),
+            ("u", "Y scores", "Row", model.row_names, f"{F} c"),
+        ):
+            tops[letter], columns = sheet.row + 3, [*headings, f"{letter}_{self.step.number}"]
+            sheet.frame(sheet.row, 1, f"{title} {letter}", f"{letter} = {legend}", corner, labels, columns)
+        return tops
+
+    def _pass(self, w: Expr, final: bool = False) -> Vectors:
+        """The next column."""
+        w = self._put("w", w, final)
+        t = self._put("t", equations.x_scores(self.E, w), final)
+        c = equations.y_weights(self.F, t)
+        c = self._put("c", _when_defined(c, self.tops["c"], self.sheet) if self.pcr and final else c, final)
+        self.columns.append(Vectors(w, t, c, self._put("u", equations.y_scores(self.F, c), final)))
+        return self.columns[-1]
+
+    def _put(self, letter: str, formula: Expr, final: bool) -> Block:
+        stored, place = getattr(self.step, letter), (self.tops[letter], 2 + len(self.columns))
+        number = styles.number_format(stored) if letter == "u" else styles.DECIMALS
+        if not final:
+            return self.sheet.put(*place, call("IFERROR", formula, 0), styles.Style(number))
+        name = f"{letter}_{self.step.number}"
+        return self.sheet.put(*place, formula.storing(stored), styles.RESULT.but(number=number), name)
 
 
 def _when_defined(c: Expr, top: int, sheet: Sheet) -> Expr:
     """A principal component may be exactly uncorrelated with Y. Then b is 0, and c is the first axis."""
-    first_row = Block(sheet, top, 1, np.empty(c.shape)).row_numbers()
-    return call("IFERROR", c, 1 * first_row.equals(call("MIN", first_row)))
+    axis = Block(sheet, top, 1, np.empty(c.shape)).row_numbers().equals(1)
+    return call("IFERROR", c, 1 * axis)
 
 
-def _converged_weights(step: Step, E: Any, F: Any, x: Standardised, leading: Triple | None) -> Any:
-    method = step.model.settings.method
-    if method == "islr":  # a column that deflation has used up gets slope 0
+def _direct_weights(step: Step, E: Any, F: Any, x: Standardised) -> Any:
+    """w where the sheet has no loop to converge: for one response, or in a book of values."""
+    if step.model.settings.method == "islr":  # a column that deflation has used up gets slope 0
         squares = (E * E).T @ (F * 0 + 1)
-        whole = (x.raw / x.scale * x.varies) ** 2
-        alive = squares.exceeds((4 * NOISE) ** 2 * (whole.T @ (F * 0 + 1)))
-        return equations.unit(E.T @ F * alive / (squares + (1 - alive)))
-    if leading is None:  # one response, or a book of values
-        return (
-            equations.x_weights(E, F) if F.shape[1] == 1 else Expr("", "", (len(step.w), 1), lambda: step.w)
-        )
-    if method == "pls":
-        return equations.x_weights(E, equations.y_scores(F, leading.right))
-    t, w_sign = leading.right, leading_sign(leading.left)
-    sign = call("IF", length(F.T @ t).exceeds(), leading_sign(equations.y_weights(F, t)), w_sign)
-    return sign * equations.x_weights(E, t)
+        alive = squares.exceeds((4 * NOISE * x.sizes.T) ** 2)
+        return equations.unit(E.T @ F * alive / call("IF", alive, squares, 1))
+    return Expr("", "", (len(step.w), 1), lambda: step.w) if needs_loop(step) else equations.x_weights(E, F)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from nipals.core.model import Model
 from nipals.core.tracing import Trace, trace_data
@@ -9,19 +10,21 @@ from nipals.display.document import Document
 from nipals.display.views.model import describe_model
 from nipals.display.views.report import findings_table
 from nipals.display.views.trace import convergence
-from nipals.workbook import spectral, styles
+from nipals.workbook import jacobi, spectral, styles
 from nipals.workbook.audit import model as model_sheets
 from nipals.workbook.audit import proof, size, status
 from nipals.workbook.audit.component import Component, component_sheet, needs_loop
 from nipals.workbook.audit.convention import convention_sheet
 from nipals.workbook.audit.summary import reading_guide
-from nipals.workbook.book import Book, Sheet
+from nipals.workbook.book import Block, Book, Sheet
 from nipals.workbook.charts import place_charts
-from nipals.workbook.data_sheets import Sides, data_sheet, settings_table, standardised_sheet
+from nipals.workbook.data_sheets import data_sheet, origin_facts, settings_table
 from nipals.workbook.formula import Expr
+from nipals.workbook.guards import Guards
 from nipals.workbook.layouts import lay_out
 from nipals.workbook.options import Options
-from nipals.workbook.tables import place_facts, place_table
+from nipals.workbook.standardised import Sides, data_status, standardised_sheet
+from nipals.workbook.tables import place_facts, place_table, with_live_names
 
 
 @lay_out.register
@@ -36,38 +39,46 @@ def _model_book(model: Model, options: Options) -> Book:
 def audit_book(trace: Trace, options: Options) -> Book:
     model = trace.model
     size.require_size(model, options)
-    book, document = (
-        Book(f"{model.settings.method_title} audit trail", size.is_live(model, options)),
-        describe_model(model),
-    )
+    book = Book(f"{model.settings.method_title} audit trail", size.is_live(model, options))
+    document = describe_model(model)
     summary = book.sheet("Summary", book.title)
-    notes = ["Notes on the data as first given:", *document.notes] if document.notes else []
-    place_facts(summary, [fact for fact in document.facts if fact[0] != "Components"], notes)
-    settings = settings_table(summary, model.settings, model.n_components)
     data_sheet(book, model.data)
+    settings = _open_summary(summary, model, document)
+    guards = Guards(book) if book.live else None
     sides = standardised_sheet(book, model.data, model.settings, (model.x_scaling, model.y_scaling))
     steps = _Steps(trace, book, sides, options.residuals)
-    so_far = steps.place(status.of_data(steps.checks, sides, settings[:4]) if book.live else None)
-    _model_sheets(trace, document, summary, steps.parts, sides, options)
-    line = (
-        status.of_values(trace)
-        if so_far is None
-        else status.of_model(steps.checks, model, steps.parts, sides, so_far)
-    )
-    summary.status(2, line, "status")
+    data = data_status(steps.checks, sides, settings, "trace") if guards else None
+    so_far = steps.place(data and status.of_preprocessing(steps.checks, sides, data))
+    _model_sheets(trace, document, summary, steps.parts, sides, options, guards)
     verified = _charts_and_findings(book, trace, document)
-    own_status = [summary, *([verified, *steps.sheets] if book.live else [])]
-    for sheet in book.sheets:
-        if sheet not in own_status:
-            sheet.status(2, book.blocks["status"])
-    if book.live and steps.parts and steps.has_svd:
-        book.sheets.append(steps.squarings)
+    book.sheets += steps.workings
+    if guards and data and so_far:
+        checks = status.of_model(steps.checks, model, steps.parts, sides, so_far, steps.has_svd)
+        for sheet in (summary, verified):
+            sheet.status(3, guards.freshness)
+        guards.finish(data, checks)
+    else:
+        line = summary.status(2, status.of_values(trace), "status")
+        for sheet in book.sheets[1:]:
+            sheet.status(2, line)
     reading_guide(summary)
     return book
 
 
+def _open_summary(sheet: Sheet, model: Model, document: Document) -> list[Block]:
+    """The facts and the settings. Returns the cells of the settings that the formulas depend on."""
+    sheet.row = 5
+    facts = [fact for fact in document.facts if fact[0] != "Components"]
+    place_facts(sheet, with_live_names(sheet.book, model.data, facts))
+    origin_facts(sheet, model.data)
+    if document.notes:
+        sheet.row -= 1
+        place_facts(sheet, [], ["Notes on the data as first given:", *document.notes])
+    return settings_table(sheet, model.settings, model.n_components)[:4]
+
+
 class _Steps:
-    """The components' sheets, with their sections of the cross-checks and of the squarings."""
+    """The components' sheets, with their sections of the cross-checks and of the `workings`."""
 
     def __init__(self, trace: Trace, book: Book, sides: Sides, residuals: bool) -> None:
         self.trace, self.sides, self.residuals = trace, sides, residuals
@@ -78,38 +89,40 @@ class _Steps:
         self.checks = book.sheet("Cross-checks") if self.has_workings else Sheet(book, "Cross-checks")
         self.checks.paragraph(proof.INTRODUCTION, styles.LEGEND, gap=1)
         self.checks.frozen = (2, 1)
-        self.squarings = Sheet(book, "Squarings", row=3)  # it joins the book last
-        self.squarings.put(1, 1, "Squarings", styles.TITLE)
-        spectral.squarings_sheet_intro(self.squarings)
+        self.workings: list[Sheet] = []  # they join the book after the results
+        self.squarings: Sheet | None = None
+        self.rotations: jacobi.Rotations | None = None
+        if book.live and any(map(needs_loop, trace.steps)):
+            self.squarings = book.appendix("Squarings")
+            spectral.squarings_sheet_intro(self.squarings)
+            self.workings.append(self.squarings)
+        if book.live and trace.steps and self.has_svd and size.has_live_svd(trace.model):
+            self.rotations = jacobi.Rotations(book.appendix("Rotations"), min(size.driver_shape(trace.model)))
+            self.workings.append(self.rotations.sheet)
 
-    def place(self, so_far: Expr | None) -> Expr | None:
-        """Fill the sheets. In a live book, take the data's status and return the last component's."""
+    def place(self, so_far: Block | None) -> Block | None:
+        """Fill the sheets. In a live book, take the status so far and return the last component's."""
         first: tuple[Expr, Expr] = self.sides[0].values, self.sides[1].values
         E, F = first
         for step, sheet in zip(self.trace.steps, self.sheets, strict=True):
-            k = step.number
+            title = f"Component {step.number}"
             S = proof.driving_matrix(self.checks, step, E, F) if self.has_workings else None
-            triples = self._triples(S, k) if S and so_far and self.has_svd else []
-            leading = triples[0] if triples and needs_loop(step) else None
-            part = component_sheet(sheet, step, E, F, self.sides, leading, self.has_workings, self.residuals)
+            go_on = (
+                partial(spectral.continued, self.squarings, S, title=title) if self.squarings and S else None
+            )
+            part = component_sheet(sheet, step, E, F, self.sides, go_on, self.has_workings, self.residuals)
             self.parts.append(part)
             E, F = part.next_E, part.next_F
-            shown = proof.decomposition(self.checks, part, S, triples) if S and self.has_svd else None
+            shown = None
             if not self.has_svd:
                 self.checks.paragraph(proof.NO_SVD, styles.LEGEND, gap=1)
+            elif S:
+                svd = self.rotations.svd(S, title) if self.rotations else None
+                shown = proof.decomposition(self.checks, part, S, svd)
             if S and so_far:
-                holds = proof.checks(
-                    self.checks, self.parts, S, (triples[0], *shown) if shown else None, first
-                )
-                verdict = status.of_component(part, so_far, triples[0].alone if triples else None, holds)
-                so_far = sheet.status(2, verdict, f"status_{k}")
+                holds = proof.checks(self.checks, part, S, shown, first)
+                so_far = status.of_component(self.checks, part, so_far, holds)
         return so_far
-
-    def _triples(self, S: Expr, k: int) -> list[spectral.Triple]:
-        first = spectral.leading_triple(self.squarings, S, f"Component {k}: singular triple 1")
-        if not size.has_whole_svd(self.trace.model):
-            return [first]
-        return spectral.remaining_triples(self.squarings, S, first, f"Component {k}")
 
 
 def _model_sheets(
@@ -119,11 +132,13 @@ def _model_sheets(
     parts: Sequence[Component],
     sides: Sides,
     options: Options,
+    guards: Guards | None,
 ) -> None:
     book = summary.book
     model_sheets.model_sheet(book.sheet("Model"), document, parts, *sides)
-    if book.live:
-        model_sheets.prediction_sheet(book.sheet("Predict", "Predict new rows"), trace.model)
+    if guards:
+        sheet = book.sheet("Predict", "Predict new rows")
+        model_sheets.prediction_sheet(sheet, trace.model, guards.same_names["names_X"])
     if parts:
         model_sheets.explained_table(summary, document, parts, *sides)
         model_sheets.diagnostics_sheet(book.sheet("Diagnostics"), document, parts[-1], *sides)
@@ -137,8 +152,7 @@ def _charts_and_findings(book: Book, trace: Trace, document: Document) -> Sheet:
     if charts := [*document.charts, *(replace(c, title=f"{c.title} (original data)") for c in loops)]:
         place_charts(book.sheet("Charts"), charts)
     sheet = book.sheet("Verified", "Checks of the original data against LAPACK (fixed)")
-    if book.live:
-        sheet.status(2, book.blocks["status_fixed"])
+    sheet.row = 5
     for table in (findings_table(trace.verify()), *tables):
         place_table(sheet, table, fixed=True)
     return sheet

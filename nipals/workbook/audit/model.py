@@ -11,8 +11,9 @@ from nipals.display.document import Document, numbered
 from nipals.workbook import styles
 from nipals.workbook.audit.component import Component
 from nipals.workbook.book import Block, Book, Sheet
-from nipals.workbook.data_sheets import Standardised
+from nipals.workbook.checks import orthonormality
 from nipals.workbook.formula import Expr, call, length, row_sums, sum_of_squares
+from nipals.workbook.standardised import Standardised
 from nipals.workbook.tables import place_table
 
 _NEW_ROWS = 8
@@ -59,26 +60,44 @@ def model_sheet(
     else:
         slopes = x.mean.T @ y.mean * 0
     sheet.heading("The regression")
-    slopes = put("standardized_coef", slopes, "R diag(b) C′, which takes E_0 to the fitted F_0")
+    like, legend = document.table("coef"), "R diag(b) C′, which takes E_0 to the fitted F_0"
+    slopes = sheet.table(
+        "Slopes", slopes, like.rows, like.columns, name="slopes", corner=like.corner, legend=legend
+    )
     coef = put("coef", slopes * y.scale / x.scale.T)
     put("intercept", y.mean - x.mean @ coef)
+    put("standardized_coef", coef * x.sd.T / y.sd_or_one, "coef · sd_X′ ÷ sd_Y")
     fitted = put(
         "fitted",
         x.values @ slopes * y.scale + y.mean,
-        "E_0 standardized_coef · scale_Y + mean_Y, which is data_X coef + intercept",
+        "E_0 slopes · scale_Y + mean_Y, which is data_X coef + intercept",
     )
     put("residuals", y.raw - fitted)
 
 
-def model_errors(book: Book, last: Component, x: Standardised, y: Standardised) -> dict[str, Expr]:
-    T, P, C, R, b = (book.blocks[f"model_{letter}"] for letter in "TPCRb")
+def model_errors(
+    book: Book, last: Component, x: Standardised, y: Standardised, has_svd: bool
+) -> dict[str, Expr]:
+    """`has_svd` is whether the weights are singular vectors, and so orthogonal."""
+    W, T, P, C, R, b = (book.blocks[f"model_{letter}"] for letter in "WTPCRb")
+    slopes, coef, intercept, fitted = (
+        book.blocks[name] for name in ("slopes", "coef", "intercept", "fitted")
+    )
     y_norm = call("MAX", length(y.values), TINY)
-    return {
+    # In the data's own units an offset costs digits: eps times the size, which is 1e-10 times this allowance.
+    y_size = y_norm + 1e-4 * length(y.sizes + call("ABS", y.mean) / y.scale * y.varies)
+    xy_size = y_size + 1e-4 * length((x.sizes + call("ABS", x.mean) / x.scale).T * slopes)
+    errors = {"W′W = I": orthonormality(W)} if has_svd else {}
+    return errors | {
+        "T′T = I": orthonormality(T),
         "T = E_0 R": length(x.values @ R - T),
         "E_0 = TP′ + E": length(x.values - T @ P.T - last.next_E) / length(x.values),
         "F_0 = T diag(b) C′ + F": length(y.values - T * b @ C.T - last.next_F) / y_norm,
-        "The coefficients leave F": length((y.raw - book.blocks["fitted"]) / y.scale * y.varies - last.next_F)
-        / (y_norm + 1e-4 * y.size),
+        "The fitted values are T diag(b) C′": length((fitted - y.mean) / y.scale * y.varies - T * b @ C.T)
+        / y_size,
+        "data_X coef + intercept = fitted": length((x.raw @ coef + intercept - fitted) / y.scale * y.varies)
+        / xy_size,
+        "data_Y = fitted + residuals": length((y.raw - fitted - book.blocks["residuals"]) / y.scale) / y_size,
     }
 
 
@@ -96,8 +115,13 @@ def explained_table(
     place_table(sheet, table, rows, legend="X: ‖p_k‖² ÷ ‖E_0‖².  Y: b_k² ÷ ‖F_0‖².")
 
 
-def prediction_sheet(sheet: Sheet, model: Model) -> None:
-    """Rows for new X, the first filled in with the first row of the data."""
+def prediction_sheet(sheet: Sheet, model: Model, same_names: Expr) -> None:
+    """Rows for new X, the first filled in with the first row of the data.
+
+    `same_names` is whether the predictors still have their first names and order.
+    """
+    moved = "The predictors' names or order have changed: see that each value below stands under its name."
+    sheet.put(3, 1, call("IF", same_names, "", moved), styles.STATUS.but(colour=styles.BAD[0]))
     blocks, (_, p, m) = sheet.book.blocks, model.data.shape
     labels, start = numbered(_NEW_ROWS, "New "), np.full((_NEW_ROWS, p), np.nan)
     start[0] = model.data.X[0]

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -10,20 +9,27 @@ from nipals.base.arrays import TINY, Array
 from nipals.core.rules import leading_sign
 from nipals.core.tracing import Step
 from nipals.display.document import numbered
-from nipals.workbook import spectral, styles
+from nipals.workbook import jacobi, styles
 from nipals.workbook.audit.component import Component
 from nipals.workbook.book import Block, Sheet
+from nipals.workbook.checks import check_table, none_larger
 from nipals.workbook.formula import Expr, call, length, sum_of_squares
-from nipals.workbook.spectral import Triple
 
 MOST_FOR_PRODUCT = 30  # the side of the larger product matrix, when it is still shown
 NO_SVD = "The SVD does not apply: the ISLR recipe weights each column by its own slope."
+STAND_IN = (
+    "S is too large for a live SVD. Two live proofs stand in, and use nothing of the inner loop: its vectors "
+    "are eigenvectors of SS′ and S′S, and by the leading minors below no eigenvalue is larger than theirs."
+)
+_SHOWN = max(jacobi.SWEEPS)  # of LAPACK's singular triples
+_CLOSE = 1e-4  # a vector is sensitive to rounding in proportion as its relative gap falls below this
 INTRODUCTION = (
     "w and c should be the leading singular vectors of S = E′F, and so the top eigenvectors of SS′ = "
     "(F′E)′(F′E) and S′S = (E′F)′(E′F). For PCR, S is E′ and t takes the place of c. A singular vector is "
     "defined only up to its sign: the live vectors have the first entry on the right positive, and "
     "LAPACK's are turned to agree. The vectors of a zero singular value are arbitrary, and are left out. "
-    "Grey italic figures are LAPACK's for the original data. They are fixed, and do not follow edits."
+    "The columns SVD are live, by the Jacobi rotations on the sheet Rotations. "
+    "Grey italic figures are LAPACK's for the original data. They are fixed, and keep their own labels."
 )
 
 
@@ -54,26 +60,37 @@ def driving_matrix(sheet: Sheet, step: Step, E: Expr, F: Expr) -> Expr:
     )
 
 
-def decomposition(sheet: Sheet, part: Component, S: Expr, triples: Sequence[Triple]) -> tuple[Block, Any]:
-    """The product matrices and the SVD. Returns the smaller product, and the error of a whole live SVD."""
+@dataclass(frozen=True)
+class Shown:
+    """The product matrices on show, by side ("left" is SS′), and the live SVD if there is one."""
+
+    products: dict[str, Block]
+    svd: tuple[Block, Block, Block] | None  # the left vectors, the values and the right vectors
+
+
+def decomposition(sheet: Sheet, part: Component, S: Expr, svd: jacobi.Decomposition | None) -> Shown:
+    """The product matrices, and the component beside the live SVD and LAPACK's."""
     side, k, xs = _names(part.step), part.step.number, part.step.model.x_names
-    products = [
-        sheet.table(f"Product matrix for {title}", formula, names, names, name=f"M_{key}_{k}")
+    products = {
+        key: sheet.table(f"Product matrix for {title}", formula, names, names, name=f"M_{key}_{k}")
         for key, title, formula, names in (
             ("left", "w", S @ S.T, xs),
             ("right", side.right, S.T @ S, side.right_names),
         )
         if len(names) <= max(MOST_FOR_PRODUCT, min(S.shape))
-    ]
-    M = min(products, key=lambda product: product.shape)
+    }
+    if sheet.book.live and not svd:
+        sheet.paragraph(STAND_IN, styles.LEGEND, gap=1)
     left, values, right = _lapack(S.value, part)
-    lefts, sigmas, rights = ([spectral.masked(triple, part.noise)[i] for triple in triples] for i in range(3))
-    eigenvalues = np.linalg.eigvalsh(M.value)[None, ::-1][:, : values.size]
+    eigenvalues = np.linalg.eigvalsh(_smaller(products).value)[None, ::-1][:, : values.size]
     title = "Singular values", "Largest first. The first is the component's."
-    sigma = _beside(sheet, *title, "", ["σ"], part.sigma, sigmas, values, f"svd_values_{k}")
+    live = svd.values * svd.values.exceeds(part.noise) if svd else None
+    sigma = _beside(sheet, *title, "", ["σ"], part.sigma, live, values, f"svd_values_{k}")
     title = "Eigenvalues of both product matrices", "λ = σ²; any others are 0."
-    squares = [sigma.col(j) ** 2 for j in range(len(sigmas))]
-    _beside(sheet, *title, "", ["λ"], part.sigma**2, squares, eigenvalues, f"eigenvalues_{k}")
+    _beside(sheet, *title, "", ["λ"], part.sigma**2, sigma and sigma**2, eigenvalues, f"eigenvalues_{k}")
+    lefts, rights = (
+        (vectors * call("SIGN", sigma) for vectors in (svd.left, svd.right)) if svd else (None, None)
+    )
     title = f"w_{k} and the left singular vectors of {side.matrix}", "These are the eigenvectors of SS′."
     U = _beside(sheet, *title, "Predictor", xs, part.vectors.w, lefts, left, f"svd_left_{k}")
     title = (
@@ -82,7 +99,11 @@ def decomposition(sheet: Sheet, part: Component, S: Expr, triples: Sequence[Trip
     )
     other = getattr(part.vectors, side.right)
     V = _beside(sheet, *title, side.right_corner, side.right_names, other, rights, right, f"svd_right_{k}")
-    return M, length(S - U * sigma @ V.T) / part.sigma if len(triples) == min(S.shape) else None
+    return Shown(products, (U, sigma, V) if U and sigma and V else None)
+
+
+def _smaller(products: dict[str, Block]) -> Block:
+    return min(products.values(), key=lambda product: product.shape)
 
 
 def _lapack(S: Array, part: Component) -> tuple[Array, Array, Array]:
@@ -91,7 +112,7 @@ def _lapack(S: Array, part: Component) -> tuple[Array, Array, Array]:
     turn = leading_sign(right)
     turn[0] = np.copysign(1.0, left[:, 0] @ part.step.w)
     turn[1:][values[1:] <= part.noise.item] = np.nan
-    count = spectral.MOST_FOR_FULL_SVD
+    count = _SHOWN
     return (turn * left)[:, :count], values[None, :count], (turn * right.T)[:, :count]
 
 
@@ -102,39 +123,31 @@ def _beside(
     corner: str,
     rows: Sequence[str],
     ours: Expr,
-    live: list[Expr],
+    live: Expr | None,
     fixed: Array,
     name: str,
-) -> Any:
-    """One table: the component's own column, then the live SVD's, which are returned, then LAPACK's."""
-    top, number = sheet.row + 3, styles.number_format(fixed)
-    columns = ["NIPALS", *numbered(len(live), "SVD "), *numbered(fixed.shape[1], "LAPACK ")]
+) -> Block | None:
+    """One table: the component's own column, the live SVD's, which are returned, and LAPACK's."""
+    top, number, count = sheet.row + 3, styles.number_format(fixed), live.shape[1] if live else 0
+    columns = ["NIPALS", *numbered(count, "SVD "), "Original data", *numbered(fixed.shape[1], "LAPACK ")]
     sheet.frame(sheet.row, 1, title, legend, corner, rows, columns)
     sheet.put(top, 2, ours, styles.RESULT.but(number=number))
-    sheet.put(top, 3 + len(live), fixed, styles.FIXED.but(number=number))
-    return sheet.put(top, 3, [live], styles.Style(number), name) if live else None
+    labels = styles.FIXED.but(fill=styles.LABEL.fill, align="right", literal=True)
+    sheet.put(top, 3 + count, sheet.book.labels(list(rows)), labels)
+    sheet.put(top, 4 + count, fixed, styles.FIXED.but(number=number))
+    return sheet.put(top, 3, live, styles.Style(number), name) if live else None
 
 
-def checks(
-    sheet: Sheet,
-    parts: Sequence[Component],
-    S: Expr,
-    proof: tuple[Triple, Block, Any] | None,
-    first: tuple[Expr, Expr],
-) -> Expr:
-    """The table of checks of the last of `parts`. Returns whether all hold. `first` is E_0 and F_0."""
-    part = parts[-1]
-    k, (w, t, c, _) = part.step.number, part.vectors
+def checks(sheet: Sheet, part: Component, S: Expr, shown: Shown | None, first: tuple[Expr, Expr]) -> Expr:
+    """The table of a component's checks. Returns whether all hold. `first` is E_0 and F_0."""
+    k, (_, t, c, _) = part.step.number, part.vectors
     limit = sheet.scalar("Tolerance", 1e-10 + 20 * part.noise / part.sigma, f"tolerance_{k}", styles.ERROR)
-    errors = _singular_errors(sheet, part, S, *proof, limit) if proof else {}
+    errors = _eigen_errors(sheet, part, S, shown.products, limit) if shown else {}
+    if shown and shown.svd:
+        errors |= _svd_errors(part, S, *shown.svd)
     E0, F0 = first
-    errors["T′T = I"] = _orthonormal(t, [one.vectors.t for one in parts[:-1]])
-    if proof:
-        errors["W′W = I"] = _orthonormal(w, [one.vectors.w for one in parts[:-1]])
-    errors["E_0 = TP′ + E: p is E_0′t"] = length(E0.T @ t - part.p) / length(E0)
-    errors["F_0 = T diag(b) C′ + F: bc is F_0′t"] = length(F0.T @ t - part.b * c) / call(
-        "MAX", length(F0), TINY
-    )
+    errors["p is E_0′t"] = length(E0.T @ t - part.p) / length(E0)
+    errors["bc is F_0′t"] = length(F0.T @ t - part.b * c) / call("MAX", length(F0), TINY)
     for table, before, taken, after, whole in (
         ("X", part.E, part.p, part.next_E, E0),
         ("Y", part.F, part.b, part.next_F, F0),
@@ -146,68 +159,37 @@ def checks(
     return check_table(sheet, f"Checks of component {k}", errors, limit)
 
 
-def check_table(sheet: Sheet, title: str, errors: dict[str, Expr], limit: Expr) -> Expr:
-    """Relative errors, each with its verdict. Returns whether all are within `limit`."""
-    top = sheet.row + 3
-    sheet.frame(
-        sheet.row,
-        1,
-        title,
-        f"Each relative error must be at most {limit.legend}.",
-        "Check",
-        list(errors),
-        ["Error", "Status"],
-    )
-    measured = sheet.put(top, 2, [[error] for error in errors.values()], styles.Style(styles.ERROR))
-    verdicts = [
-        [call("IF", call("IFERROR", measured.line(i) <= limit, 0), "OK", "FAILED")]
-        for i in range(len(errors))
-    ]
-    sheet.verdicts.append(sheet.put(top, 3, verdicts, styles.Style(align="right")).cells)
-    return call("MAX", measured) <= limit
-
-
-def _orthonormal(v: Expr, earlier: Sequence[Expr]) -> Expr:
-    """The largest entry of the last column of V′V − I. Only 100 earlier vectors fit in a formula."""
-    return call(
-        "MAX", call("ABS", sum_of_squares(v) - 1), *(call("ABS", other.T @ v) for other in earlier[-100:])
-    )
-
-
-def _singular_errors(
-    sheet: Sheet, part: Component, S: Expr, leading: Triple, M: Block, rebuilt: Any, limit: Expr
+def _eigen_errors(
+    sheet: Sheet, part: Component, S: Expr, products: dict[str, Block], limit: Expr
 ) -> dict[str, Expr]:
-    letter = _names(part.step).right
-    w, v, sigma = part.vectors.w, getattr(part.vectors, letter), part.sigma
-    size, index = M.shape[0], M.row_numbers()
-    shifted = (1 + 10 * limit) * index.equals(index.T) - M / sigma**2
-    legend = "(1 + 10·tolerance)·I − M ÷ σ², for the smaller product matrix M"
-    shifted = sheet.table(
-        "Proof that the eigenvalue is the largest",
-        shifted,
-        numbered(size),
-        numbered(size),
-        legend=legend,
-        number=styles.DECIMALS,
-    )
-    corners = [shifted.part(slice(j), slice(j)) for j in range(1, size + 1)]
-    determinants = [[call("MDETERM", corner) for corner in corners]]
-    minors = sheet.table(
-        "Leading minors",
-        determinants,
-        ["determinant"],
-        numbered(size),
-        legend="Of each top-left corner above. If all are positive, no eigenvalue of M exceeds σ².",
-        number=styles.ERROR,
-    )
-    errors = {
-        "w is an eigenvector of SS′": length(S @ (S.T @ w / sigma) / sigma - w),
-        f"{letter} is an eigenvector of S′S": length(S.T @ (S @ v / sigma) / sigma - v),
-        "Its eigenvalue is the largest": call("IF", call("MIN", minors).exceeds(), 0, 1 + limit),
-        "σ is the first singular value": call("ABS", leading.value / sigma - 1),
-        "w is the first left vector": call("MIN", length(w - leading.left), length(w + leading.left)),
-        f"{letter} is the first right vector": call(
-            "MIN", length(v - leading.right), length(v + leading.right)
+    """The proof that needs no SVD. A product matrix that is too large to show is applied as its factors."""
+    letter, sigma = _names(part.step).right, part.sigma
+    errors = {}
+    for side, label, v, factor in (
+        ("left", "w is an eigenvector of SS′", part.vectors.w, S),
+        ("right", f"{letter} is an eigenvector of S′S", getattr(part.vectors, letter), S.T),
+    ):
+        product = products[side] @ v / sigma if side in products else factor @ (factor.T @ v / sigma)
+        errors[label] = length(product / sigma - v)
+    return errors | {"Their eigenvalue is the largest": none_larger(sheet, _smaller(products), sigma, limit)}
+
+
+def _svd_errors(part: Component, S: Expr, U: Block, values: Block, V: Block) -> dict[str, Expr]:
+    """That the live SVD is one, and that the component is its first triple."""
+    letter, sigma = _names(part.step).right, part.sigma
+    pairs = (part.vectors.w, U.col(0)), (getattr(part.vectors, letter), V.col(0))
+    apart = call("MAX", *(call("MIN", length(ours - svd), length(ours + svd)) for ours, svd in pairs))
+    if values.shape[1] > 1:
+        apart = apart * call("MIN", 1, call("ABS", 1 - values.col(1) / sigma) / _CLOSE)
+    # Each vector counts by its singular value, since those of a tiny one are mostly rounding error.
+    shares, index = values / sigma, values.column_numbers()
+    skew = [
+        length((side * shares).T @ (side * shares) - index.T.equals(index) * shares**2) for side in (U, V)
+    ]
+    return {
+        f"w, σ and {letter} are the SVD's first triple": call(
+            "MAX", apart, call("ABS", values.col(0) / sigma - 1)
         ),
+        "The SVD's vectors are orthonormal": call("MAX", *skew),
+        "The SVD multiplies back to S": length(S - U * values @ V.T) / sigma,
     }
-    return errors if rebuilt is None else errors | {"The SVD multiplies back to S": rebuilt}

@@ -1,12 +1,13 @@
 """How large an audit book would be, and what follows from that."""
 
 from nipals.core.model import Model
-from nipals.workbook import spectral
+from nipals.workbook import jacobi, spectral
 from nipals.workbook.audit.component import MOST_PASSES
-from nipals.workbook.data_sheets import require_grid, within_range
+from nipals.workbook.data_sheets import require_grid
 from nipals.workbook.options import MOST_CELLS, Options, require_room
+from nipals.workbook.standardised import within_range
 
-_MOST_SVD_CELLS = 100_000
+_MOST_SVD_CELLS = 200_000
 
 
 def require_size(model: Model, options: Options) -> None:
@@ -34,13 +35,16 @@ def is_live(model: Model, options: Options) -> bool:
     elif not in_range(model):
         obstacle = "the data's units are too large or too small for a spreadsheet's arithmetic"
     squarings = model.n_components * spectral.cells_for(driver_shape(model))
-    return options.is_live(_cells(model, residuals=True) + squarings, obstacle)
+    rotations = _rotation_cells(model) if has_live_svd(model) else 0
+    return options.is_live(_cells(model, residuals=True) + squarings + rotations, obstacle)
 
 
-def has_whole_svd(model: Model) -> bool:
-    shape = driver_shape(model)
-    cells = model.n_components * spectral.cells_for(shape, min(shape))
-    return min(shape) <= spectral.MOST_FOR_FULL_SVD and cells <= _MOST_SVD_CELLS
+def has_live_svd(model: Model) -> bool:
+    return min(driver_shape(model)) in jacobi.SWEEPS and _rotation_cells(model) <= _MOST_SVD_CELLS
+
+
+def _rotation_cells(model: Model) -> int:
+    return model.n_components * jacobi.cells_for(min(driver_shape(model)))
 
 
 def driver_shape(model: Model) -> tuple[int, int]:
@@ -53,6 +57,6 @@ def _cells(model: Model, residuals: bool) -> int:
     n, p, m = model.data.shape
     shape, vectors = driver_shape(model), 2 * n + 2 * p + m
     passes = MOST_PASSES * vectors if shape[1] > 1 else 0
-    proof = p * m + 2 * min(shape) ** 2 + 2 * min(*shape, spectral.MOST_FOR_FULL_SVD) * sum(shape)
+    proof = p * m + 2 * min(shape) ** 2 + 2 * min(*shape, max(jacobi.SWEEPS)) * sum(shape)
     each = 3 * vectors + (n * (p + m) + passes + proof) * residuals
     return 2 * n * (p + 2 * m) + 2 * p * m + model.n_components * each

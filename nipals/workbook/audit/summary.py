@@ -5,7 +5,7 @@ from nipals.workbook.book import Sheet
 from nipals.workbook.tables import place_facts
 
 _SHEETS = {
-    "Data": "Your tables. In a live book, type over any blue number and everything follows.",
+    "Data": "Your table. In a live book, type over any blue number or sort the rows, and everything follows.",
     "Standardised": "Means, scales, and the standardised tables E_0 and F_0.",
     "Component": "One sheet each: the passes of the inner loop, the converged step, and the deflation.",
     "Cross-checks": "w and c beside the eigenvectors and the SVD, and the checks behind the status line.",
@@ -15,7 +15,9 @@ _SHEETS = {
     "Convention": "The same components as another tool prints them.",
     "Charts": "Explained variance, scores, observed against fitted, loadings, VIP and convergence.",
     "Verified": "Every check that nipals made of the original data, and the loop's convergence. Fixed.",
-    "Squarings": "Working that keeps the inner loop converged, and gives the SVD, after any edit.",
+    "Squarings": "Working that takes the inner loop on from the passes shown to its limit.",
+    "Rotations": "Working that gives the SVD by Jacobi rotations, without the inner loop.",
+    "Guards": "Working that notices edited data, and any formula or fixed number that was typed over.",
 }
 _NOTATION = (
     ("E_0, F_0", "X and Y after centring and scaling. E_k and F_k are what is left after component k."),
@@ -26,8 +28,8 @@ _NOTATION = (
 )
 _LIVE = (
     "Every result is a formula: click a cell to read it. The formulas use the names below, which also work "
-    "in the Name Box. The status line starts with OK only while every check on every component holds. The "
-    "size of the tables and the settings are fixed; to change them, give this file to nipals trace."
+    "in the Name Box. The status starts with OK only while every check holds and no result is typed over. "
+    "The size of the tables and the settings are fixed; to change them, give this file to nipals trace."
 )
 _VALUES = "This book holds values, not formulas: editing it changes no result."
 
