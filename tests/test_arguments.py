@@ -58,6 +58,7 @@ CALLS = {
     "PLS": (estimator, {}),
 }
 MEANINGFUL = {("timeout", "fraction"), ("implementation", "text")}  # text is a command
+MEANINGFUL |= {("missing_values", kind) for kind in NONSENSE if kind != "object"}  # any may be a code
 
 
 def test_no_public_function_is_left_out():

@@ -12,11 +12,12 @@ from nipals.base.progress import progress
 from nipals.checks.hand.dialects import CONVENTIONS, Pins, ways
 from nipals.checks.hand.marking import check_data
 from nipals.checks.hand.result import Marking, Summary
-from nipals.cli.inputs import Job, add_data_arguments, load
+from nipals.cli.inputs import Job, Paths, add_data_arguments, load
 from nipals.cli.output import add_output_arguments, emit
 from nipals.core.data import pair
 from nipals.reading.answers import Answers, add_typed, read_ranges, read_typed
 from nipals.reading.formats.references import area_of
+from nipals.reading.formats.source import SPREADSHEETS
 from nipals.reading.formats.spreadsheet import Book
 from nipals.reading.options import SCALES
 from nipals.workbook.worksheet.marking import check_worksheet
@@ -35,9 +36,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     ).add_argument
     add(
         "--answers",
-        type=Path,
         nargs="+",
-        action="extend",
+        action=Paths,
         metavar="FILE",
         help="typed files with lines like 'w_1: -0.51 0.20 0.57 0.61', or workbooks for --answer",
     )
@@ -84,7 +84,7 @@ def _answers(args: Namespace, pins: Pins) -> tuple[list[Path], Marker]:
 def _mark(args: Namespace, pins: Pins, job: Job, path: Path) -> Marking:
     ranges, typed = _split(args.answer or [])
     if args.answers and not ranges:
-        if typed or path.suffix.lower() == ".xlsx":
+        if typed or path.suffix.lower() in SPREADSHEETS:
             raise InputError(
                 f"{path}: --answers takes a typed file alone, or a workbook with --answer NAME=CELLS"
             )

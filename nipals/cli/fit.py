@@ -1,12 +1,11 @@
 """`nipals fit`."""
 
 from argparse import ArgumentParser, Namespace
-from pathlib import Path
 from typing import Any
 
 from nipals.analyses.fitting import fit
 from nipals.cli.cv import add_fold_arguments, load_with_folds
-from nipals.cli.inputs import add_data_arguments, load_new_rows
+from nipals.cli.inputs import add_data_arguments, add_new_rows_arguments, load_new_rows
 from nipals.cli.output import add_output_arguments, add_residuals_argument, print_json, save_files
 from nipals.display.document import Table, numbered
 from nipals.display.loading import record_of
@@ -18,7 +17,7 @@ EXAMPLE = "nipals fit --example linnerud -n 2"
 def add_arguments(parser: ArgumentParser) -> None:
     add_data_arguments(parser, cv=True)
     add_fold_arguments(parser)
-    parser.add_argument("--predict", type=Path, metavar="NEW", help="a table of new rows to predict")
+    add_new_rows_arguments(parser)
     add_output_arguments(parser, mode=True)
     add_residuals_argument(parser)
 
@@ -27,6 +26,8 @@ def run(args: Namespace) -> int:
     job, folds = load_with_folds(args)
     new = load_new_rows(args, job) if args.predict else None
     wanted: Any = "cv" if job.n_components is None else job.n_components
+    if isinstance(wanted, int) and folds is job.labels:
+        folds = None  # with the count given, a column of folds is only kept out of X
     model = fit(job.X, job.Y, wanted, folds=folds, seed=args.seed, **vars(job.settings))
     table = None
     if new is not None:

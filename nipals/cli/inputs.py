@@ -1,21 +1,27 @@
 """The data options that commands share, and the data set that they select."""
 
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+import glob
+import re
+from argparse import Action, ArgumentParser, ArgumentTypeError, Namespace
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from nipals.base.arrays import NamedArray
 from nipals.base.errors import InputError
-from nipals.base.wording import count, listing
+from nipals.base.wording import count, numbered_runs, runs, shortened
 from nipals.cli.console import note
 from nipals.core.settings import METHODS, Settings
-from nipals.reading.dataset import Dataset, read_table
+from nipals.reading.dataset import Dataset, read_dataset
 from nipals.reading.examples import EXAMPLES, example_path, load_example
-from nipals.reading.options import SCALES
+from nipals.reading.new_rows import read_new_rows
+from nipals.reading.options import MISSING_RULES, SCALES, Options, flag
 
-_FORM = ("encoding", "delimiter", "decimal", "summary_rows")  # these also describe the file of --predict
-_CHOICE = ("y", "x", "id", "sheet", "y_file", "y_sheet", "header", "categories", "missing")
+# These also describe the file of --predict.
+_FORM = ("encoding", "delimiter", "decimal", "summary_rows", "transpose", "missing", "missing_values")
+# For that file these have their own options, such as --predict-sheet.
+_PLACE = ("sheet", "header", "first_row")
+_CHOICE = ("y", "x", "id", "y_file", "y_sheet", "categories")
 
 
 @dataclass(frozen=True)
@@ -30,6 +36,19 @@ class Job:
     dataset: Dataset
 
 
+class Paths(Action):
+    """Collects files, and expands *.xlsx where the shell has not, as on Windows."""
+
+    def __call__(self, parser: ArgumentParser, args: Namespace, values: Any, option: Any = None) -> None:
+        paths = list(getattr(args, self.dest) or ())
+        for name in values:
+            found = [] if Path(name).exists() else sorted(map(Path, glob.glob(name)))
+            paths += [path for path in found if not path.name.startswith("~$")] or [
+                Path(name)
+            ]  # ~$: Excel's lock
+        setattr(args, self.dest, paths)
+
+
 def add_data_arguments(
     parser: ArgumentParser,
     method: bool = True,
@@ -40,9 +59,13 @@ def add_data_arguments(
 ) -> None:
     """`method` adds --method and --ddof; `cv` lets -n be "cv"; `files` takes many paths, into `files`."""
     if files:
-        parser.add_argument("files", nargs="*", type=Path, metavar="FILE", help="one or more files")
+        parser.add_argument(
+            "files", nargs="*", action=Paths, default=[], metavar="FILE", help="one or more files"
+        )
     else:
-        parser.add_argument("file", nargs="?", type=Path, metavar="FILE", help="a text table or an .xlsx")
+        parser.add_argument(
+            "file", nargs="?", type=Path, metavar="FILE", help="a text table or a spreadsheet"
+        )
     _add_choice(parser)
     _add_form(parser)
     parser.set_defaults(file=None, method=None, ddof=None, components=None)
@@ -64,12 +87,14 @@ def add_data_arguments(
 def _add_choice(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("data").add_argument
     add("--example", choices=EXAMPLES, help="a bundled data set, in place of FILE")
-    add("--y", metavar="COLUMNS", help="responses: names, positions, first:last, or cells such as G4:I8")
+    add("--y", metavar="COLUMNS", help="responses: names, positions, first:last, G:I or G4:I8")
     add("--x", metavar="COLUMNS", help="predictors (default: all other columns but the row labels)")
     add("--id", metavar="COLUMN", help="the column of row labels, or none")
     add("--categories", metavar="COLUMNS", help="columns to code as categories, whatever they hold")
-    add("--missing", choices=("refuse", "drop"), help="rows with missing cells (default: refuse)")
-    add("--sheet", metavar="NAME", help="the sheet of an .xlsx file")
+    add("--missing", choices=MISSING_RULES, help="rows with missing cells (default: refuse)")
+    add("--missing-values", action="append", metavar="MARKS", help='such as -99 or "<LOD,n.d.", or none')
+    parser._negative_number_matcher = re.compile(r"-\.?\d")  # as in Python 3.14, so that -99,-999 is a value
+    add("--sheet", metavar="NAME", help="the sheet of a spreadsheet")
     add("--y-file", type=Path, metavar="FILE", help="read the responses from a second file")
     add("--y-sheet", metavar="NAME", help="read the responses from this sheet")
 
@@ -79,8 +104,18 @@ def _add_form(parser: ArgumentParser) -> None:
     add("--encoding", metavar="NAME", help="of a text file, such as cp1252 or utf-16 (default: UTF-8)")
     add("--delimiter", metavar="MARK", help="comma, semicolon, tab, space or any one character")
     add("--decimal", choices=("point", "comma"), help="the decimal mark")
-    add("--header", metavar="ROW", help="the number of the row with the column names, or none")
+    add("--header", metavar="ROW", help="the number of the row with the column names, none, or short")
+    add("--first-row", type=int, metavar="ROW", help="the number of the row where the samples begin")
+    add("--transpose", action="store_true", default=None, help="the samples are in columns")
     add("--summary-rows", choices=("drop", "keep"), help="rows that may be totals or means, or samples")
+
+
+def add_new_rows_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("new rows").add_argument
+    add("--predict", type=Path, metavar="NEW", help="a table of new rows to predict")
+    add("--predict-sheet", metavar="NAME", help="as --sheet, for that table")
+    add("--predict-header", metavar="ROW", help="as --header, for that table")
+    add("--predict-first-row", type=int, metavar="ROW", help="as --first-row, for that table")
 
 
 def _count_or_cv(text: str) -> int | str:
@@ -90,16 +125,18 @@ def _count_or_cv(text: str) -> int | str:
         raise ArgumentTypeError(f"give a whole number or cv, not {text!r}") from None
 
 
-def load(args: Namespace, labels: str | None = None) -> Job:
-    """Read the data. `labels` names a column of groups or folds, which is then no predictor."""
+def load(args: Namespace, labels: str | None = None, *, responses: bool = True) -> Job:
+    """Read the data. `labels` names a column of groups, folds or classes, which is then no predictor.
+
+    Without `responses`, Y has no columns but those of --y, which are then only kept out of X.
+    """
     path = _path(args)
-    options = _given(args, *_FORM, *_CHOICE)
-    if args.example:
-        data = _read_example(args.example, labels, options)
-    else:
-        data = read_table(path, labels=labels, **options)
-    source = f"{args.example or path}" + (f" and {args.y_file}" if args.y_file else "")
+    options = Options(**_given(args, *_FORM, *_PLACE, *_CHOICE), labels=labels, responses=responses)
+    data = _read_example(args.example, options) if args.example else read_dataset(path, options)
+    source = " and ".join([args.example, *data.places[1:]] if args.example else data.places)
     _report(data.X, source + (f", labelled by {data.id}" if data.id else ""), data.Y)
+    if options.x is None:
+        _point_out_other_columns(data.X.column_names or ())
     chosen = _given(args, "method", "ddof")
     if args.scale:
         chosen["scale"] = SCALES[args.scale]
@@ -109,13 +146,23 @@ def load(args: Namespace, labels: str | None = None) -> Job:
 
 def load_new_rows(args: Namespace, job: Job) -> NamedArray:
     """The rows of the file `args.predict`, with the predictors and the coding of `job`."""
-    X = job.dataset.read_new_rows(args.predict, **_given(args, *_FORM, "missing"))
-    _report(X, f"{args.predict}")
+    place = {name: getattr(args, f"predict_{name}") for name in _PLACE}
+    if place["header"] is None and args.header == "none":
+        place["header"] = "none"
+    try:
+        X, source = read_new_rows(job.dataset, args.predict, Options(**_given(args, *_FORM), **place))
+    except InputError as error:
+        raise InputError(
+            re.sub(r"(?<!\S)--(sheet|header|first-row)\b", r"--predict-\1", str(error))
+        ) from None
+    _report(X, source)
     return X
 
 
 def _given(args: Namespace, *names: str) -> dict[str, Any]:
-    return {name: getattr(args, name) for name in names if getattr(args, name) is not None}
+    """The options that were given. One that was repeated is joined by commas."""
+    values = {name: value for name in names if (value := getattr(args, name)) is not None}
+    return {name: ", ".join(value) if isinstance(value, list) else value for name, value in values.items()}
 
 
 def _path(args: Namespace) -> Path:
@@ -129,11 +176,12 @@ def _path(args: Namespace) -> Path:
     return Path(path)
 
 
-def _read_example(name: str, labels: str | None, options: dict[str, Any]) -> Dataset:
+def _read_example(name: str, options: Options) -> Dataset:
     X, Y = load_example(name)
-    if "y" not in options and "y_file" not in options:
-        options = {"x": X.column_names, "y": Y.column_names} | options
-    data = read_table(example_path(name), labels=labels or EXAMPLES[name].group, **options)
+    if options.y is None and options.y_file is None:
+        responses = [column for column in Y.column_names or () if column != options.labels]
+        options = replace(options, x=options.x or X.column_names, y=responses or None)
+    data = read_dataset(example_path(name), replace(options, labels=options.labels or EXAMPLES[name].group))
     data.X.notes = data.Y.notes = Y.notes + data.X.notes
     return data
 
@@ -141,9 +189,15 @@ def _read_example(name: str, labels: str | None, options: dict[str, Any]) -> Dat
 def _report(X: NamedArray, source: str, Y: NamedArray | None = None) -> None:
     note(f"Using {count(len(X), 'row')} of {source}.")
     for table, noun in ((X, "predictor"), (Y, "response")):
-        if table is not None:
-            names = table.column_names or ()
-            shown = listing(names, 24) + (f", up to {names[-1]}" if len(names) > 24 else "")
-            note(f"  {count(len(names), noun)}: {shown}")
+        if table is not None and (names := table.column_names):
+            note(f"  {count(len(names), noun)}: {runs(names, 24)}")
     for text in X.notes:
-        note(f"  {text}")
+        note(f"  {shortened(text)}")
+
+
+def _point_out_other_columns(names: tuple[str, ...]) -> None:
+    """A few columns beside a spectrum are often further responses."""
+    spectrum = max(numbered_runs(names), key=len)
+    if 0 < 4 * (len(names) - len(spectrum)) < len(spectrum) and len(spectrum) >= 20:
+        alone = flag("--x", f"{spectrum[0]}:{spectrum[-1]}")
+        note(f"  To predict from the run of columns alone, give {alone}.")

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from nipals.base.arguments import one_of
-from nipals.base.wording import count
+from nipals.base.wording import count, shortened
 from nipals.display.document import Table
 from nipals.display.extras import require
 from nipals.display.loading import document_of, record_of
@@ -24,7 +24,7 @@ def as_text(result: Any) -> str:
     facts = [_wrap(text, f"{label + ':':<{width + 2}}") for label, text in document.facts]
     parts = ["\n".join([printable(document.title), *facts])]
     parts += [table_text(table) for table in document.tables if not table.detail]
-    parts.append("\n".join(_wrap(note, "Note: ") for note in document.notes))
+    parts.append("\n".join(_wrap(shortened(note), "Note: ") for note in document.notes))
     return "\n\n".join(filter(None, parts))
 
 

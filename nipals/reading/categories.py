@@ -1,30 +1,22 @@
-"""The columns in use, as numbers: every cell checked, and categories coded as R codes them."""
+"""Which columns are categories, and their coding as indicators, as R codes them."""
 
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from itertools import takewhile
 from operator import methodcaller
 from typing import NamedTuple
 
 import numpy as np
 
-from nipals.base.arrays import Array, Indices
-from nipals.base.errors import InputError
-from nipals.base.wording import count, listing
+from nipals.base.arrays import Array
+from nipals.base.wording import listing
 from nipals.reading.formats.grid import Table, check_area, where
-from nipals.reading.formats.numerals import (
-    MISSING,
-    NUMBER,
-    SPELLED,
-    TEXT,
-    UNSAVED,
-    parse,
-    reads_both_ways,
-    resembles_number,
-    unit,
-)
-from nipals.reading.table.header import fold
+from nipals.reading.formats.numerals import MISSING, NUMBER, TEXT, fold, resembles_number
+from nipals.reading.missing import marks_of, naming
+from nipals.reading.options import Options, either, flag, items_of
+from nipals.reading.values import not_a_number, numbers_of
 
 MAX_LEVELS = 50
 _PLACEHOLDER = re.compile(r"[-–—?.]+|n\.a\.?|missing", re.I)
@@ -43,117 +35,74 @@ class Variable(NamedTuple):
         return [self.name] if self.levels is None else [self.name + level for level in self.levels[1:]]
 
 
-def leave_out_missing(
-    used: Sequence[tuple[Table, list[int]]], labels: Sequence[str] | None, missing: str
-) -> tuple[Indices, list[str]]:
-    """The rows that are complete in the columns used of every table, and a note of the others."""
-    gaps = [table.kinds(columns) <= MISSING for table, columns in used]
-    lacking = np.any([gap.any(axis=1) for gap in gaps], axis=0)
-    rows = np.flatnonzero(lacking)
-    if len(rows) and missing != "drop":
-        (table, columns), gap = next(pair for pair in zip(used, gaps, strict=True) if pair[1][rows[0]].any())
-        cells = count(sum(int(gap.sum()) for gap in gaps), "missing cell")
-        first = table.cell(rows[0], columns[gap[rows[0]].argmax()])
-        raise table.grid.error(
-            f"{cells} in the columns used, the first at {first}; fill them in, or give --missing drop "
-            f"to leave out {count(len(rows), 'row')}"
-        )
-    if lacking.all():
-        raise used[0][0].grid.error("no row is complete in the columns used; choose others with --x")
-    names = [labels[i] if labels else used[0][0].row(i) for i in where(lacking)]
-    note = f"Left out {count(len(rows), 'row')} with missing values: {listing(names, len(names))}."
-    return np.flatnonzero(~lacking), [note] if names else []
-
-
-def numbers_of(table: Table, columns: list[int]) -> Array:
-    """The values of columns that must hold numbers only."""
-    kinds = table.kinds(columns)
-    for k in where((kinds != NUMBER).any(axis=0)):
-        j = columns[k]
-        if (unsaved := kinds[:, k] == UNSAVED).any():
-            raise table.grid.error(
-                f"{table.cell(int(unsaved.argmax()), j)} is a formula with no stored value; "
-                "open the file in a spreadsheet program, recalculate it and save it"
-            )
-        if (words := kinds[:, k] < NUMBER).any():
-            raise _not_a_number(table, int(words.argmax()), j, "correct it")
-        _check_spelling(table, j, kinds[:, k] == SPELLED)
-    return np.array(table.values(columns), order="C")
-
-
-def _not_a_number(table: Table, i: int, j: int, advice: str) -> InputError:
-    text, mark, kinds = table.text(i, j), table.grid.notation.mark, table.take([0, i]).kinds()
-    if parse(text, "," if mark == "." else ".")[0] >= NUMBER:
-        ours, other = ("point", "comma") if mark == "." else ("comma", "point")
-        advice = f"the file is read with a decimal {ours}, so correct the cell or give --decimal {other}"
-    elif (kinds[1] < NUMBER).all() and (kinds[0] >= NUMBER).sum() > 1 and (kinds[1] == TEXT).sum() > 2:
-        advice = (
-            f"{table.row(i)} may begin another table, so give the cells of one, as in --x B2:E6 --y F2:H6"
-        )
-    return table.grid.error(
-        f"{table.cell(i, j)} is {repr(text[:60]) if text else 'empty'}, not a number; {advice}"
-    )
-
-
-def _check_spelling(table: Table, j: int, spelled: np.ndarray) -> None:
-    """Refuse 12% among 13 and 14, and a 1,234 that may be 1234 or 1.234."""
-    texts, notation, values = table.texts(j), table.grid.notation, table.values([j])[:, 0]
-    units = [unit(text) for text in texts]
-    if len(set(units) - {""}) > 1 or ("%" in units and "" in units):
-        i = units.index(Counter(units).most_common()[-1][0])
-        raise table.grid.error(
-            f"{table.cell(i, j)} is {texts[i]!r}, in another unit than the rest; write the column in one unit"
-        )
-    # A format that groups thousands shows the same decimals in every cell, so here it must show none.
-    if notation.given or (notation.shown and not any(notation.mark in text for text in texts)):
-        return
-    for i in where(spelled):
-        if reads_both_ways(texts[i]) and notation.mark not in texts[i]:
-            raise table.grid.error(
-                f"{table.cell(i, j)} is {texts[i]!r}, which may be {values[i]:g} or {values[i] / 1000:g}; "
-                "give --decimal point or --decimal comma to say which mark is the decimal one"
-            )
+def with_na_as_level(table: Table, columns: Collection[int], options: Options, ask: bool = True) -> Table:
+    """Among the words of columns that the user calls categories, NA is one more, such as North America."""
+    grid, marks = table.grid, marks_of(options, table.grid)
+    for j in () if "NA" in marks else columns:
+        kinds = table.kinds([j])[:, 0]
+        rows = [i for i in where(kinds == MISSING) if table.text(i, j) == "NA"]
+        if rows and ((kinds == TEXT).any() or not ask):
+            if ask and options.missing != "refuse" and "none" not in marks:
+                raise grid.error(
+                    f"{table.cell(rows[0], j)} is 'NA'; give {naming(options, grid, 'NA')} if that is a "
+                    f"missing value, or {naming(options, grid, 'none')} if it is a level"
+                )
+            grid = replace(grid, kinds=grid.kinds.copy())
+            grid.kinds[table.rows[rows], table.columns[j]] = TEXT
+    return replace(table, grid=grid)
 
 
 def variables_of(
-    table: Table, columns: list[int], categories: Collection[int], option: str
+    table: Table, columns: list[int], categories: Collection[int], option: str, options: Options
 ) -> list[Variable]:
     """Which columns are numbers and which are categories. `option` is the one that chose them."""
     has_text = (table.kinds(columns) == TEXT).any(axis=0)
     variables = []
     for j, worded in zip(columns, has_text, strict=True):
         if worded and j not in categories:
-            _require_categories(table, j, option)
-        variables.append(Variable(table.names[j], _levels(table, j) if worded or j in categories else None))
+            _require_categories(table, j, columns, option, options)
+        levels = _levels(table, j) if worded or j in categories else None
+        if option == "--y" and levels is not None and len(levels) != 2:
+            advice = "; for more classes, use `nipals classify`" if len(levels) > 2 else ""
+            raise table.grid.error(
+                f"the response {table.column(j)} has the levels {listing(levels)}, but must be numbers, or "
+                f"text with two levels{advice}"
+            )
+        variables.append(Variable(table.names[j], levels))
     return variables
 
 
-def _require_categories(table: Table, j: int, option: str) -> None:
+def _require_categories(table: Table, j: int, columns: list[int], option: str, options: Options) -> None:
     """Refuse a column of numbers with a typo, and text that is no set of a few levels."""
-    texts, words = table.texts(j), table.kinds([j])[:, 0] == TEXT
-    levels, name = Counter(texts), table.names[j]
-    if_labels = f"give --id {name!r} if it labels the rows, " if j == 0 and option == "--x" else ""
-    if not words.all() or all(resembles_number(text) or _SHEET_ERROR.fullmatch(text) for text in levels):
-        advice = f"correct it, {if_labels}or give --categories {name!r} if the column holds categories"
-        raise _not_a_number(table, int(words.argmax()), j, advice)
-    if len(levels) > min(MAX_LEVELS, max(2, (len(texts) + 1) // 2)):
+    texts, is_text = table.texts(j), table.kinds([j])[:, 0] == TEXT
+    levels, name, is_predictor = Counter(texts), table.names[j], option == "--x"
+    few = len(levels) <= min(MAX_LEVELS, max(2, (len(texts) + 1) // 2))
+    as_categories = f"give {flag('--categories', *items_of(options.categories), name)}"
+    if_categories = (is_predictor or len(levels) == 2) and f"{as_categories} if the column holds categories"
+    if_labels = is_predictor and options.id is None and f"give {flag('--id', name)} if it labels the rows"
+    without = table.leaving_out({j}, columns, option)
+    if not is_text.all() or all(resembles_number(text) or _SHEET_ERROR.fullmatch(text) for text in levels):
+        raise not_a_number(
+            table, int(is_text.argmax()), j, options, j == 0 and if_labels, few and if_categories, without
+        )
+    if not few and is_predictor:
+        advice = either(if_labels, without, if_categories)
         raise table.grid.error(
             f"{table.column(j)} is text with {len(levels):,} different values in {len(texts):,} rows, such "
-            f"as {texts[0][:60]!r}; give --id {name!r} if it labels the rows, --categories {name!r} if it "
-            f"holds categories, or leave it out of {option}"
+            f"as {texts[0][:60]!r}; {advice}"
         )
     if len(levels) > 2 and (gap := next((text for text in levels if _PLACEHOLDER.fullmatch(text)), None)):
+        missing = f"give {naming(options, table.grid, gap)} if that stands for a missing value"
         raise table.grid.error(
-            f"{table.cell(texts.index(gap), j)} is {gap!r}, which may stand for a missing value; write NA if "
-            f"it does, or give --categories {name!r} if it is a level of its own"
+            f"{table.cell(texts.index(gap), j)} is {gap!r}; {either(missing, if_categories)}"
         )
     spellings: dict[str, str] = {}
     for text, _ in levels.most_common():
         usual = spellings.setdefault(fold(text).rstrip(".,;"), text)
         if _SHEET_ERROR.fullmatch(text) or usual != text:
             raise table.grid.error(
-                f"{table.cell(texts.index(text), j)} is {text!r}, where others have {usual!r}; correct it, "
-                f"or give --categories {name!r} if it is a level of its own"
+                f"{table.cell(texts.index(text), j)} is {text!r}, where others have {usual!r}; "
+                + either("correct it", if_categories and f"{as_categories} if it is a level of its own")
             )
 
 
@@ -170,8 +119,10 @@ def _levels(table: Table, j: int) -> tuple[str, ...]:
     return tuple(sorted(set(level_texts(table, j)), key=lambda text: (text.casefold(), text.swapcase())))
 
 
-def encode(table: Table, columns: list[int], variables: Sequence[Variable]) -> Array:
-    plain = numbers_of(table, [j for j, v in zip(columns, variables, strict=True) if v.levels is None])
+def encode(table: Table, columns: list[int], variables: Sequence[Variable], options: Options) -> Array:
+    plain = numbers_of(
+        table, [j for j, v in zip(columns, variables, strict=True) if v.levels is None], options
+    )
     if plain.shape[1] == len(columns):
         return plain
     width = sum(len(variable.column_names) for variable in variables)

@@ -8,16 +8,10 @@ from contextlib import suppress
 from nipals.base.errors import InputError
 from nipals.base.wording import listing
 from nipals.reading.formats.grid import Table
-from nipals.reading.formats.numerals import NUMBER, parse
-from nipals.reading.formats.references import area_of
-from nipals.reading.options import Columns
-from nipals.reading.table.header import fold
-
-
-def items_of(spec: Columns) -> list[str]:
-    if isinstance(spec, str):
-        return [item.strip() for item in spec.split(",") if item.strip()]
-    return [str(item) for item in spec] if hasattr(spec, "__iter__") else [str(spec)]
+from nipals.reading.formats.numerals import NUMBER, fold, parse
+from nipals.reading.formats.references import Area, absolute, area_of
+from nipals.reading.options import Columns, items_of
+from nipals.reading.table.labels import label_column
 
 
 def names_in(*specs: Columns | None) -> set[str]:
@@ -45,16 +39,36 @@ class Finder:
     def has(self, name: str) -> bool:
         return self._key(name) in self._loose
 
+    def among(self, spec: Columns | None) -> set[int]:
+        """The columns of `spec` that this table has."""
+        columns: set[int] = set()
+        for item in self.items(spec):
+            with suppress(InputError):
+                columns.update(self._item(item, ""))
+        return columns
+
+    def label(self, name: str | int | None) -> int | None:
+        return None if name == "none" and not self.has("none") else self.one(str(name), "--id")
+
+    def within(self, area: Area, option: str) -> list[int]:
+        """The columns under a range of cells, but for the row labels."""
+        table = self._table
+        columns = [j for j, column in enumerate(table.columns) if area.left <= column <= area.right]
+        if not len(table.rows) or not columns:
+            raise table.grid.error(f"the cells that {option} names hold no data")
+        return columns[1:] if len(columns) > 1 and columns[0] == label_column(table, ()) else columns
+
     def select(self, spec: Columns, option: str) -> list[int]:
-        items = self._rejoined(spec.split(",")) if isinstance(spec, str) else items_of(spec)
-        columns = [j for item in items for j in self._item(item, option)]
+        columns = [j for item in self.items(spec) for j in self._item(item, option)]
         if not columns:
             raise InputError(f"{option} names no column")
         return list(dict.fromkeys(columns))
 
-    def _rejoined(self, parts: list[str]) -> list[str]:
+    def items(self, spec: Columns | None) -> list[str]:
         """The items of a list, where a name such as 'Price, net' stays whole."""
-        items, i = [], 0
+        if not isinstance(spec, str):
+            return items_of(spec)
+        parts, items, i = spec.split(","), [], 0
         while i < len(parts):
             ends = range(min(i + 4, len(parts)), i + 1, -1)
             end = next((end for end in ends if self.has(",".join(parts[i:end]))), i + 1)
@@ -67,13 +81,24 @@ class Finder:
             return [self.one(item, option)]
         ends = [(item[:k], item[k + 1 :]) for k, mark in enumerate(item) if mark == ":"]
         first, last = next((pair for pair in ends if all(map(self.has, pair))), ends[0])
+        area, limits = area_of(item), [key for key in map(self._key, (first, last)) if isinstance(key, float)]
+        if not (self.has(first) and self.has(last)):
+            if area and area.whole and not {first, last} & set(self._exact) and not self._table.grid.turned:
+                return self.within(area, option)
+            if len(limits) == 2 and (between := self._between(min(limits), max(limits))):
+                return between
         try:
             i, j = self.one(first, option), self.one(last, option)
         except InputError as error:
-            if area_of(item):
+            if area:
                 raise InputError(f"{error}. For the cells of that name, write {absolute(item)!r}") from None
             raise
         return range(i, j + 1) if i <= j else range(i, j - 1, -1)
+
+    def _between(self, low: float, high: float) -> list[int]:
+        """The columns whose names are numbers, such as wavelengths, in a range."""
+        named = ((key, found) for key, found in self._loose.items() if isinstance(key, float))
+        return sorted(j for key, found in named if low <= key <= high for j in found)
 
     def one(self, name: str, option: str) -> int:
         table = self._table
@@ -82,7 +107,7 @@ class Finder:
             found = [found[0], self._exact[f"{table.names[found[0]]} (2)"]]
         if len(found) > 1:
             raise table.grid.error(
-                f"{option} {name!r} fits the columns at positions {listing([j + 1 for j in found])}; "
+                f"the name {name!r} fits the columns at positions {listing([j + 1 for j in found])}; "
                 "give the position, or rename one"
             )
         if found:
@@ -94,8 +119,12 @@ class Finder:
 
     def _suggestion(self, name: str) -> str:
         names, key = self._table.names, self._key(name)
+        if not self._table.grid.turned and fold(name) in map(fold, self._table.texts(0)):
+            return ", but a row; give --transpose if the samples are in columns"
         if self._table.header is None:
-            return f"; no header was found, so give positions from 1 to {len(names)}, or --header ROW"
+            return (
+                f"; no header was found, so give positions from 1 to {len(names)}, or its row with --header"
+            )
         if isinstance(key, float) and self._numbered:
             near: Sequence[str | float] = sorted(
                 (other for other in self._loose if isinstance(other, float)), key=lambda v: abs(v - key)
@@ -105,9 +134,3 @@ class Finder:
         if near:
             return f"; did you mean {names[self._loose[near[0]][0]]!r}?"
         return f"; the columns are {listing(list(self._exact), 12)}"
-
-
-def absolute(reference: str) -> str:
-    """$B$4:$E$8 for B4:E8."""
-    cells = [(cell.rstrip("0123456789"), cell) for cell in reference.replace("$", "").upper().split(":")]
-    return ":".join(f"${column}${cell[len(column) :]}" for column, cell in cells)

@@ -1,46 +1,113 @@
-"""What the user can say about a file, checked once."""
+"""What the user can say about a file, and how messages name it: as an option, or in Python as a keyword."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+import re
+import shlex
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, fields
+from numbers import Real
+from pathlib import Path
 
-from nipals.base.arguments import one_of, optional_text
+from nipals.base.arguments import file_path, one_of, optional_text, refusal, whole_number
 from nipals.base.errors import InputError
 from nipals.core.settings import Scale
 
 Columns = str | int | Sequence[str | int]
+Marks = str | float | Sequence[str | float]
 
 SCALES: dict[str, Scale] = {"both": True, "x": "x", "none": False}
+MISSING_RULES = ("refuse", "drop")
 
 _DELIMITERS = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "space": " "}
 _CHOICES = {
     "decimal": ("point", "comma", None),
     "summary_rows": ("drop", "keep", None),
-    "missing": ("refuse", "drop"),
+    "missing": MISSING_RULES,
+    "transpose": (False, True),
 }
 
 
 @dataclass(frozen=True)
 class Options:
-    """None leaves a matter to the reader. `header` is a row number or "none"."""
+    """The keywords of `read_table`. None leaves a matter to the reader."""
 
+    y: Columns | None = None
+    x: Columns | None = None
+    id: str | int | None = None
+    labels: str | None = None
+    categories: Columns | None = None
+    missing: str = "refuse"
+    missing_values: Marks | None = None
+    sheet: str | int | None = None
+    y_file: str | Path | None = None
+    y_sheet: str | int | None = None
     encoding: str | None = None
     delimiter: str | None = None
     decimal: str | None = None
     header: int | str | None = None
+    first_row: int | None = None
+    transpose: bool = False
     summary_rows: str | None = None
-    missing: str = "refuse"
+    responses: bool = True  # False reads X alone; Y then has no columns
 
     def __post_init__(self) -> None:
         for name, choices in _CHOICES.items():
             one_of(getattr(self, name), name, choices)
-        for name in ("encoding", "delimiter", "header"):
-            optional_text(getattr(self, name), name, or_number=name == "header")
+        for name in ("labels", "encoding", "delimiter", "id", "sheet", "y_sheet", "header"):
+            optional_text(getattr(self, name), name, or_number=name in ("id", "sheet", "y_sheet", "header"))
+        if not isinstance(self.missing_values, str | Real | Iterable | None):
+            raise refusal(self.missing_values, "missing_values", "a text, a number or a list of them")
+        if self.y_file is not None:
+            file_path(self.y_file, "y_file")
         if self.delimiter is not None:
             mark = _DELIMITERS.get(self.delimiter, self.delimiter)
             if len(mark) != 1 or mark in '"\r\n' or mark.isalnum():
                 raise InputError(f"--delimiter takes comma, semicolon, tab, space or one mark, not {mark!r}")
             object.__setattr__(self, "delimiter", mark)
-        if self.header not in (None, "none"):
+        if self.header not in (None, "none", "short"):
             if not str(self.header).isdecimal():
-                raise InputError(f"--header takes a row number or none, not {self.header!r}")
+                raise InputError(f"--header takes a row number, none or short, not {self.header!r}")
             object.__setattr__(self, "header", int(str(self.header)))
+        if self.first_row is not None:
+            whole_number(self.first_row, "--first-row", 1)
+
+
+def items_of(spec: Columns | Marks | None) -> list[str]:
+    """The items of a list, or of a text that joins them by commas."""
+    if spec is None or isinstance(spec, str):
+        return [item.strip() for item in (spec or "").split(",") if item.strip()]
+    return [str(item) for item in spec] if hasattr(spec, "__iter__") else [str(spec)]
+
+
+def flag(option: str, *values: object) -> str:
+    """An option with its value, ready to paste. Every shell knows double quotes, but expands $ in them."""
+    text = ", ".join(map(str, values))
+    return f"{option} {shlex.quote(text)}" if set(text) & set('"$`\\!') else f'{option} "{text}"'
+
+
+def either(*ways: object) -> str:
+    """'give this, or give that', of the ways that are not empty."""
+    return ", or ".join(str(way) for way in ways if way)
+
+
+_FLAG = re.compile(
+    rf"(?<!\S)--(?P<name>{'|'.join(field.name.replace('_', '-') for field in fields(Options))})(?![\w-])"
+    r"""(?: (?P<value>(?:"[^"]*"|'[^']*')+|\d+\b)| (?P<word>none|short|drop|keep|skip|point|comma)\b)?"""
+    r"(?P<more>(?= --))?"
+)
+
+
+@contextmanager
+def keywords_in_messages() -> Iterator[None]:
+    """For callers in Python: `--first-row 5` becomes `first_row=5`."""
+
+    def keyword(match: re.Match[str]) -> str:
+        name, word = match["name"].replace("-", "_"), match["word"]
+        value = "True" if name == "transpose" else f'"{word}"' if word else match["value"] or ""
+        return f"{name}={value}{'' if match['more'] is None else ','}"
+
+    try:
+        yield
+    except InputError as error:
+        error.args = (_FLAG.sub(keyword, str(error)).replace("`nipals classify`", "`nipals.classify`"),)
+        raise

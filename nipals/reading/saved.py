@@ -7,14 +7,12 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from openpyxl.workbook.workbook import Workbook
 
 from nipals.base.arrays import Indices, NamedArray
 from nipals.base.errors import InputError
 from nipals.base.wording import listing
 from nipals.core.data import Data
 from nipals.core.settings import METHODS, Settings
-from nipals.reading.categories import numbers_of
 from nipals.reading.formats.grid import Grid, Table, where
 from nipals.reading.formats.numerals import BLANK, NUMBER, UNSAVED
 from nipals.reading.formats.references import Area, area_of
@@ -24,6 +22,7 @@ from nipals.reading.pairing import Side
 from nipals.reading.table.labels import row_labels
 from nipals.reading.table.layout import distinct
 from nipals.reading.table.ranges import sampled
+from nipals.reading.values import numbers_of
 
 FORMAT = 2  # of the names by which a workbook is read back; docs/workbook.md lists them
 _EARLIER = "From the workbook: "  # its data may have been edited since a note was written
@@ -55,11 +54,8 @@ def fingerprint(data: Data) -> str:
     return f"sha256:{digest.hexdigest()[:32]}"
 
 
-def read_saved(source: str | Path | Workbook | Book) -> Saved | None:
-    """What a workbook of ours holds now, or None for any other workbook.
-
-    Open a workbook with `nipals.reading.formats.spreadsheet.open_workbook`, which has the limits on size.
-    """
+def read_saved(source: str | Path | Book) -> Saved | None:
+    """What a workbook of ours holds now, or None for any other workbook."""
     book = source if isinstance(source, Book) else Book(source)
     if (own := own_cells(book, Options())) is None:
         return None

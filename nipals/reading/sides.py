@@ -1,109 +1,120 @@
 """From the user's choice of columns, cells, sheets and files to the two sides, X and Y."""
 
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from nipals.base.errors import InputError
 from nipals.base.wording import listing
-from nipals.reading.columns import Finder, absolute, items_of, names_in
+from nipals.reading.columns import Finder, names_in
 from nipals.reading.formats.grid import Grid, Table
-from nipals.reading.formats.numerals import TEXT
-from nipals.reading.formats.references import Area, area_of
+from nipals.reading.formats.numerals import fold
+from nipals.reading.formats.references import Area, absolute, area_of
 from nipals.reading.formats.source import Source
-from nipals.reading.options import Columns, Options
-from nipals.reading.pairing import Side, paired
-from nipals.reading.table.header import fold
+from nipals.reading.missing import with_marks
+from nipals.reading.options import Columns, Options, flag
+from nipals.reading.pairing import Side, key_columns, paired, shared_columns
 from nipals.reading.table.labels import block_starts, label_column, other_columns, require_aligned_blocks
 from nipals.reading.table.layout import distinct, find_table
 from nipals.reading.table.ranges import sampled, side_in
 
 
-@dataclass(frozen=True)
-class Choice:
-    """The columns that the user named."""
-
-    y: Columns | None = None
-    x: Columns | None = None
-    id: str | int | None = None
-    labels: str | None = None
-    categories: Columns | None = None
-
-
 class Sides(NamedTuple):
     x: Side
     y: Side
-    groups: Side | None  # the column of `Choice.labels`
+    groups: Side | None  # the column of `Options.labels`
 
 
-def from_one_source(source: Source, sheet: str | int | None, choice: Choice, options: Options) -> Sides:
-    wanted = names_in(choice.y, choice.x, choice.id, choice.labels)
-    areas = [
-        area_of(spec) if isinstance(spec, str) and ":" in spec else None for spec in (choice.x, choice.y)
-    ]
-    sheets = [area.sheet if area and area.sheet else sheet for area in areas]
-    grids = [source.grid(name or sheets[0] or sheets[1], wanted) for name in sheets]
-    x_area, y_area = (_cells_meant(*both) for both in zip((choice.x, choice.y), grids, strict=True))
-    if x_area is None and y_area is None:
-        return from_table(_with_clashes(find_table(grids[0], options, wanted), choice), choice)
-    if x_area is not None and y_area is not None:
-        return _from_ranges((grids[0], x_area), (grids[1], y_area), choice, options)
-    if grids[0] is not grids[1]:
-        raise InputError("ranges on two sheets need both --x and --y as ranges")
-    table = find_table(grids[0], options, wanted)
-    if x_area is not None:
-        table, x = _within(table, x_area, "--x")
-        return from_table(table, choice, x=x)
-    assert y_area is not None
-    table, y = _within(table, y_area, "--y")
-    return from_table(table, choice, y=y)
+def sides_in(source: Source, options: Options) -> Sides:
+    areas = [_area(spec) for spec in (options.x, options.y)]
+    x_sheet, y_sheet = (area.sheet if area else None for area in areas)
+    if options.y_file is not None or options.y_sheet is not None:
+        other = source if options.y_file is None else Source(options.y_file, options)
+        y_grid = other.grid(y_sheet or options.y_sheet, names_in(options.y, options.labels), "--y-sheet")
+        x_grid = source.grid(x_sheet or options.sheet, names_in(options.x), but=y_grid)
+        if x_grid is y_grid:
+            raise x_grid.error("this is the sheet of both X and Y; leave out --y-sheet, or name another")
+        return _from_two_grids(x_grid, y_grid, options)
+    wanted = names_in(options.y, options.x, options.id, options.labels)
+    if not (x_sheet or y_sheet):
+        _require_one_sheet(source, options)
+    x_grid, y_grid = (
+        source.grid(own or options.sheet or x_sheet or y_sheet, wanted) for own in (x_sheet, y_sheet)
+    )
+    if x_grid is not y_grid:
+        return _from_two_grids(x_grid, y_grid, options)
+    return from_grid(prepared(x_grid, options), options)
+
+
+def prepared(grid: Grid, options: Options) -> Grid:
+    return with_marks(grid.transposed() if options.transpose else grid, options)
+
+
+def _require_one_sheet(source: Source, options: Options) -> None:
+    """Ask when the responses are on one sheet, and another has the same samples."""
+    wanted = names_in(options.y)
+    y_grid, *rivals = source.grids(wanted)
+    if rivals or y_grid.sheet is None or not wanted:
+        return
+    if options.sheet is not None:
+        x_grid = source.grid(options.sheet, ())
+        others = [x_grid] if wanted & y_grid.words() and not wanted & x_grid.words() else []
+    else:
+        others = [] if _area(options.x) or names_in(options.x) & y_grid.words() else source.grids(but=y_grid)
+    lenient = Options(summary_rows="drop")
+    for grid in (grid for grid in others if grid is not y_grid):
+        same_samples = False
+        with suppress(InputError):
+            x, y = find_table(prepared(grid, options), lenient), find_table(y_grid, lenient, wanted)
+            same_samples = len(x.rows) == len(y.rows) or key_columns(x, y) is not None
+        if same_samples:
+            alone = (
+                f", or {flag('--sheet', y_grid.sheet)} if that sheet has both" if options.x is None else ""
+            )
+            raise y_grid.error(
+                f"the responses are here, but sheet {grid.sheet!r} has the same samples; give "
+                f"{flag('--sheet', grid.sheet)} {flag('--y-sheet', y_grid.sheet)} to take X from there{alone}"
+            )
+
+
+def _area(spec: Columns | None) -> Area | None:
+    return area_of(spec) if isinstance(spec, str) and ":" in spec else None
 
 
 def _cells_meant(spec: Columns | None, grid: Grid) -> Area | None:
     """The cells of B4:E8, unless B4 or E8 is a column's name."""
-    if not isinstance(spec, str) or ":" not in spec:
+    area = _area(spec)
+    if area is None or area.whole or names_in(spec) & grid.words():
         return None
-    words = np.argwhere(grid.kinds[:100] == TEXT) if (area := area_of(spec)) else ()
-    names = names_in(spec)
-    return None if any(fold(grid.text(i, j)) in names for i, j in words) else area
+    if grid.turned:
+        raise grid.error(f"the cells {spec} cannot be turned round; choose the variables by name or position")
+    return area
 
 
-def _with_clashes(table: Table, choice: Choice) -> Table:
-    """Say so where column names were taken that could also have been cells with data."""
-    notes = [
-        f"{option} {spec} means the columns of those names; for the cells, write {absolute(spec)!r}."
-        for option, spec in (("--x", choice.x), ("--y", choice.y))
-        if isinstance(spec, str) and ":" in spec and table.grid.sheet is not None
-        if (area := area_of(spec)) and len(area.rows(table.grid)) and len(area.columns(table.grid))
-    ]
-    return table.take(slice(None), *notes)
+def from_grid(grid: Grid, options: Options) -> Sides:
+    areas = {"--x": _cells_meant(options.x, grid), "--y": _cells_meant(options.y, grid)}
+    if areas["--x"] and areas["--y"]:
+        x, y = (_range(grid, area, options, option) for option, area in areas.items() if area)
+        ours, theirs = (side.table.columns[side.columns] for side in (x, y))
+        if np.isin(ours, theirs).any() and np.isin(x.table.rows, y.table.rows).any():
+            raise grid.error("the cells of --x and --y overlap")
+        return _with_groups(*paired(*sampled(x, y, options), options), options)
+    table = find_table(grid, options, names_in(options.y, options.x, options.id, options.labels))
+    chosen = {}
+    for (option, area), spec in zip(areas.items(), (options.x, options.y), strict=True):
+        if area:
+            table = table.take(np.isin(table.rows, area.rows(grid)))
+            chosen[option] = Finder(table).within(area, option)
+        elif (clash := _area(spec)) and not clash.whole and grid.sheet and clash.holds_cells(grid):
+            table = table.noted(
+                f"{spec} means the columns of those names; for the cells, write {absolute(str(spec))!r}."
+            )
+    return from_table(table, options, chosen.get("--x"), chosen.get("--y"))
 
 
-def _within(table: Table, area: Area, option: str) -> tuple[Table, list[int]]:
-    """The table's samples in a range of cells, and the range's columns."""
-    rows = np.isin(table.rows, area.rows(table.grid))
-    columns = np.flatnonzero(np.isin(table.columns, area.columns(table.grid))).tolist()
-    if len(columns) > 1 and columns[0] == label_column(table, ()):
-        columns = columns[1:]
-    if not rows.any() or not columns:
-        raise table.grid.error(f"the cells that {option} names hold no data")
-    return table.take(rows), columns
-
-
-def _from_ranges(x: tuple[Grid, Area], y: tuple[Grid, Area], choice: Choice, options: Options) -> Sides:
-    sides = [_range(*where, choice, options, option) for where, option in ((x, "--x"), (y, "--y"))]
-    ours, theirs = (side.table.columns[side.columns] for side in sides)
-    if (
-        x[0] is y[0]
-        and np.isin(ours, theirs).any()
-        and np.isin(sides[0].table.rows, sides[1].table.rows).any()
-    ):
-        raise x[0].error("the cells of --x and --y overlap")
-    return _with_groups(*paired(*sampled(sides[0], sides[1], options), options.missing), choice)
-
-
-def _range(grid: Grid, area: Area, choice: Choice, options: Options, option: str) -> Side:
+def _range(grid: Grid, area: Area, options: Options, option: str) -> Side:
     """A range, with the columns of --id and of the groups, which may lie outside it."""
     try:
         whole = find_table(grid, replace(options, summary_rows="keep"))
@@ -111,46 +122,41 @@ def _range(grid: Grid, area: Area, choice: Choice, options: Options, option: str
         if grid.widths is not None or options.header is not None:
             raise
         return side_in(grid, area, options, None, option)  # the rest of a sheet need not be one table
-    side, finder = side_in(grid, area, options, whole.header, option), Finder(whole)
-    for name in (choice.id, choice.labels) if option == "--x" else ():
+    side, finder = side_in(grid, area, options, whole, option), Finder(whole)
+    for name in (options.id, options.labels) if option == "--x" else ():
         if name is not None and finder.has(str(name)) and not Finder(side.table).has(str(name)):
             j, table = finder.one(str(name), option), side.table
             columns, names = np.append(table.columns, whole.columns[j]), (*table.names, whole.names[j])
             side = replace(side, table=replace(table, columns=columns, names=names))
     finder = Finder(side.table)
-    if choice.id is not None and (option == "--x" or finder.has(str(choice.id))):
-        label = _given_label(finder, choice.id)
+    if options.id is not None and (option == "--x" or finder.has(str(options.id))):
+        label = finder.label(options.id)
         return Side(side.table, [j for j in side.columns if j != label], label)
     return side
 
 
-def from_table(table: Table, choice: Choice, x: list[int] | None = None, y: list[int] | None = None) -> Sides:
+def from_table(
+    table: Table, options: Options, x: list[int] | None = None, y: list[int] | None = None
+) -> Sides:
     """X and Y from one table. `x` and `y` are columns that a range has chosen already."""
     finder = Finder(table)
-    aside = [] if choice.labels is None else [finder.one(choice.labels, "the groups or folds")]
-    if x is None and choice.x is not None:
-        x = finder.select(choice.x, "--x")
-    if y is None and choice.y is not None:
-        y = finder.select(choice.y, "--y")
-    named = {*(x or ()), *(y or ())}
-    label = label_column(table, named) if choice.id is None else _given_label(finder, choice.id)
+    aside = [] if options.labels is None else [finder.one(options.labels, "the groups or folds")]
+    if x is None and options.x is not None:
+        x = finder.select(options.x, "--x")
+    if y is None and options.y is not None:
+        y = finder.select(options.y, "--y")
+    named, categories = {*(x or ()), *(y or ())}, finder.among(options.categories)
+    label = label_column(table, {*named, *categories}) if options.id is None else finder.label(options.id)
     require_aligned_blocks(table, label)
     if y is None:
-        y = _right_block(table, label, {*named, *aside})
+        y = _right_block(table, label, {*named, *aside}) if options.responses else []
     others = {*(x or ()), *aside, label}
     if both := [table.names[j] for j in y if j in others]:
         raise table.grid.error(f"{listing(both)} cannot be both a response and a predictor, label or group")
     if x is None:
-        x, notes = other_columns(table, {*y, *aside}, label, "--x", ask=choice.id is None)
-        table = table.take(slice(None), *notes)
+        table, x = other_columns(table, {*y, *aside}, label, options, categories)
     x = [j for j in x if j not in aside and j != label]
-    if not x:
-        raise table.grid.error("no column is left for --x")
     return Sides(Side(table, x, label), Side(table, y, label), Side(table, aside, None) if aside else None)
-
-
-def _given_label(finder: Finder, name: str | int) -> int | None:
-    return None if name == "none" and not finder.has("none") else finder.one(str(name), "--id")
 
 
 def _right_block(table: Table, label: int | None, taken: set[int]) -> list[int]:
@@ -159,100 +165,100 @@ def _right_block(table: Table, label: int | None, taken: set[int]) -> list[int]:
     if len(starts) != 1:
         names = listing([name for name in table.names if name], 12)
         raise table.grid.error(f"name the responses with --y; the columns are {names}")
-    return other_columns(table, {*taken, *range(starts[0])}, label, "--y", ask=False)[0]
+    return other_columns(table, {*taken, *range(starts[0])}, label, Options(id="none"), ())[1]
 
 
-def from_own(x: Side, y: Side, source: Source, choice: Choice, options: Options) -> Sides:
+def from_own(x: Side, y: Side, options: Options) -> Sides:
     """The blocks of a workbook that nipals wrote, or the user's choice among their columns."""
-    if choice == Choice():
-        return Sides(x, y, None)
-    grid = x.table.grid
-    by_cells = any(_cells_meant(spec, grid) for spec in (choice.x, choice.y))
-    if by_cells or grid is not y.table.grid or not np.array_equal(x.table.rows, y.table.rows):
-        return from_one_source(source, grid.sheet, choice, options)
+    grid, side_by_side = with_marks(x.table.grid, options), x.table.grid is y.table.grid
+    if side_by_side:
+        x, y = (replace(side, table=replace(side.table, grid=grid)) for side in (x, y))
+    if all(spec is None for spec in (options.x, options.y, options.id, options.labels, options.categories)):
+        return Sides(x, y if options.responses else replace(y, columns=[]), None)
+    by_cells = any(_cells_meant(spec, grid) for spec in (options.x, options.y))
+    if by_cells or not side_by_side or not np.array_equal(x.table.rows, y.table.rows):
+        return from_grid(grid, options)
     names = distinct([*x.table.names, *(y.table.names[j] for j in y.columns)])
     table = replace(x.table, columns=np.append(x.table.columns, y.table.columns[y.columns]), names=names)
-    responses = list(range(len(x.table.names), len(names)))
-    if choice.x is None and choice.y is not None:  # a response that is not chosen does not become a predictor
-        chosen = Finder(table).select(choice.y, "--y")
-        return from_table(table, choice, x=[j for j in x.columns if j not in chosen])
-    return from_table(table, choice, y=responses if choice.y is None else None)
+    responses = list(range(len(x.table.names), len(names))) if options.responses else []
+    chosen = responses if options.y is None else Finder(table).select(options.y, "--y")
+    predictors = [j for j in x.columns if j not in chosen]  # a response that is not chosen does not join them
+    return from_table(table, options, predictors if options.x is None else None, chosen)
 
 
-def from_two_sources(
-    x: tuple[Source, str | int | None], y: tuple[Source, str | int | None], choice: Choice, options: Options
-) -> Sides:
-    grids = [
-        source.grid(sheet, names_in(spec), option)
-        for (source, sheet), spec, option in ((x, choice.x, "--sheet"), (y, choice.y, "--y-sheet"))
-    ]
-    if grids[0] is grids[1]:
-        raise grids[0].error("this is the sheet of both X and Y; choose that of X with --sheet")
-    y_side = _whole_side(grids[1], choice.y, choice, options, "--y", ())
-    responses = [y_side.table.names[j] for j in y_side.columns] if y_side.table.header is not None else []
-    x_side = _whole_side(grids[0], choice.x, choice, options, "--x", tuple(responses))
-    key = responses[0] if len(responses) > 1 and choice.y is None and y_side.columns[0] == 0 else None
-    if key and choice.id is None and Finder(x_side.table).has(key):
-        raise InputError(f"both tables have a column {key!r}; give --id {key!r} to match rows by it, or --y")
-    if choice.id not in (None, "none") and None in (x_side.label, y_side.label):
-        Finder((x_side if x_side.label is None else y_side).table).one(str(choice.id), "--id")
-    return _with_groups(*paired(x_side, y_side, options.missing), choice)
+def _from_two_grids(x_grid: Grid, y_grid: Grid, options: Options) -> Sides:
+    x = _given_side(prepared(x_grid, options), options.x, options, "--x")
+    y = _responses_for(x.table, y_grid, options)
+    named_as_rows = {*x.table.names} & {*y.table.texts(0)}
+    if 2 * len(named_as_rows) > len(y.table.rows) and not options.transpose:
+        raise x_grid.error("its columns are named as the rows of Y are; give --transpose")
+    keys = key_columns(x.table, y.table) or (None, None)
+    x, y = (_labelled(side, key, options) for side, key in zip((x, y), keys, strict=True))
+    if options.id not in (None, "none") and x.label is None:
+        Finder(x.table).label(options.id)
+    shared = {k: j for j, k in shared_columns(x.table, y.table) if j != x.label}
+    if not y.columns and options.responses:
+        y = _with_default_columns(y, {keys[1]}, options)
+        if options.id is None and 0 in shared and 0 in y.columns[:-1]:
+            raise InputError(
+                f"both tables have {y.table.column(0)}; give {flag('--id', y.table.names[0])} if it labels "
+                "the rows, or name the responses with --y"
+            )
+    if not x.columns:
+        responses = [shared[k] for k in y.columns if k in shared]
+        x = _with_default_columns(x, {keys[0], *responses}, options)
+        if names := listing([x.table.names[j] for j in responses]):
+            x = x.take(slice(None), f"Not used as predictors, since responses have these names: {names}.")
+    return _with_groups(*paired(x, y, options), options)
 
 
-def _whole_side(
-    grid: Grid,
-    spec: Columns | None,
-    choice: Choice,
-    options: Options,
-    option: str,
-    responses: tuple[str, ...],
-) -> Side:
+def _given_side(grid: Grid, spec: Columns | None, options: Options, option: str) -> Side:
+    """A table, with the columns that the user named, if any."""
     if area := _cells_meant(spec, grid):
-        side = _range(grid, area, choice, options, option)
+        side = _range(grid, area, options, option)
         return sampled(side, side, options)[0]
-    table = find_table(grid, options, names_in(spec, choice.id, choice.labels))
-    finder = Finder(table)
-    columns = None if spec is None else finder.select(spec, option)
-    aside = {finder.one(name, option) for name in (choice.labels, *responses) if name and finder.has(name)}
-    if choice.id is not None and (
-        finder.has(str(choice.id)) or str(choice.id).isdecimal() or choice.id == "none"
-    ):
-        label = _given_label(finder, choice.id)
+    table = find_table(grid, options, names_in(spec, options.id, options.labels))
+    return Side(table, [] if spec is None else Finder(table).select(spec, option), None)
+
+
+def _responses_for(x: Table, grid: Grid, options: Options) -> Side:
+    """The options about the layout are for Y too, unless its rows fit those of X only without them."""
+    samples_across = options.transpose and len(grid.kinds) < len(x.rows) <= grid.kinds.shape[1]
+    grid = prepared(grid, replace(options, transpose=samples_across))
+    layouts = [options, replace(options, first_row=None), replace(options, first_row=None, header=None)]
+    for layout in layouts if options.header or options.first_row else ():
+        with suppress(InputError):
+            if len((side := _given_side(grid, options.y, layout, "--y")).table.rows) == len(x.rows):
+                return side
+    return _given_side(grid, options.y, options, "--y")
+
+
+def _labelled(side: Side, key: int | None, options: Options) -> Side:
+    """With the row labels: those of --id if this table has them, else the key, else its own."""
+    finder, name = Finder(side.table), str(options.id)
+    if options.id is not None and (finder.has(name) or name.isdecimal() or name == "none"):
+        label = finder.label(options.id)
     else:
-        label = label_column(table, columns or ())
-    if columns is None:
-        columns, notes = other_columns(table, aside, label, option, ask=choice.id is None)
-        if shared := [name for name in responses if finder.has(name)]:
-            notes.append(f"Not used as predictors, since responses have these names: {listing(shared)}.")
-        table = table.take(slice(None), *notes)
-    return Side(table, [j for j in columns if j != label], label)
+        own = (key, side.label, label_column(side.table, side.columns))
+        label = next((j for j in own if j is not None and j not in side.columns), None)
+    return Side(side.table, [j for j in side.columns if j != label], label)
 
 
-def _with_groups(x: Side, y: Side, choice: Choice) -> Sides:
+def _with_default_columns(side: Side, taken: set[int | None], options: Options) -> Side:
+    finder = Finder(side.table)
+    aside = {j for j in taken if j is not None} | finder.among(options.labels and [options.labels])
+    table, columns = other_columns(side.table, aside, side.label, options, finder.among(options.categories))
+    return Side(table, columns, side.label)
+
+
+def _with_groups(x: Side, y: Side, options: Options) -> Sides:
     """Set the column of groups aside, from whichever table has it."""
-    groups = None
-    if choice.labels is not None:
-        name = choice.labels
-        table = y.table if Finder(y.table).has(name) and not Finder(x.table).has(name) else x.table
-        groups = Side(table, [Finder(table).one(name, "the groups or folds")], None)
-        x, y = (
-            replace(side, columns=[j for j in side.columns if fold(side.table.names[j]) != fold(name)])
-            for side in (x, y)
-        )
-    if not x.columns or not y.columns:
-        raise x.table.grid.error(f"no column is left for {'--y' if x.columns else '--x'}")
-    return Sides(x, y, groups)
-
-
-def categories_of(sides: Sides, choice: Choice) -> tuple[set[int], set[int]]:
-    """The columns of each side that --categories names."""
-    x, y = Finder(sides.x.table), Finder(sides.y.table)
-    if choice.categories is None:
-        return set(), set()
-    if sides.x.table.names == sides.y.table.names:
-        columns = set(x.select(choice.categories, "--categories"))
-        return columns, columns
-    items = items_of(choice.categories)
-    of_y = [item for item in items if y.has(item) and not x.has(item)]
-    of_x = [j for item in items if item not in of_y for j in x.select(item, "--categories")]
-    return set(of_x), {y.one(item, "--categories") for item in of_y}
+    if (name := options.labels) is None:
+        return Sides(x, y, None)
+    table = y.table if Finder(y.table).has(name) and not Finder(x.table).has(name) else x.table
+    j = Finder(table).one(name, "the groups or folds")
+    x, y = (
+        replace(side, columns=[k for k in side.columns if fold(side.table.names[k]) != fold(table.names[j])])
+        for side in (x, y)
+    )
+    return Sides(x, y, Side(table, [j], None))

@@ -33,7 +33,7 @@ def test_files_as_people_save_them(cli, name):
     ("name", "words"),
     [
         ("ask-missing.csv", ["line 5", "'Hedonic'", "--missing drop"]),
-        ("ask-row-numbers.csv", ["--id 'Wine'"]),
+        ("ask-row-numbers.csv", ['--id "Wine"']),
         ("ask-typo.csv", ["line 4", "'Sugar'", "'5O'"]),
     ],
 )
@@ -98,3 +98,55 @@ def test_many_files_and_no_count():
     assert (len(args.files), load(args).n_components) == (2, None)
     with pytest.raises(SystemExit):
         parse("-n", 2, components=False)
+
+
+FAULTS = FILES / "faults"
+
+
+def test_the_sheets_are_named(cli):
+    path = FAULTS / "test-sheet.xlsx"
+    new = ("--predict", path, "--predict-sheet", "Test")
+    outcome = cli("fit", path, "--y", "Fat", "--sheet", "Train", *new, "-n", 1, "--json")
+    assert f"6 rows of {path}, sheet 'Train'" in outcome.err
+    assert f"2 rows of {path}, sheet 'Test'" in outcome.err
+    assert len(outcome.json["predictions"]) == 2
+
+
+def test_negative_codes_are_values_and_no_options(cli):
+    codes = ("--missing-values", "-99,-999", "--missing", "drop")
+    assert "Using 8 rows" in cli("fit", FAULTS / "missing-code.csv", "--y", "loyalty", *codes, "-n", 1).err
+
+
+@pytest.fixture
+def spectra(tmp_path):
+    names = [f"x_{j:03}" for j in range(1, 101)] + ["water", "protein", "fat", "batch"]
+    values = np.random.default_rng(0).random((80, 104))
+    values[:, -1], values[:60, 0] = np.arange(80) % 4, np.nan
+    np.savetxt(tmp_path / "meat.csv", values, "%.4g", ",", header=",".join(names), comments="")
+    return tmp_path / "meat.csv", "--y", "fat", "--missing", "drop"
+
+
+def test_predictors_are_described_as_runs_and_long_lists_are_shortened(cli, spectra):
+    outcome = cli("fit", *spectra, "-n", 1)
+    for shown in (outcome.err, " ".join(outcome.out.split())):
+        assert "x_001 to x_100, water, protein, batch" in shown
+        assert "line 13 and 48 more." in shown
+    assert '--x "x_001:x_100"' in outcome.err
+    assert "line 61." in cli("fit", *spectra, "-n", 1, "--json").out
+
+
+@pytest.mark.parametrize("count", [(), ("-n", 1)])
+@pytest.mark.parametrize("command", ["fit --folds", "cv --folds", "correlate --bootstraps 0 --group"])
+def test_folds_and_groups_are_never_predictors(cli, spectra, command, count):
+    name, *option = command.split()
+    outcome = cli(name, *spectra, *option, "batch", "--x", "water,protein,batch", *count)
+    assert (outcome.status, "2 predictors: water, protein\n" in outcome.err) == (0, True)
+
+
+def test_a_star_that_the_shell_left_alone(cli, tmp_path):
+    for name in ("ann.xlsx", "bo.xlsx", "~$bo.xlsx"):
+        shutil.copy(ROOT / "tests/formats/1/wine-marked.xlsx", tmp_path / name)
+    outcome = cli("check", tmp_path / "*.xlsx")
+    assert (outcome.status, "ann.xlsx" in outcome.out, "bo.xlsx" in outcome.out) == (1, True, True)
+    assert "~$" not in outcome.out
+    assert "is an input" in cli("check", tmp_path / "*.xlsx", "-o", tmp_path / "bo.xlsx").err

@@ -67,7 +67,7 @@ def test_a_typo_anywhere_is_named(text):
         samples = [row for row in rows if row and isinstance(row[-1], float) and row[0] != "Total"]
         row = pick.choice(samples)
         row[pick.choice([j for j, cell in enumerate(row) if isinstance(cell, float)])] = "5O"
-        with pytest.raises(InputError, match=r"is '5O', not a number|--summary-rows"):
+        with pytest.raises(InputError, match=r"is '5O', not a number|summary_rows="):
             read_table(text(as_text(rows, pick)), "y")
 
 
@@ -113,7 +113,7 @@ def read_or_refuse(path, **options):
 
 
 def test_mangled_text(tmp_path):
-    originals = [path.read_bytes() for path in sorted((ROOT / "tests/user-files").iterdir())]
+    originals = [path.read_bytes() for path in sorted((ROOT / "tests/user-files").glob("*.*"))]
     pick, path = random.Random(0), tmp_path / "mangled.csv"
     for _ in range(600):
         path.write_bytes(mangled(pick.choice(originals), pick))

@@ -47,14 +47,14 @@ def test_ways_to_name_columns(text, x, names):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"y": "Tast"}, "no column 'Tast' for --y; did you mean 'Taste'"),
+        ({"y": "Tast"}, "no column 'Tast' for y=; did you mean 'Taste'"),
         ({"y": "zzz"}, "the columns are Wine, Price"),
-        ({}, "name the responses with --y"),
-        ({"y": ""}, "--y names no column"),
+        ({}, "name the responses with y="),
+        ({"y": ""}, "y= names no column"),
         ({"y": "Taste", "x": "Sugar:Taste"}, "Taste cannot be both"),
         ({"y": "Price:Taste"}, "no column is left"),
         ({"y": "Colour"}, "must be numbers, or text with two levels"),
-        ({"y": "Taste", "x": "Wine"}, "6 different values.*--id 'Wine'"),
+        ({"y": "Taste", "x": "Wine"}, "6 different values.*id=.Wine."),
         ({"y": "Taste", "sheet": "Data"}, "is a text file"),
     ],
 )
@@ -78,7 +78,7 @@ def test_a_first_column_that_counts_is_asked_about(text, first):
     path = text(
         f"{name},a,y\n" + "".join(f"{k},{a},{a * a}\n" for k, a in zip(numbers, (5, 2, 9, 4), strict=True))
     )
-    with pytest.raises(InputError, match=f"--id '{name}'.*--x"):
+    with pytest.raises(InputError, match=f"id=.{name}..*id=.none."):
         read_table(path, "y")
     assert read_table(path, "y", id=name).X.row_names == tuple(numbers)
     assert read_table(path, "y", f"{name},a").X.shape == read_table(path, "y", id="none").X.shape == (4, 2)
@@ -112,7 +112,7 @@ def test_numbers_as_categories_and_a_response_with_two_levels(text):
 @pytest.mark.parametrize("word", ["", "NA", "NaN", "#N/A"])
 def test_missing_cells(text, word):
     path = text(TABLE.replace("Rosé,5", f"Rosé,{word}").replace("13.5,white", f"{word},{word}"))
-    with pytest.raises(InputError, match=r"3 missing cells.*line 4, column 'Sugar'.*--missing drop"):
+    with pytest.raises(InputError, match=r"3 missing cells.*line 4, column 'Sugar'.*missing=.drop."):
         read_table(path, "Taste")
     X, Y = read_table(path, "Taste", missing="drop")
     assert (X.row_names, Y[:, 0].tolist()) == (tuple("ABDF"), [14, 10, 2, 9])
@@ -170,7 +170,7 @@ def test_two_files_with_rows_that_one_lacks(text):
         (X_FILE, "y\n1\n5\n", "X has 3 rows.*Y has 2"),
         (X_FILE, ",y\nA,1\nA,5\nB,3\n", "2 rows have the label 'A'"),
         (",a\n0,5\n1,2\n2,9\n", ",y\n1,4\n2,1\n3,8\n", "correct the labels"),
-        ("k,a\n15,5\n11,2\n19,9\n", "k,y\n11,4\n15,1\n19,8\n", "--id 'k'"),
+        ("k,a\n15,5\n11,2\n19,9\n", "k,y\n11,4\n15,1\n19,8\n", "id=.k."),
         ("a\n5\n\n2\n9\n", "y\n4\n1\n\n8\n", "empty rows in different places"),
     ],
 )
@@ -186,7 +186,7 @@ def test_a_response_in_both_files_is_no_predictor(text):
 
 def test_a_shared_numeric_key_is_no_variable(text):
     x, y = text("k,a\n15,5\n11,2\n19,9\n"), text("k,y\n11,4\n15,1\n19,8\n", "y.csv")
-    with pytest.raises(InputError, match="--id 'k'"):
+    with pytest.raises(InputError, match=r"id=.k."):
         read_table(x, y_file=y)
     assert np.hstack([*read_table(x, y_file=y, id="k")]).tolist() == [[5, 1], [2, 4], [9, 8]]
 
@@ -208,6 +208,6 @@ def test_islr_data_as_they_come(text, name, y, shape, index):
 
 def test_a_placeholder_is_no_level_unless_the_user_says_so(text):
     path = text("a,hue,sign,y\n1,red,+,3\n5,white,-,5\n7,?,-,1\n3,red,+,9\n2,white,+,2\n8,red,-,4\n")
-    with pytest.raises(InputError, match=r"line 4, column 'hue' is '\?'.*write NA"):
+    with pytest.raises(InputError, match=r"line 4, column 'hue' is '\?'.*missing_values="):
         read_table(path, "y")
     assert read_table(path, "y", categories="hue").X.column_names == ("a", "huered", "huewhite", "sign-")

@@ -79,10 +79,10 @@ REFUSED = {
     CLEAN.replace("4.25", "1e999"): "line 3, column 'Price'",
     CLEAN.replace("4.25", "1_0"): "line 3, column 'Price'",
     CLEAN.replace("4.25", "4%"): "line 3, column 'Price' is '4%', in another unit",
-    CLEAN.replace("4.25", '"4,25"'): "line 3.*--decimal comma",
-    CLEAN.replace("4.25", '"4,250"'): "line 3.*may be 4250 or 4.25.*--decimal",
-    "Price;Taste\n1.250;3\n2.500;4\n4.125;6\n": "line 2.*may be 1250 or 1.25.*--decimal",
-    "Taste\n1,25\n2,5\n4,75\n": "one number or two.*--decimal comma",
+    CLEAN.replace("4.25", '"4,25"'): "line 3.*read with a decimal point",
+    CLEAN.replace("4.25", '"4,250"'): "line 3.*may be 4250 or 4.25.*decimal=",
+    "Price;Taste\n1.250;3\n2.500;4\n4.125;6\n": "line 2.*may be 1250 or 1.25.*decimal=",
+    "Taste\n1,25\n2,5\n4,75\n": "one number or two.*decimal=.comma.",
     "Price,Taste\n7.5,1\n4.2S,2\n9.1,4\n": "line 3, column 'Price' is '4.2S'",
     "Dose,Taste\n5 mg,1\n10 mg,2\n20 mg,4\n": "line 2, column 'Dose' is '5 mg'",
     "a,b,c,Taste\nu,v,w,1\nu,v,big,w,2\nu,v,w,4\n": "line 3 has 5 fields",
@@ -161,7 +161,7 @@ def test_a_header_of_wavelengths_alone(text, header, before):
 
 def test_a_first_row_that_may_be_names_is_asked_about(text):
     path = text("0,1,2\n0.5,1.5,1\n0.1,0.7,3\n2.2,0.4,1.5\n")
-    with pytest.raises(InputError, match=r"line 1 may be.*--header 1.*--header none"):
+    with pytest.raises(InputError, match=r"line 1 may be.*header=1.*header=.none."):
         read_table(path, y="2")
     assert read_table(path, y="2", header=1).Y.tolist() == [[1], [3], [1.5]]
     assert read_table(path, y="3", header="none").Y.tolist() == [[2], [1], [3], [1.5]]
@@ -170,7 +170,7 @@ def test_a_first_row_that_may_be_names_is_asked_about(text):
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-16-le"])
 def test_another_encoding_needs_its_option(text, encoding):
     path = text(CLEAN.replace("A,", "Rosé,"), encoding=encoding)
-    with pytest.raises(InputError, match="--encoding"):
+    with pytest.raises(InputError, match="encoding="):
         read_table(path, y="Taste")
     assert read_table(path, y="Taste", encoding=encoding).X.row_names[0] == "Rosé"
 

@@ -92,7 +92,7 @@ def test_the_choice_of_sheet(book):
     assert_wines(read_table(path, "Taste,Meat"))
     path = book(Old={"A1": WHOLE[:3]}, New={"A1": WHOLE})
     assert_wines(read_table(path, "Taste,Meat", sheet=2))
-    with pytest.raises(InputError, match="'Old', 'New'; choose one with --sheet"):
+    with pytest.raises(InputError, match="'Old', 'New'; choose one, as in sheet="):
         read_table(path, "Taste")
     with pytest.raises(InputError, match="no sheet 'Mew'; it has Old, New"):
         read_table(path, "Taste", sheet="Mew")
@@ -144,7 +144,7 @@ def test_files_that_are_not_read(text, book, monkeypatch):
         with pytest.raises(InputError, match=r"save it as \.xlsx"):
             read_table(text("a,b\n1,2\n", name), "a")
     with pytest.raises(InputError, match="more than the limit"):
-        read_table(edited(book(S={"A1": WHOLE}), b'<row r="5"', b'<row r="2000000000"'), "Taste")
+        read_table(book(S={"A1": WHOLE, "CA1000000": [[1]]}), "Taste")
     monkeypatch.setattr(spreadsheet, "MAX_UNZIPPED_BYTES", 1000)
     with pytest.raises(InputError, match=r"unzips to .* the limit is 1,000"):
         read_table(book(S={"A1": WHOLE}), "Taste")
@@ -176,7 +176,7 @@ def edit(ours, tmp_path):
 
 
 def test_our_workbook_brings_its_data_and_settings(ours):
-    for data in (read_table(ours), read_saved(ours), read_saved(spreadsheet.open_workbook(ours))):
+    for data in (read_table(ours), read_saved(ours)):
         assert (data.X.tolist(), data.Y.tolist()) == ((WINE_X / 7).tolist(), WINE_Y.tolist())
         assert (data.Y.column_names, data.X.row_names) == (WINE_Y.column_names, WINE_Y.row_names)
         assert (data.settings, data.n_components) == (Settings("pcr", "x", 0), 2)

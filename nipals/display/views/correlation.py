@@ -8,7 +8,7 @@ import numpy as np
 
 from nipals.analyses.correlation.resampling import CONFIDENCE
 from nipals.analyses.correlation.result import SIGNIFICANT, STABLE, Correlation
-from nipals.base.wording import count, listing
+from nipals.base.wording import count, runs
 from nipals.display.document import Document, Table, attributes, describe, numbered, record
 from nipals.display.views.correlation_charts import chart_tables, charts, coloured_groups
 from nipals.display.views.report import findings_table, report_record
@@ -163,8 +163,8 @@ def resampling_facts(result: Correlation) -> list[tuple[str, str]]:
 def data_facts(result: Correlation) -> list[tuple[str, str]]:
     return [
         ("Data", result.size_in_words),
-        ("X", listing(result.x_names)),
-        ("Y", listing(result.y_names)),
+        ("X", runs(result.x_names)),
+        ("Y", runs(result.y_names)),
         ("Preprocessing", result.settings.preprocessing),
     ]
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from nipals.base.wording import listing
+from nipals.base.wording import runs
 from nipals.core.data import Data
 from nipals.core.model import Model
 from nipals.core.settings import Settings
@@ -29,8 +29,8 @@ _MOST_BARS = 40  # more predictors than this are drawn as a line, like a spectru
 def data_facts(data: Data, settings: Settings) -> list[tuple[str, str]]:
     return [
         ("Data", data.size_in_words),
-        ("Predictors", listing(data.x_names)),
-        ("Responses", listing(data.y_names)),
+        ("Predictors", runs(data.x_names)),
+        ("Responses", runs(data.y_names)),
         ("Preprocessing", settings.preprocessing),
     ]
 

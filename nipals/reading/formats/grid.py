@@ -1,6 +1,6 @@
 """The cells of a text file or a sheet, and a table found among them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -10,12 +10,14 @@ from numpy.typing import NDArray
 
 from nipals.base.arrays import Array, Indices
 from nipals.base.errors import InputError
-from nipals.reading.formats.numerals import Notation
+from nipals.reading.formats.numerals import TEXT, Notation, fold
+from nipals.reading.options import flag
 
 Kinds = NDArray[np.uint8]
 
 MAX_FILE_BYTES = 2 * 10**9
 MAX_CELLS = 250 * 10**6
+MAX_COLUMNS = 10**6
 
 
 def check_file(path: Path) -> None:
@@ -69,17 +71,49 @@ class Grid:
     text: Callable[[int, int], str]
     notation: Notation
     widths: Indices | None = None  # fields in each line of a text file
+    turned_from: Indices | None = None  # after --transpose, the number in the file of each column
 
     @property
     def name(self) -> str:
-        file = str(self.path or "the workbook")
-        return file if self.sheet is None else f"{file}, sheet {self.sheet!r}"
+        return str(self.path) if self.sheet is None else f"{self.path}, sheet {self.sheet!r}"
+
+    @property
+    def turned(self) -> bool:
+        return self.turned_from is not None
 
     def row(self, i: int) -> str:
+        if self.turned:
+            return f"column {self.numbers[i] if self.sheet is None else letters(self.numbers[i] - 1)}"
         return f"{'line' if self.sheet is None else 'row'} {self.numbers[i]}"
 
     def error(self, message: str) -> InputError:
         return InputError(f"{self.name}: {message}")
+
+    def words(self) -> set[str]:
+        """The folded text of the first rows."""
+        return {fold(self.text(i, j)) for i, j in np.argwhere(self.kinds[:100] == TEXT).tolist()}
+
+    def transposed(self) -> "Grid":
+        """Columns as rows, without the lines of one cell (titles and footnotes) above and below."""
+        wide = where(np.count_nonzero(self.kinds, axis=1) > 1) or [0, len(self.kinds) - 1]
+        rows, shift = np.arange(wide[0], wide[-1] + 1), 0
+        kinds, values = self.kinds[rows], self.values[rows]
+        if self.widths is not None:
+            widths = self.widths[rows]
+            shift = int(widths[0] == widths[-1] - 1)  # R's write.table gives the row names no name
+            if odd := where(widths[shift:] != widths[-1]):
+                raise self.error(
+                    f"{self.row(rows[odd[0] + shift])} and {self.row(rows[-1])} differ in length"
+                )
+            kinds[0], values[0] = np.roll(kinds[0], shift), np.roll(values[0], shift)
+
+        def text(i: int, j: int) -> str:
+            return self.text(rows[j], i - shift * (j == 0)) if kinds[j, i] else ""
+
+        numbers = np.arange(1, kinds.shape[1] + 1)
+        return Grid(
+            self.path, self.sheet, numbers, kinds.T, values.T, text, self.notation, None, self.numbers[rows]
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,6 +126,7 @@ class Table:
     names: tuple[str, ...]  # "" where the header has none
     header: int | None = None  # its row in the grid
     notes: tuple[str, ...] = ()
+    likely_start: int = 0  # the row of the grid where samples seem to begin, if others stand before them
 
     def kinds(self, columns: Any = slice(None)) -> Kinds:
         return gather(self.grid.kinds, self.rows, self.columns[columns])
@@ -112,14 +147,37 @@ class Table:
     def column(self, j: int) -> str:
         """How a message names a column."""
         if self.names[j]:
-            return f"column {self.names[j]!r}"
+            return f"{'row' if self.grid.turned else 'column'} {self.names[j]!r}"
+        if self.grid.turned_from is not None:
+            return f"row {self.grid.turned_from[self.columns[j]]}"
         return f"column {j + 1 if self.grid.sheet is None else letters(self.columns[j])}"
 
     def cell(self, i: int, j: int) -> str:
         """How a message names a cell."""
-        if self.grid.sheet is None:
+        if self.grid.sheet is None or self.grid.turned:
             return f"{self.row(i)}, {self.column(j)}"
         return f"cell {letters(self.columns[j])}{self.grid.numbers[self.rows[i]]} ({self.column(j)})"
 
     def take(self, rows: Any, *notes: str) -> "Table":
         return replace(self, rows=self.rows[rows], notes=(*self.notes, *notes))
+
+    def noted(self, *notes: str) -> "Table":
+        return self.take(slice(None), *notes)
+
+    def starting_later(self, i: int) -> str:
+        """The advice for a fault in row i, if that stands between the names and the samples."""
+        if self.rows[i] >= self.likely_start:
+            return ""
+        return f"give --first-row {self.grid.numbers[self.likely_start]} if the samples begin there"
+
+    def leaving_out(self, unwanted: Collection[int], columns: list[int], option: str) -> str:
+        """The advice to choose `columns` without the `unwanted`, if any are left."""
+        kept = np.array([j for j in columns if j not in unwanted], dtype=np.intp)
+        if not len(kept):
+            return ""
+        by_name = not any(name.endswith(" (2)") for name in self.names)
+        spans = [
+            dict.fromkeys(run[[0, -1]]) for run in np.split(kept, np.flatnonzero(np.diff(kept) != 1) + 1)
+        ]
+        items = [":".join(self.names[j] if by_name else str(j + 1) for j in ends) for ends in spans]
+        return f"give {flag(option, *items)} to do without"

@@ -42,6 +42,11 @@ def clean(text: str) -> str:
     return unicodedata.normalize("NFC", text.strip().strip("\ufeff\u200b\0").strip())
 
 
+def fold(name: str) -> str:
+    """A name without its case and spacing."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+
+
 def is_plain(text: str, mark: str) -> bool:
     return _PLAIN[mark].fullmatch(text) is not None
 

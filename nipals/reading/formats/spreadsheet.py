@@ -1,159 +1,152 @@
-"""An .xlsx file, opened with guards, and its sheets as grids. Importing this module imports openpyxl."""
+"""A spreadsheet file and its sheets as grids.
+
+python-calamine reads the cells. What it does not tell of an .xlsx file, the defined names and which
+formulas have no stored value, comes from the file's XML.
+"""
 
 import datetime
 import io
-import math
 import re
-import warnings
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
+from xml.etree import ElementTree
 
 import numpy as np
-import openpyxl
-from openpyxl.workbook.workbook import Workbook
+from python_calamine import CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
 from nipals.base.errors import InputError
-from nipals.reading.formats.grid import Grid, check_area, check_file
+from nipals.reading.formats.grid import Grid, check_file, letters
 from nipals.reading.formats.numerals import BLANK, NUMBER, UNSAVED, clean, notation_of, parse
+from nipals.reading.formats.references import column_number
 
 MAX_UNZIPPED_BYTES = 10**9
 MAX_SHEET_CELLS = 25 * 10**6
-_MAX_ROWS = 2**20  # of any sheet, by the standard
 
-_UNSAVED = object()
-_ASKS_FOR_CALCULATION = re.compile(rb'fullCalcOnLoad="(1|true)"')
-
-
-@contextmanager
-def _guarded(path: Path | None) -> Iterator[None]:
-    """A damaged file can make zipfile, zlib, the XML parser or openpyxl raise almost anything."""
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # of styles and extensions that openpyxl leaves out
-            yield
-    except (InputError, MemoryError, PermissionError):
-        raise
-    except Exception as error:
-        raise InputError(
-            f"{path or 'the workbook'} is damaged, has a password or is no .xlsx workbook; "
-            "open it in a spreadsheet program and save it as .xlsx"
-        ) from error
-
-
-def open_workbook(path: str | Path, data_only: bool = True, read_only: bool = False) -> Workbook:
-    """`openpyxl.load_workbook`, with the limits on size and an `InputError` for a damaged file."""
-    path = Path(path)
-    check_file(path)
-    with _guarded(path):
-        with zipfile.ZipFile(path) as archive:
-            if (size := sum(part.file_size for part in archive.infolist())) > MAX_UNZIPPED_BYTES:
-                raise InputError(f"{path} unzips to {size:,} bytes; the limit is {MAX_UNZIPPED_BYTES:,}")
-        content = io.BytesIO(path.read_bytes())  # leaves no file open, and any suffix will do
-        return openpyxl.load_workbook(content, read_only=read_only, data_only=data_only, keep_links=False)
+_ADDRESS = re.compile(rb'r="([A-Z]{1,3})(\d+)"')
+_FORMULA_CELL = re.compile(  # its attributes and its stored value
+    rb"<(?:\w+:)?c\b([^<>]*)>\s*<(?:\w+:)?f\b[^<>]*?(?:/>|>[^<]*</[\w:]+>)\s*(?:<(?:\w+:)?v\b[^<>/]*>([^<]*))?"
+)
 
 
 class Book:
-    """The sheets and defined names of a file, or of a workbook that is already open."""
+    """The sheets and the defined names of a file."""
 
-    def __init__(self, source: str | Path | Workbook, decimal: str | None = None) -> None:
-        self.path = None if isinstance(source, Workbook) else Path(source)
-        self._book = source if isinstance(source, Workbook) else open_workbook(source, False, True)
-        self._stored: Workbook | None = None
-        self._decimal = decimal
+    def __init__(self, path: str | Path, decimal: str | None = None) -> None:
+        self.path, self.name, self._decimal = Path(path), str(path), decimal
+        self.defined: dict[str, str] = {}
         self._grids: dict[str, Grid] = {}
-        self.name = str(self.path or "the workbook")
-        self.sheets = [sheet.title for sheet in self._book.worksheets]
-        self.visible = [sheet.title for sheet in self._book.worksheets if sheet.sheet_state == "visible"]
-        self.defined = {name.lower(): str(to.attr_text) for name, to in self._book.defined_names.items()}
+        self._parts: dict[str, str] = {}  # where the archive of an .xlsx file keeps each sheet
+        check_file(self.path)
+        content = self.path.read_bytes()
+        with self._guarded():
+            if content.startswith(b"PK"):
+                self._open_archive(content)
+            self._book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        sheets = [sheet for sheet in self._book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+        self.sheets = [sheet.name for sheet in sheets]
+        self.visible = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
+
+    @contextmanager
+    def _guarded(self) -> Iterator[None]:
+        """A damaged file can raise almost anything, even a panic of Rust, which is no `Exception`."""
+        try:
+            yield
+        except (InputError, MemoryError, KeyboardInterrupt):
+            raise
+        except BaseException as error:
+            raise InputError(
+                f"{self.name} is damaged, too large, has a password or is no spreadsheet; "
+                "open it in a spreadsheet program and save it as .xlsx"
+            ) from error
+
+    def _open_archive(self, content: bytes) -> None:
+        self._archive = archive = zipfile.ZipFile(io.BytesIO(content))
+        if (size := sum(part.file_size for part in archive.infolist())) > MAX_UNZIPPED_BYTES:
+            raise InputError(f"{self.name} unzips to {size:,} bytes; the limit is {MAX_UNZIPPED_BYTES:,}")
+        if "xl/workbook.xml" not in archive.namelist():
+            return
+        book = ElementTree.fromstring(archive.read("xl/workbook.xml"))
+        links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
+        targets = {link.get("Id"): link.attrib["Target"].lstrip("/").removeprefix("xl/") for link in links}
+        for sheet in book.iterfind("{*}sheets/{*}sheet"):
+            link = next(value for key, value in sheet.items() if key.endswith("}id"))
+            self._parts[sheet.attrib["name"]] = f"xl/{targets.get(link)}"
+        names = (name for name in book.iterfind(".//{*}definedName") if "localSheetId" not in name.attrib)
+        self.defined = {name.attrib["name"].lower(): name.text or "" for name in names}
+        self._uncalculated = any(c.get("fullCalcOnLoad") in ("1", "true") for c in book.iterfind("{*}calcPr"))
 
     def grid(self, sheet: str) -> Grid:
         if sheet not in self._grids:
-            with _guarded(self.path):
-                rows = self._rows(sheet)
-            self._grids[sheet] = self._to_grid(sheet, rows)
+            with self._guarded():
+                xml = self._archive.read(self._parts[sheet]) if sheet in self._parts else b""
+                self._check_size(sheet, *_far_corner(xml))
+                unsaved = self._unsaved(xml)
+                cells = self._book.get_sheet_by_name(sheet, load_merged_cells=False)
+                height, width = np.max([cells.end or (0, 0), *unsaved], axis=0) + 1
+                self._check_size(sheet, height, width)
+                rows = cells.to_python(skip_empty_area=False, preserve_errors=True, empty_as_none=True)
+            rows += [[]] * (height - len(rows))
+            padded = chain.from_iterable(row + [None] * (width - len(row)) for row in rows)
+            self._grids[sheet] = self._to_grid(sheet, list(padded), int(width), unsaved)
         return self._grids[sheet]
 
-    def _cells(self, book: Workbook, sheet: str) -> Iterator[tuple[int, Any]]:
-        worksheet: Any = book[sheet]
-        if book.read_only:
-            worksheet.reset_dimensions()  # many programs state them wrongly
-        cells = 0
-        for number, row in enumerate(worksheet.iter_rows(), 1):
-            cells += len(row)
-            if cells > MAX_SHEET_CELLS or number > _MAX_ROWS:
-                raise InputError(
-                    f"{self.name}: sheet {sheet!r} spans more than the limit of {MAX_SHEET_CELLS:,} cells "
-                    f"or {_MAX_ROWS:,} rows; save the table as CSV"
-                )
-            yield number, row
+    def _check_size(self, sheet: str, height: int, width: int) -> None:
+        if height * width > MAX_SHEET_CELLS:
+            raise InputError(
+                f"{self.name}: sheet {sheet!r} spans more than the limit of {MAX_SHEET_CELLS:,} cells; "
+                "clear the cells far from the table, or save the table as CSV"
+            )
 
-    def _rows(self, sheet: str) -> dict[int, list[Any]]:
-        """The values of each row that has any, by row number."""
-        rows, formulas = {}, {}
-        for number, cells in self._cells(self._book, sheet):
-            values = [cell.value for cell in cells]
-            while values and values[-1] is None:
-                values.pop()
-            if values:
-                rows[number] = values
-                if found := [j for j, cell in enumerate(cells) if cell.data_type == "f"]:
-                    formulas[number] = found
-        if formulas:
-            self._fill_in(sheet, rows, formulas)
-        return rows
+    def _unsaved(self, xml: bytes) -> list[tuple[int, int]]:
+        """The row and column of each formula whose value the file does not hold."""
+        formulas = _FORMULA_CELL.findall(xml) if b"</f>" in xml or b":f>" in xml else []
+        # Some libraries store 0 for every formula, and ask the next program to calculate.
+        if not (formulas and self._uncalculated and all(value == b"0" for _, value in formulas)):
+            formulas = [(cell, value) for cell, value in formulas if not value and b't="str"' not in cell]
+        addresses = (_ADDRESS.findall(cell)[0] for cell, _ in formulas)
+        return [(int(row) - 1, column_number(column.decode())) for column, row in addresses]
 
-    def _fill_in(self, sheet: str, rows: dict[int, list[Any]], formulas: dict[int, list[int]]) -> None:
-        """Put each formula's stored value in its place."""
-        if self.path is not None:
-            self._stored = self._stored or open_workbook(self.path, True, True)
-            for number, cells in self._cells(self._stored, sheet):
-                for j in formulas.get(number, ()):
-                    empty = _UNSAVED if cells[j].data_type == "n" else ""
-                    rows[number][j] = empty if cells[j].value is None else cells[j].value
-        places = [(number, j) for number, found in formulas.items() for j in found]
-        if self.path is None or (all(rows[i][j] == 0 for i, j in places) and _never_calculated(self.path)):
-            for i, j in places:
-                rows[i][j] = _UNSAVED
+    def _to_grid(self, sheet: str, cells: list[Any], width: int, unsaved: list[tuple[int, int]]) -> Grid:
+        """`cells` runs row by row from A1."""
+        texts = {k: _text(cell) for k, cell in enumerate(cells) if type(cell) not in (float, int, type(None))}
+        numerals = (text for text in texts.values() if text[-1:].isdigit())
+        notation = notation_of(islice(numerals, 5000), self._decimal)
+        numbers = np.array(cells, dtype=object)
+        numbers[list(texts)] = None
+        values = numbers.astype(np.float64)
+        kinds = np.where(np.isfinite(values), NUMBER, BLANK).astype(np.uint8)
+        for k, text in texts.items():
+            kinds[k], values[k] = parse(text, notation.mark)
+        for i, j in unsaved:
+            kinds[i * width + j], values[i * width + j] = UNSAVED, np.nan
+        kinds, values = kinds.reshape(-1, width), values.reshape(-1, width)
+        rows = np.flatnonzero(kinds.any(axis=1))
 
-    def _to_grid(self, sheet: str, numbered: dict[int, list[Any]]) -> Grid:
-        rows = list(numbered.values())
-        width = max(map(len, rows), default=0)
-        check_area(f"{self.name}, sheet {sheet!r}", len(rows), width, sum(map(len, rows)))
-        texts = (clean(value) for row in rows for value in row if isinstance(value, str))
-        notation = notation_of(islice((text for text in texts if text[-1:].isdigit()), 5000), self._decimal)
-        kinds, values = np.full((len(rows), width), BLANK, np.uint8), np.full((len(rows), width), np.nan)
-        for i, row in enumerate(rows):
-            cells = [_meaning(value, notation.mark) for value in row]
-            kinds[i, : len(row)], values[i, : len(row)] = zip(*cells, strict=True)
+        def text_at(i: int, j: int) -> str:
+            return _text(cells[rows[i] * width + j]) if j < width else ""
 
-        def text(i: int, j: int) -> str:
-            return _text(rows[i][j]) if j < len(rows[i]) else ""
-
-        return Grid(self.path, sheet, np.array(list(numbered), dtype=np.intp), kinds, values, text, notation)
+        return Grid(self.path, sheet, rows + 1, kinds[rows], values[rows], text_at, notation)
 
 
-def _never_calculated(path: Path) -> bool:
-    """Libraries that cannot calculate store 0 for every formula, and ask the next program to do it."""
-    with zipfile.ZipFile(path) as archive:
-        parts = [name for name in archive.namelist() if name.endswith("workbook.xml")]
-        return any(_ASKS_FOR_CALCULATION.search(archive.read(name)) for name in parts)
-
-
-def _meaning(value: Any, mark: str) -> tuple[int, float]:
-    if type(value) is float and math.isfinite(value):
-        return NUMBER, value
-    return (UNSAVED, math.nan) if value is _UNSAVED else parse(_text(value), mark)
+def _far_corner(xml: bytes) -> tuple[int, int]:
+    """A sheet's height, and its width if that may pass the limit: known before calamine takes the memory."""
+    last_value = max(xml.rfind(b"</v>"), xml.rfind(b"</is>"), 0)
+    address = _ADDRESS.search(xml, max(xml.rfind(b"<c ", 0, last_value), 0), last_value)
+    height = int(address[2]) if address else 1
+    fewest_letters = len(letters(MAX_SHEET_CELLS // max(height, 1)))
+    columns = set(re.findall(rb'<c r="([A-Z]{%d,})\d+"[^<>/]*>' % fewest_letters, xml))
+    return height, max((column_number(column.decode()) + 1 for column in columns), default=1)
 
 
 def _text(value: Any) -> str:
-    if value is None or value is _UNSAVED:
-        return ""
+    if isinstance(value, float):
+        return repr(value).removesuffix(".0")
     if isinstance(value, bool):
         return str(value).upper()
     if isinstance(value, datetime.datetime):
         return str(value).removesuffix(" 00:00:00")
-    return repr(value).removesuffix(".0") if isinstance(value, float) else clean(str(value))
+    return "" if value is None else clean(value.value if isinstance(value, CellError) else str(value))

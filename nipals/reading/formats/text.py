@@ -14,7 +14,7 @@ import numpy as np
 from nipals.base.arrays import Array, blocks
 from nipals.base.errors import InputError
 from nipals.reading.formats.dialect import SPACES, WIDE_SPACES, dialect_of, split, tabulated
-from nipals.reading.formats.grid import Grid, Kinds, check_area
+from nipals.reading.formats.grid import MAX_COLUMNS, Grid, Kinds, check_area
 from nipals.reading.formats.numerals import BLANK, NUMBER, clean, is_plain, parse
 from nipals.reading.options import Options
 
@@ -29,6 +29,11 @@ def read_text(path: Path, options: Options) -> Grid:
         raise InputError(f"{path} is empty")
     try:
         delimiter, notation = dialect_of(lines, options, str(path))
+        mark = None if delimiter in (SPACES, WIDE_SPACES) else delimiter
+        if any(
+            len(line) >= MAX_COLUMNS and len(line.split(mark, MAX_COLUMNS)) > MAX_COLUMNS for line in lines
+        ):
+            raise InputError(f"{path} has a line with more than the limit of {MAX_COLUMNS:,} columns")
         if delimiter == SPACES and (aligned := tabulated(lines)):
             lines, delimiter = aligned, "\t"
         if delimiter not in (SPACES, WIDE_SPACES) and any('"' in line for line in lines):
@@ -40,12 +45,12 @@ def read_text(path: Path, options: Options) -> Grid:
 
 
 def _decode(path: Path, encoding: str | None) -> list[str]:
-    advice = "name its encoding with --encoding (Excel on Windows writes cp1252, or utf-16 for Unicode text)"
+    advice = 'name its encoding, such as --encoding "cp1252" (Excel on Windows) or --encoding "utf-16"'
     try:
         with path.open(encoding=encoding or "utf-8") as file:
             lines = file.readlines()
     except LookupError:
-        raise InputError(f"--encoding {encoding} is unknown; try utf-8, cp1252 or utf-16") from None
+        raise InputError(f"the encoding {encoding!r} is unknown; try utf-8, cp1252 or utf-16") from None
     except UnicodeError:
         raise InputError(f"{path} is not {encoding or 'UTF-8'} text; {advice}") from None
     if lines and "\0" in lines[0]:

@@ -1,7 +1,6 @@
 """Which row of a grid names the columns."""
 
 import re
-import unicodedata
 from collections.abc import Collection
 from dataclasses import dataclass
 
@@ -9,20 +8,10 @@ import numpy as np
 
 from nipals.base.arrays import Array, Mask
 from nipals.reading.formats.grid import Kinds, Table, where
-from nipals.reading.formats.numerals import BLANK, MISSING, NUMBER, TEXT, resembles_number
+from nipals.reading.formats.numerals import BLANK, MISSING, NUMBER, TEXT, fold, resembles_number
+from nipals.reading.table.labels import names_labels
 
-_LABEL_NAME = re.compile(r"((sample|subject|row|case|obs|run)s?[ _.]?)?(id|no\.?|nr\.?|number|name|#)?|index")
 _UNIT = re.compile(r"[\[(].*[\])]|units?:?|%", re.IGNORECASE)
-
-
-def fold(name: str) -> str:
-    """A name without its case and spacing."""
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
-
-
-def names_labels(name: str) -> bool:
-    """Like ID, Sample or Row no."""
-    return bool(name) and _LABEL_NAME.fullmatch(fold(name)) is not None
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,6 +84,44 @@ def find_header(cells: Table, kinds: Kinds, shape: Shape, wanted: Collection[str
     return (None, first_sample(cells, kinds, shape)) if best is None else (best, best + 1)
 
 
+def require_samples_in_rows(
+    cells: Table, kinds: Kinds, shape: Shape, header: int, wanted: Collection[str]
+) -> None:
+    """Ask when the first column has a name that is wanted, or 'Label', in the row below a row of names."""
+
+    def different_words(i: int) -> int:
+        return len({cells.text(i, j) for j in where(kinds[i] == TEXT)})
+
+    top = int(shape.wide.argmax())
+    row = header if header > top else min(header + 1, len(kinds) - 1)
+    is_variable = fold(cells.text(row, 0)) in {*(wanted if row == header else ()), "label", "class", "group"}
+    if is_variable and different_words(top) > max(different_words(row), kinds.shape[1] - 2):
+        number = cells.grid.numbers[cells.rows[header]]
+        raise cells.grid.error(
+            f"{cells.text(row, 0)!r} begins {cells.row(row)}, so the samples may be in columns; give "
+            f"--transpose if they are, or --header {number} if they are in rows"
+        )
+
+
+def two_row_header(cells: Table, kinds: Kinds, shape: Shape, header: int) -> tuple[int, list[str]] | None:
+    """The lower row and the names, where merged cells leave gaps in the header that the next row fills."""
+    filled, used = kinds != BLANK, (kinds[header + 2 : header + 50] != BLANK).any(axis=0)
+    gaps = used & ~filled[header] & (np.arange(len(used)) > 0)
+    for upper in (row for row in (header, header - 1) if 0 <= row < len(kinds) - 1):
+        lower = upper + 1
+        if upper == header:
+            no_sample = not (kinds[lower] >= NUMBER).any() or (filled[upper, 0] and not filled[lower, 0])
+            fits = no_sample and (gaps & shape.numeric).any() and filled[lower, gaps & shape.numeric].all()
+        else:
+            fits = gaps.any() and filled[upper, gaps].all() and not shape.data[upper]
+        if fits and filled[upper].sum() > 1:
+            pairs = ((cells.text(upper, j), cells.text(lower, j)) for j in range(len(used)))
+            return lower, [
+                below if below and not (above and _UNIT.fullmatch(below)) else above for above, below in pairs
+            ]
+    return None
+
+
 def first_sample(cells: Table, kinds: Kinds, shape: Shape) -> int:
     """Where a table without a header begins."""
     first = int((shape.data if shape.numeric.any() else shape.wide).argmax())
@@ -136,6 +163,7 @@ def _is_axis(cells: Table, kinds: Kinds, shape: Shape, row: int, alone: bool) ->
     if (
         named
         or corner
+        or cells.grid.turned
         or (even and len(axis) >= 3)
         or (apart and (len(below.rows) >= 4 or (ordered and len(axis) >= 3)))
     ):

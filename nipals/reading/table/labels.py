@@ -7,11 +7,25 @@ import numpy as np
 
 from nipals.base.wording import listing
 from nipals.reading.formats.grid import Table, where
-from nipals.reading.formats.numerals import BLANK, NUMBER, TEXT, resembles_number
-from nipals.reading.table.header import fold, names_labels
+from nipals.reading.formats.numerals import BLANK, NUMBER, TEXT, fold, resembles_number
+from nipals.reading.options import Options, flag
 
 _NO_NAME = re.compile(r"|Unnamed: \d+|rownames|row\.names|\.\.\.1")  # as pandas and R save a missing name
 _QUANTITY = re.compile(r"[-+]?[\d.,]+(\D*)")
+_WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|[_.-]")
+_THING = "sample|subject|subj|patient|participant|respondent|specimen|row|case|obs|run|record"
+_IDENTIFIER = re.compile(
+    rf"(.* |[psu])?id|id( .*|no|num)|({_THING}) ?(id|no|nr|num|number|code|name|#)?|identifier"
+)
+_MAYBE_IDENTIFIER = re.compile(
+    rf"({_THING})s|(.* )?(no|nr|number|#)|name|index"
+)  # these may also count things
+
+
+def names_labels(name: str, surely: bool = False) -> bool:
+    """Like ID, PatientID or Sample no., but not like Lipid."""
+    words = fold(_WORD_BREAK.sub(" ", name))
+    return bool(_IDENTIFIER.fullmatch(words) or (not surely and _MAYBE_IDENTIFIER.fullmatch(words)))
 
 
 def is_unnamed(table: Table, j: int) -> bool:
@@ -19,15 +33,26 @@ def is_unnamed(table: Table, j: int) -> bool:
 
 
 def counts_rows(table: Table, j: int) -> bool:
-    """Whether a column is 1, 2, 3, … (from any start, or shuffled), or has whole numbers under 'ID'."""
-    if len(table.rows) < 2 or (table.kinds([j]) != NUMBER).any():
-        return False
+    """Whether a column is 1, 2, 3, …: from any start, shuffled, starting again, or with repeats."""
     values = table.values([j])[:, 0]
-    steps = np.diff(np.sort(values))
-    if (values % 1).any() or not steps.all():
+    if len(values) < 2 or (values % 1).any():
         return False
-    in_order = (np.diff(values) == 1).all()
-    return bool(in_order or names_labels(table.names[j]) or ((steps == 1).all() and values.min() in (0, 1)))
+    steps, from_one = np.diff(values), values.min() in (0, 1)
+    restarts = ((steps == 1) | (values[1:] == values[0])).all() and 3 * (steps == 1).sum() > 2 * len(steps)
+    repeats = np.isin(steps, (0, 1)).all() and values.max() > 10  # a sorted rating goes no higher
+    return bool(
+        (steps == 1).all() or (from_one and (restarts or repeats or (np.diff(np.sort(values)) == 1).all()))
+    )
+
+
+def is_identifier(table: Table, j: int) -> bool:
+    """Whether a column's name says that it identifies rows, and it holds text or whole numbers."""
+    if not names_labels(table.names[j]) or (table.values([j]) % 1 > 0).any():
+        return False
+    different = len(set(table.texts(j)))
+    if names_labels(table.names[j], surely=True):
+        return different > 2 or fold(table.names[j]).endswith("id")  # a 'case' may be 0 or 1
+    return different == len(table.rows) > 1 and (j == _indexes(table) or counts_rows(table, j))
 
 
 def is_distinct_text(table: Table, j: int) -> bool:
@@ -70,49 +95,29 @@ def row_labels(table: Table, j: int | None) -> list[str] | None:
 
 
 def other_columns(
-    table: Table, taken: Collection[int], label: int | None, option: str, ask: bool
-) -> tuple[list[int], list[str]]:
-    """The columns that `option` takes by default, and a note. `ask`: --id has not settled the first one."""
-    kinds = table.kinds()
-    filled, first = kinds.max(axis=0) != BLANK, _indexes(table)
-    starts = set(block_starts(table))
+    table: Table, taken: Collection[int], label: int | None, options: Options, categories: Collection[int]
+) -> tuple[Table, list[int]]:
+    """The columns that are variables by default, and the table with a note of those that are not."""
+    kinds, first, starts = table.kinds(), _indexes(table), block_starts(table)
+    filled, numeric = np.max(kinds, axis=0) != BLANK, np.max(kinds, axis=0) >= NUMBER
+    labels, own_label = row_labels(table, label), label_column(table, taken)
     columns, unused = [], []
-    for j in range(len(table.names)):
-        if j in taken or j == label or j < first:
-            continue
-        if (
-            not filled[j]
-            or (not table.names[j] and not (kinds[:, j] >= NUMBER).any())
-            or (
-                (j == first or j in starts or names_labels(table.names[j]))
-                and _repeats_labels(table, j, label)
-            )
-        ):
-            unused.append(table.column(j))
-        elif not table.names[j]:
-            row = table.row(int((kinds[:, j] != BLANK).argmax()))
+    for j in (j for j in range(first, len(table.names)) if j not in taken and j != label):
+        identifier = is_identifier(table, j)
+        again = j == own_label or ((identifier or j == first or j in starts) and table.texts(j) == labels)
+        if j in categories:
+            columns.append(j)
+        elif again or not filled[j] or not (table.names[j] or numeric[j]):
+            unused.append(j)
+        elif options.id is None and (identifier or (j == first and counts_rows(table, j))):
             raise table.grid.error(
-                f"{table.column(j)} has numbers but no name (see {row}); name it, or leave it out of {option}"
-            )
-        elif (j == first or names_labels(table.names[j])) and ask and counts_rows(table, j):
-            raise table.grid.error(
-                f"{table.column(j)} may only number the rows; give --id {table.names[j]!r} if it does, "
-                f"or name it in {option} if it is a variable"
+                f"{table.column(j)} may only identify the rows; give {flag('--id', table.names[j] or j + 1)} "
+                "if it does, or --id none if it is a variable"
             )
         else:
-            columns.append(j)
-    if not columns:
-        raise table.grid.error(f"no column is left for {option}")
-    note = f"Not used: {listing(unused)} (empty, unnamed text, or the row labels again)."
-    return columns, [note] if unused else []
-
-
-def _repeats_labels(table: Table, j: int, label: int | None) -> bool:
-    return (
-        label is not None
-        and table.text(0, j) == table.text(0, label)
-        and table.texts(j) == table.texts(label)
-    )
+            (unused if identifier and options.id != "none" else columns).append(j)
+    note = f"Not used: {listing([table.column(j) for j in unused])} (empty, unnamed text, or row labels)."
+    return table.noted(note) if unused else table, columns
 
 
 def block_starts(table: Table) -> list[int]:

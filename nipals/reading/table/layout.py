@@ -8,9 +8,17 @@ import numpy as np
 from nipals.base.arrays import Indices, Mask
 from nipals.base.wording import count, listing
 from nipals.reading.formats.grid import Grid, Kinds, Table, where
-from nipals.reading.formats.numerals import BLANK, NUMBER, TEXT, resembles_number
-from nipals.reading.options import Options
-from nipals.reading.table.header import Shape, find_header, first_sample, fold, shape_of
+from nipals.reading.formats.numerals import BLANK, NUMBER, TEXT, fold, resembles_number
+from nipals.reading.options import Options, either
+from nipals.reading.table.header import (
+    Shape,
+    find_header,
+    first_sample,
+    require_samples_in_rows,
+    shape_of,
+    two_row_header,
+)
+from nipals.reading.table.labels import counts_rows, is_distinct_text, names_labels
 from nipals.reading.table.summaries import without_summaries
 
 
@@ -23,37 +31,57 @@ def find_table(grid: Grid, options: Options, wanted: Collection[str] = ()) -> Ta
     cells = Table(grid, rows, columns, ("",) * len(columns))
     kinds = cells.kinds()
     shape = shape_of(cells, kinds)
-    if options.header is None:
+    header, start = _header_and_start(cells, kinds, shape, options, wanted)
+    names = [] if header is None else [grid.text(rows[header], j) for j in range(grid.kinds.shape[1])]
+    if header is not None and (merged := two_row_header(cells, kinds, shape, header)):
+        header, start = merged[0], max(start, merged[0] + 1)
+        for j, name in zip(columns, merged[1], strict=True):
+            names[j] = name
+    table = _with_names(_samples(cells, kinds, shape, header, start), names)
+    return without_summaries(_with_short_header(table, options), options.summary_rows)
+
+
+def _header_and_start(
+    cells: Table, kinds: Kinds, shape: Shape, options: Options, wanted: Collection[str]
+) -> tuple[int | None, int]:
+    numbers = cells.grid.numbers[cells.rows]
+    if options.header in (None, "short"):
         header, start = find_header(cells, kinds, shape, wanted)
+        if header is not None and not cells.grid.turned and options.first_row is None:
+            require_samples_in_rows(cells, kinds, shape, header, wanted)
     elif options.header == "none":
         header, start = None, first_sample(cells, kinds, shape)
-    elif options.header in grid.numbers[rows]:
-        header = int(np.flatnonzero(grid.numbers[rows] == options.header)[0])
+    elif options.header in numbers:
+        header = int(np.flatnonzero(numbers == options.header)[0])
         start = header + 1
     else:
-        raise grid.error(f"--header {options.header} points at an empty row")
-    table = _samples(cells, kinds, shape, header, start)
-    if options.summary_rows != "keep":
-        _require_one_table(table)
-    return without_summaries(_with_names(table), options.summary_rows)
+        raise cells.grid.error(f"row {options.header}, given as the header, is empty")
+    if options.first_row is not None:
+        start = int(np.searchsorted(numbers, options.first_row))
+        if header is not None and start <= header:
+            raise cells.grid.error(f"the first row of samples must be below the names in {cells.row(header)}")
+    return header, start
 
 
-def _require_one_table(table: Table) -> None:
-    """The same labels again, below the header again, are figures worked out from the samples."""
-    grid, header, first = table.grid, table.header, table.columns[0]
-    if header is None or not (table.kinds([0]) == TEXT).all():
-        return
-    for i in where(np.diff(table.rows) > 1):
-        last, above = table.columns[-1], table.rows[i + 1] - 1
-        if fold(grid.text(above, last)) == fold(grid.text(header, last)):
-            labels = [grid.text(row, first) for row in table.rows[: 2 * i + 2]]
-            below = labels[i + 1 :]
-            if i > 1 and len(set(below)) >= i and below[:i] == labels[:i]:  # row i may be a title
-                raise grid.error(
-                    f"{grid.row(above)} begins another table of the same samples; give the cells of one, "
-                    "as in --x B2:E6 --y F2:H6, or --summary-rows keep if the rows of both are samples"
-                )
-            return
+def _with_short_header(table: Table, options: Options) -> Table:
+    """R gives its row labels no name, so in a sheet all the names may stand one column too far left."""
+    names = table.names
+    if table.header is None or names[-1] or not names[0] or table.columns[-1] - table.columns[-2] > 1:
+        return table
+    if options.header == "short":
+        return replace(table, names=("", *names[:-1]))
+    labelled = (is_distinct_text(table, 0) or counts_rows(table, 0)) and not names_labels(names[0])
+    if (
+        options.header is None
+        and labelled
+        and all(names[:-1])
+        and 2 * (table.kinds([-1]) > BLANK).sum() > len(table.rows)
+    ):
+        raise table.grid.error(
+            f"the header is one cell short; give --header short if {names[0]!r} names the second column, "
+            f"or --header {table.grid.numbers[table.header]} if each name stands over its own"
+        )
+    return table
 
 
 def _samples(cells: Table, kinds: Kinds, shape: Shape, header: int | None, start: int) -> Table:
@@ -63,7 +91,7 @@ def _samples(cells: Table, kinds: Kinds, shape: Shape, header: int | None, start
     units = _units(cells, kinds, shape, start) if header is not None else []
     headings = [] if header is None else [*range(header, start), *units]
     skipped = {
-        "units": [i for i in headings if i != header],
+        "units or other headings": [i for i in headings if i != header],
         "repeated header": _repeats(cells, kinds, headings, body & ~np.isin(order, units)),
     }
     body[[i for rows in skipped.values() for i in rows]] = False
@@ -78,7 +106,10 @@ def _samples(cells: Table, kinds: Kinds, shape: Shape, header: int | None, start
         for what, rows in skipped.items()
         if rows
     ]
-    return replace(cells.take(body, *notes), header=None if header is None else int(cells.rows[header]))
+    table = replace(cells.take(body, *notes), header=None if header is None else int(cells.rows[header]))
+    leading = np.flatnonzero(body)[: min(10, body.sum() // 2 + 1)]
+    others = [i for i in leading[:-1] if not shape.data[i] and not (kinds[i, shape.numeric] >= NUMBER).any()]
+    return replace(table, likely_start=int(cells.rows[leading[leading > others[-1]][0]])) if others else table
 
 
 def _units(cells: Table, kinds: Kinds, shape: Shape, start: int) -> list[int]:
@@ -136,11 +167,9 @@ def _remarks(cells: Table, kinds: Kinds, shape: Shape) -> Mask:
     return remarks
 
 
-def _with_names(table: Table) -> Table:
+def _with_names(table: Table, names: list[str]) -> Table:
     """Name the columns, and keep those that have a name or a sample's value."""
     grid, header = table.grid, table.header
-    width = grid.kinds.shape[1]
-    names = [""] * width if header is None else [grid.text(header, j) for j in range(width)]
     if grid.widths is not None:
         names = _aligned(table, names, grid.widths)
     names = [" ".join(name.split()) for name in names]
@@ -170,9 +199,10 @@ def _aligned(table: Table, names: list[str], all_widths: Indices) -> list[str]:
     odd = (widths < needed) | (ends > most) | ((widths > most) & (2 * np.sum(widths > most) < len(widths)))
     if odd.any():
         i = int(odd.argmax())
+        advice = "put quotation marks round text that holds the delimiter, and write NA in empty cells"
         raise grid.error(
-            f"{table.row(i)} has {count(widths[i], 'field')}, but {model} {most}; put quotation marks round "
-            "text that holds the delimiter and write NA in empty cells, or give --delimiter or --header"
+            f"{table.row(i)} has {count(widths[i], 'field')}, but {model} {most}; "
+            + either(table.starting_later(i), advice)
         )
     return names
 

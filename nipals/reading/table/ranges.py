@@ -14,10 +14,10 @@ from nipals.reading.table.layout import distinct
 from nipals.reading.table.summaries import without_summaries
 
 
-def side_in(grid: Grid, area: Area, options: Options, header: int | None, option: str) -> Side:
+def side_in(grid: Grid, area: Area, options: Options, whole: Table | None, option: str) -> Side:
     """The names are in the first row or just above it, and the labels in the first column or just left of it.
 
-    `header` is the row that names the columns of the whole sheet, if one does.
+    `whole` is the table of the whole sheet, if it is one.
     """
     rows, columns = area.rows(grid), area.columns(grid)
     cells = Table(grid, rows, columns, ("",) * len(columns))
@@ -25,12 +25,18 @@ def side_in(grid: Grid, area: Area, options: Options, header: int | None, option
         raise grid.error(f"the cells that {option} names are empty")
     if len(columns) <= area.right - area.left:
         raise grid.error(f"{option} reaches column {letters(area.right)}, which is empty")
-    header = _header(cells, header, options)
+    header = _header(cells, whole, options)
     if header is not None:
         cells = cells.take(rows > header)
     if not len(cells.rows):
         raise grid.error(f"{option} names only the header; include the rows of data")
     names = [" ".join(grid.text(header, j).split()) if header is not None else "" for j in columns]
+    if whole and header is not None and header == whole.header:  # its names may come from two rows
+        known = dict(zip(whole.columns.tolist(), whole.names, strict=True))
+        names = [
+            known.get(j, "") if options.header == "short" or not name else name
+            for j, name in zip(columns, names, strict=True)
+        ]
     used = [j for j, filled in enumerate(cells.kinds().max(axis=0)) if filled != BLANK or names[j]]
     table = Table(grid, cells.rows, columns[used], tuple(names[j] for j in used), header)
     unnamed_first = header is not None and not table.names[0] and any(table.names)
@@ -44,8 +50,9 @@ def side_in(grid: Grid, area: Area, options: Options, header: int | None, option
     return Side(table, list(range(first, len(table.names))), label)
 
 
-def _header(cells: Table, of_sheet: int | None, options: Options) -> int | None:
+def _header(cells: Table, whole: Table | None, options: Options) -> int | None:
     grid, top = cells.grid, int(cells.rows[0])
+    of_sheet = whole.header if whole else None
     if options.header is not None:
         return of_sheet
 
@@ -54,7 +61,8 @@ def _header(cells: Table, of_sheet: int | None, options: Options) -> int | None:
         has_numbers_below = (cells.kinds()[1:] >= NUMBER).any() or row < top
         return bool(has_numbers_below and (kinds < NUMBER).all() and 2 * (kinds == TEXT).sum() >= len(kinds))
 
-    if of_sheet is not None and of_sheet <= top and (grid.kinds[of_sheet, cells.columns] != BLANK).any():
+    named = [j for j, name in zip(whole.columns, whole.names, strict=True) if name] if whole else []
+    if of_sheet is not None and of_sheet <= top and np.isin(cells.columns, named).any():
         between = range(of_sheet + 3, top + 1)  # past any units, words begin another table
         if not any(is_words(row) for row in between[-2:]):
             return of_sheet

@@ -1,86 +1,208 @@
 """Rows of totals, means and the like, which must never be fitted as samples.
 
-A row is left out when its label and its numbers both say that it is a summary. When only one of them does,
-the user decides.
+A row is left out unasked only when its label names a statistic and all its numbers are that statistic of
+other rows. The user is asked about such a label alone, such numbers alone, the rows that stand among
+summaries, and a second table of the same samples.
 """
 
 import heapq
+import math
 import re
 from collections import Counter
-from decimal import Decimal
+from collections.abc import Callable
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
-from nipals.base.arrays import Array, Mask
-from nipals.base.errors import InputError
+from nipals.base.arrays import Array, Indices, Mask
 from nipals.base.wording import listing
 from nipals.reading.formats.grid import Table, where
 from nipals.reading.formats.numerals import BLANK, NUMBER, TEXT
+from nipals.reading.options import either
 
-_SURE = r"(sub-?)?totals?|totale|totaal|summe?|somme|suma|gesamt|means?|mittelwert|moyenne|std?[ ._]*dev\w*"
-_ALSO_NAMES = (
-    r"average|avg|median|sd|s\.d|std|sem?|var|variance|min|max|minimum|maximum|count|n|range|all"
-    r"|%? ?(cv|rsd) ?\(?%?\)?|skew(ness)?|kurt(osis)?|iqr|slope|intercept|corr(el(ation)?)?|r²"
+Statistic = Callable[[Array], Any]
+
+_TOTAL = r"(sub-?)?totals?|totale|totaal|summe?|somme|suma|gesamt"
+_MEAN = r"means?|mittelwert|moyenne"
+_SD = r"std?[ ._]*dev\w*|standard deviation"
+_SUM_OR_MEAN: list[Statistic] = [np.sum, np.mean]
+_SPREAD: list[Statistic] = [np.std, lambda column: column.std(ddof=1)]
+_STATISTICS: dict[str, list[Statistic]] = {  # what a row may hold, by a word of its label
+    rf"{_TOTAL}|all": _SUM_OR_MEAN,
+    rf"{_MEAN}|average|avg": [np.mean],
+    rf"{_SD}|sd|s\.d|std": _SPREAD,
+    "standard error|sem?": [lambda column: column.std(ddof=1) / len(column) ** 0.5],
+    "var|variance": [np.var, lambda column: column.var(ddof=1)],
+    "median": [np.median],
+    "min|minimum": [np.min],
+    "max|maximum": [np.max],
+    "range": [np.ptp],
+    "count|n": [len],
+}
+_OTHER_FIGURES = (
+    r"%? ?(cv|rsd) ?\(?%?\)?|skew(ness)?|kurt(osis)?|iqr|slope|intercept|corr\w*|r²|lo[dq]|limits?"
 )
 _SURE_LABEL = re.compile(
-    rf"((grand|overall|column) )?({_SURE}|standard (deviation|error))[.: ]*(\(.*\))?", re.IGNORECASE
+    rf"((grand|overall|column) )?({_TOTAL}|{_MEAN}|{_SD}|standard error)[.: ]*(\(.*\))?", re.IGNORECASE
 )
-_POSSIBLE_LABEL = re.compile(rf"({_ALSO_NAMES})[.:]?|.*\b({_SURE}|average)\b.*", re.IGNORECASE)
+_POSSIBLE_LABEL = re.compile(  # Max and SD are also names
+    rf"({'|'.join(_STATISTICS)}|{_OTHER_FIGURES})[.:]?|.*\b({_TOTAL}|{_MEAN}|{_SD}|average)\b.*",
+    re.IGNORECASE,
+)
 _HINT = re.compile(r"\D$|[^\W\d]\W")  # quickly passes over labels such as s17
 _COLUMNS = 8  # enough evidence, and a wide table costs no more than a narrow one
-_TAIL = 8  # rows at the end that are tested whatever their label
+_FOOT = 8  # rows at the end that are tested whatever their label
 _GROUP = 2000  # rows that a subtotal is followed back over
-_MOST_TRIED = 20  # rows of a group that match its running sum or mean; more do so only where all are alike
-_CHANCE = 1e-4
-_CHANCE_IF_LAST = 0.05  # a last row without a label is where a mean stands, however coarsely rounded
+_DIGITS = 4  # that must agree before numbers alone raise a question
+_DIGITS_IF_LAST = 1.3  # the last row of a table without labels is where a mean stands, however rounded
 
 
 def without_summaries(table: Table, choice: str | None) -> Table:
     """`choice` is "drop" or "keep" for the rows in doubt; with "keep" every row is a sample."""
-    n = len(table.rows)
-    if choice == "keep" or n < 3:
+    if choice == "keep" or len(table.rows) < 3:
         return table
     labels, values = _summary_labels(table), _evidence(table)
+    with np.errstate(all="ignore"):
+        certain, doubtful = _summaries(table, values, labels)
+        found = sorted({*certain, *doubtful})
+        doubtful += _among_summaries(values, found) + _second_table(table) + _replicate_means(values)
+    found, doubtful = sorted({*found, *doubtful}), sorted(set(doubtful) - set(certain))
+
+    def named(rows: list[int]) -> str:
+        return listing([table.row(i) + (f" ({labels[i]})" if labels.get(i) else "") for i in rows], 20)
+
+    if len(found) == len(table.rows):
+        raise table.grid.error("every row is labelled as a summary; give --summary-rows keep to use them")
+    if doubtful and choice is None:
+        advice = either(
+            table.starting_later(doubtful[0]),
+            "give --summary-rows drop to leave them out, or --summary-rows keep if every row is a sample",
+        )
+        raise table.grid.error(f"{named(doubtful)} may hold totals, means or other such figures; {advice}")
+    note = f"Left out {named(found)}: a summary of other rows is no sample."
+    return table.take(np.delete(np.arange(len(table.rows)), found), note) if found else table
+
+
+def _summaries(table: Table, values: Array, labels: dict[int, str]) -> tuple[list[int], list[int]]:
+    """The rows that are summaries for certain, and those that may be."""
+    n = len(table.rows)
+    certain: list[int] = []
     samples = np.ones(n, dtype=bool)
     samples[[i for i, label in labels.items() if _SURE_LABEL.fullmatch(label)]] = False
-    found: list[int] = []
-    waiting, i = sorted({*labels, *range(max(2, n - _TAIL), n), *_running_matches(values, 0)}), -1
+    doubtful = _largest_are_sums(values, samples)
+    waiting, i = sorted({0, 1, *labels, *range(max(0, n - _FOOT), n), *_running_matches(values, 0)}), -1
     while waiting:
         if i == (i := heapq.heappop(waiting)):
             continue
-        certain = _verdict(table, values, i, labels, found, samples)
-        if certain is False and choice is None:
-            raise _question(table, i, labels.get(i))
-        samples[i] = certain is None
-        if certain is not None:
-            found.append(i)
+        groups = _groups(i, samples, i in labels)
+        if labels.get(i):
+            is_certain = _is_as_labelled(table, i, labels[i], groups)
+            in_doubt = not samples[i] or _stands_apart(table, i, labels)
+        else:
+            tests = (_digits(values, i, rows, kind) for rows in groups for kind in (_SUM_OR_MEAN, _SPREAD))
+            digits = max(tests, default=-1)
+            is_certain = i in labels and digits >= _DIGITS and _is_as_labelled(table, i, "total sd", groups)
+            in_doubt = digits >= (0 if i in labels else _digits_needed(table, i))
+        if is_certain or in_doubt:
+            (certain if is_certain else doubtful).append(i)
+            samples[i] = False
             for match in _running_matches(values, i + 1):
                 heapq.heappush(waiting, match)
-    if not found:
-        return table
-    if strays := _among_summaries(values, found):
-        if choice is None:
-            raise _question(
-                table, strays[0], table.text(strays[0], 0) if _has_label(table, strays[0]) else ""
-            )
-        samples[strays], found = False, sorted(found + strays)
-    if not samples.any():
-        raise table.grid.error("every row is labelled as a summary; give --summary-rows keep to use them")
-    rows = [table.row(i) + (f" ({labels[i]})" if labels.get(i) else "") for i in found]
-    return table.take(samples, f"Left out {listing(rows, 20)}: a summary of other rows is no sample.")
+    return certain, doubtful
 
 
-def _question(table: Table, i: int, label: str | None) -> InputError:
-    what = f" ({label!r})" if label else ""
-    return table.grid.error(
-        f"{table.row(i)}{what} may be a total or a statistic of the other rows; give --summary-rows "
-        "drop to leave such rows out, or --summary-rows keep if they are samples"
+def _groups(i: int, samples: Mask, labelled: bool) -> list[Indices]:
+    """What row i may summarise: the run of samples above it or below it, or all those on one side."""
+    above, below = (
+        np.arange(i - 1, max(i - _GROUP, 0) - 1, -1),
+        np.arange(i + 1, min(i + _GROUP, len(samples))),
     )
+    groups = []
+    for rows in [above, below] if labelled else [above]:
+        rows = rows[np.logical_or.accumulate(samples[rows])]  # past the summaries next to it
+        groups.append(rows[np.logical_and.accumulate(samples[rows])])
+    if i >= len(samples) - _FOOT:
+        groups.append(np.flatnonzero(samples[:i]))
+    if i < 2:
+        groups.append(i + 1 + np.flatnonzero(samples[i + 1 :]))
+    return [rows for rows in groups if len(rows) > (0 if labelled else 1)]
 
 
-def _has_label(table: Table, i: int) -> bool:
-    return bool(table.grid.kinds[table.rows[i], table.columns[0]] == TEXT)
+def _is_as_labelled(table: Table, i: int, label: str, groups: list[Indices]) -> bool:
+    """Whether all the row's numbers are the statistic that its label names."""
+    kinds = [
+        kind for words, kind in _STATISTICS.items() if re.search(rf"\b({words})\b", label, re.IGNORECASE)
+    ]
+    values = table.values().T
+    return any(_digits(values, i, rows, kind) >= 0 for rows in groups for kind in kinds)
+
+
+def _stands_apart(table: Table, i: int, labels: dict[int, str]) -> bool:
+    """Whether a row is the first, has only summaries below it, or follows an empty row near the end."""
+    n = len(table.rows)
+    after_gap = i >= max(1, n - _FOOT) and np.ptp(table.grid.numbers[table.rows[i - 1 : i + 1]]) > 1
+    return bool(i == 0 or after_gap or all(labels.get(k) for k in range(i, n)))
+
+
+def _digits_needed(table: Table, i: int) -> float:
+    """One more for every tenfold of rows among which a sample could agree by accident."""
+    n = len(table.rows)
+    if i >= n - 2 and table.grid.kinds[table.rows[i], table.columns[0]] != TEXT:
+        return _DIGITS_IF_LAST
+    return _DIGITS + (0 if i < 2 or i >= n - _FOOT else math.log10(min(n, _GROUP) / 10))
+
+
+def _digits(values: Array, i: int, group: Indices, statistics: list[Statistic]) -> float:
+    """In how many digits row i agrees with statistics of the group, or -1 unless all its numbers do.
+
+    Digits count from the column's spread down to the rounding. A sum beyond the column counts two more.
+    """
+    digits, fewest = [], 1 if statistics is _SUM_OR_MEAN else 2
+    for j in where(~np.isnan(values[:, i])):
+        value, column = values[j, i], values[j, group]
+        column = column[~np.isnan(column)]
+        for statistic in statistics if len(column) >= fewest else ():
+            allowed = _rounding(value) + (_rounding_of_sum(column) if statistic is np.sum else 0)
+            if abs(statistic(column) - value) <= allowed:
+                beyond = statistic is np.sum and len(column) > 2 and abs(value) > abs(column).max()
+                digits.append(math.log10(max(1, column.std() / (2 * allowed))) + 2 * beyond)
+                break
+        else:
+            return -1
+    return float(sum(digits)) if digits else -1
+
+
+def _rounding(values: Any) -> Any:
+    """Half a unit of each number's last decimal."""
+    half = np.full(np.shape(values), 1e-7)
+    for decimals in range(6, -1, -1):
+        half = np.where(np.round(values, decimals) == values, 0.5 * 10.0**-decimals, half)
+    return half + 1e-9 * np.abs(values)
+
+
+def _rounding_of_sum(column: Array) -> float:
+    """How far a total may be off because its terms were rounded after it was taken: 2% at most."""
+    return float(min(2 * _rounding(column[:50]).min() * len(column) ** 0.5, 0.02 * np.abs(column).sum()))
+
+
+def _largest_are_sums(values: Array, samples: Mask) -> list[int]:
+    """A row that is the sum of all the others in two columns or more, whatever the rest of it holds."""
+    votes: Counter[int] = Counter()
+    for column in np.nan_to_num(values * samples):
+        i = int(np.abs(column).argmax())
+        off = abs(column.sum() - 2 * column[i])
+        votes[i] += bool(np.count_nonzero(column) > 4 and off <= _rounding_of_sum(np.delete(column, i)))
+    return [i for i, columns in votes.items() if columns >= max(2, len(values) / 4)]
+
+
+def _running_matches(values: Array, start: int) -> list[int]:
+    """The first few rows that are near the sum or the mean of all those from `start` up to them."""
+    rows = values[:, start : start + _GROUP]
+    cells, sums = rows[:, 2:], np.nancumsum(rows, axis=1)[:, 1:-1]
+    means, allowed = sums / (~np.isnan(rows)).cumsum(axis=1)[:, 1:-1], _rounding(cells)
+    misses = (abs(sums - cells) > allowed + 0.02 * abs(sums)) & (abs(means - cells) > allowed)
+    return [start + 2 + i for i in where(~misses.any(axis=0))[:20]]
 
 
 def _among_summaries(values: Array, found: list[int]) -> list[int]:
@@ -88,55 +210,43 @@ def _among_summaries(values: Array, found: list[int]) -> list[int]:
     n = values.shape[1]
     strays: list[int] = []
     for earlier, (above, below) in enumerate(pairwise([*found, n])):
-        run = range(above + 1, below)
-        few = 0 < len(run) < above - earlier and above >= n - _TAIL
-        if few and (below == n or not _agrees(values[:, below], values[:, run])):
-            strays += run
+        run = np.arange(above + 1, below)
+        few = 0 < len(run) < above - earlier and above >= n - _FOOT
+        if few and (below == n or _digits(values, below, run, _SUM_OR_MEAN) < 0):
+            strays += run.tolist()
     return strays
 
 
-def _verdict(
-    table: Table, values: Array, i: int, labels: dict[int, str], found: list[int], samples: Mask
-) -> bool | None:
-    """True for a summary, None for a sample, False for a row that may be either."""
-    n, label, row = len(samples), labels.get(i), values[:, i]
-    after_summary = bool(found) and found[-1] == i - 1
-    start = next((k + 1 for k in reversed(found[-_TAIL:]) if samples[k + 1 : i].any()), max(0, i - _GROUP))
-    spans = [slice(start, i)] + [slice(i + 1, n)] * (i < 2) + [slice(i)] * (start > 0 and i >= n - _TAIL)
-    groups = [values[:, span][:, samples[span]] for span in spans]
-    if label is not None and _SURE_LABEL.fullmatch(label):
-        return any(_agrees(row, group) for group in groups)
-    if label:
-        agrees = any(_agrees(row, group) for group in groups)
-        if agrees and (after_summary or any(_chance(row, group, True) <= _CHANCE for group in groups)):
-            return True
-        apart = i >= max(1, n - _TAIL) and np.ptp(table.grid.numbers[table.rows[i - 1 : i + 1]]) > 1
-        return False if agrees or after_summary or apart or all(labels.get(k) for k in range(i, n)) else None
-    chance = min(_chance(row, group, after_summary) for group in groups)
-    nameless = not _has_label(table, i)
-    if after_summary and nameless and i >= n - 2 and chance > _CHANCE:
-        return False
-    if label is None:  # the more rows there are to try, the likelier a match by luck
-        tried = 1 if i >= n - _TAIL else (i - start) / 10
-        last = nameless and (i == n - 1 or (i == n - 2 and _agrees(values[:, -1], groups[-1])))
-        return False if chance * tried <= (_CHANCE_IF_LAST if last else _CHANCE) else None
-    if chance <= _CHANCE:
-        return True
-    return False if any(_agrees(row, group, every=after_summary) for group in groups) else None
+def _second_table(table: Table) -> list[int]:
+    """The rows from a gap on, where the labels above come once more: under the header again, or fewer."""
+    grid, n = table.grid, len(table.rows)
+    gaps = [i + 1 for i in where(np.diff(grid.numbers[table.rows]) > 1)[:20]]
+    if not gaps or table.header is None:
+        return []
+    filled = table.kinds(slice(1, 50)).max(axis=1, initial=BLANK) >= NUMBER  # a title has no numbers
+    labels, last = np.array(table.texts(0), dtype=object), table.columns[-1]
+    for start, stop in pairwise([*gaps, n]):
+        above, below = labels[:start][filled[:start]], labels[start:stop][filled[start:stop]]
+        headed = grid.text(table.rows[start] - 1, last) == grid.text(table.header, last)
+        if (
+            1 < len(below) == len(set(below))
+            and set(below) == set(above)
+            and (headed or len(below) < gaps[0])
+        ):
+            return list(range(where(filled[:start])[-1] + 1, n))
+    return []
 
 
-def _running_matches(values: Array, start: int) -> list[int]:
-    """The rows that round to the sum or the mean of all those from `start` up to them."""
-    rows = values[:, start : start + _GROUP]
-    cells, filled = rows[:, 2:], ~np.isnan(rows)
-    allowed = np.full(cells.shape, 1e-7)
-    with np.errstate(all="ignore"):
-        for decimals in range(6, -1, -1):
-            allowed[cells.round(decimals) == cells] = 0.5 * 10.0**-decimals
-        sums = np.nancumsum(rows, axis=1)[:, 1:-1]
-        means = sums / filled.cumsum(axis=1)[:, 1:-1]
-        misses = np.abs([sums - cells, means - cells]) > allowed + 1e-9 * abs(cells)
-    return [start + 2 + i for i in where(~misses.any(axis=1).all(axis=0))[:_MOST_TRIED]]
+def _replicate_means(values: Array) -> list[int]:
+    """The last rows, if each is the mean of its own two or more rows above, in the same order."""
+    columns, n = values.shape
+    for replicates in (r for r in range(2, 21) if columns and n % (r + 1) == 0 and n > r + 1):
+        start = n - n // (replicates + 1)
+        groups, means = values[:, :start].reshape(columns, -1, replicates), values[:, start:]
+        digits = np.log10(np.maximum(1, np.ptp(groups, axis=2) / (2 * _rounding(means)))).sum()
+        if digits >= _DIGITS and (abs(groups.mean(axis=2) - means) <= _rounding(means)).all():
+            return list(range(start, n))
+    return []
 
 
 def _summary_labels(table: Table) -> dict[int, str]:
@@ -173,44 +283,3 @@ def _evidence(table: Table) -> Array:
         columns = columns[1:]
     picked = np.unique(np.linspace(0, len(columns) - 1, min(len(columns), _COLUMNS)).astype(int))
     return np.ascontiguousarray(table.values(columns[picked]).T)
-
-
-def _statistics(column: Array, every: bool) -> list[float]:
-    """The sum, the standard deviation and the mean; with `every`, the other usual ones too."""
-    n, sd = len(column), float(column.std(ddof=1))
-    usual = [float(column.sum()), sd, float(column.mean())]
-    if not every:
-        return usual
-    plain = sd * ((n - 1) / n) ** 0.5
-    order = [column.min(), column.max(), np.ptp(column), np.median(column)]
-    return [*usual, plain, sd * sd, plain * plain, sd / n**0.5, n, *map(float, order)]
-
-
-def _matches(row: Array, group: Array, every: bool) -> tuple[np.ndarray, Array]:
-    """For each column that can tell: which statistics round to its cell, and how likely that is by luck."""
-    hits, luck = [], []
-    with np.errstate(all="ignore"):
-        for value, column in zip(row.tolist(), group, strict=True):
-            column = column[~np.isnan(column)]
-            if value == value and len(column) > 1:
-                last_digit = min(0, int(Decimal(repr(value)).normalize().as_tuple().exponent))
-                allowed = 0.5 * 10.0**last_digit + 1e-9 * abs(value)
-                statistics = _statistics(column, every)
-                hits.append(np.abs(np.array(statistics) - value) <= allowed)
-                outside = not column.min() <= value <= column.max()
-                luck.append(min(1.0, 2 * allowed / (statistics[1] or allowed)) * (0.02 if outside else 1))
-    return np.array(hits, dtype=bool), np.array(luck)
-
-
-def _agrees(row: Array, group: Array, every: bool = True) -> bool:
-    """Whether most cells are a statistic of their columns: any with `every`, or else the same usual one."""
-    if group.shape[1] == 1:
-        return bool(np.array_equal(row, group[:, 0], equal_nan=True))
-    hits, _ = _matches(row, group, every)
-    return bool(len(hits) and 2 * (hits.any(axis=1) if every else hits.T).sum(axis=-1).max() > len(hits))
-
-
-def _chance(row: Array, group: Array, every: bool) -> float:
-    """Roughly the probability that a sample would match one statistic in every column as this row does."""
-    hits, luck = _matches(row, group, every)
-    return float(luck.prod()) if len(hits) and hits.all(axis=0).any() else 1.0

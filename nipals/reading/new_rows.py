@@ -1,0 +1,83 @@
+"""Rows to predict from, read with the predictors and the coding of a data set."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from nipals.base.arguments import file_path
+from nipals.base.arrays import NamedArray
+from nipals.base.wording import count
+from nipals.reading.categories import Variable, encode, with_na_as_level
+from nipals.reading.columns import Finder, names_in
+from nipals.reading.formats.grid import Grid, Table
+from nipals.reading.formats.numerals import NUMBER, parse
+from nipals.reading.formats.source import Source
+from nipals.reading.missing import complete_rows, require_no_codes
+from nipals.reading.options import Options
+from nipals.reading.saved import own_cells
+from nipals.reading.sides import prepared
+from nipals.reading.table.labels import counts_rows, label_column, row_labels
+from nipals.reading.table.layout import find_table
+
+if TYPE_CHECKING:
+    from nipals.reading.dataset import Dataset
+
+
+def read_new_rows(data: "Dataset", path: str | Path, options: Options) -> tuple[NamedArray, str]:
+    """The rows, and the file and sheet that they came from."""
+    table = _table(data, Source(file_path(path), options), options)
+    if table.header is None or data.positional:
+        table = _named_by_position(data, table)
+    finder, predictors = Finder(table), []
+    for variable in data.predictors:  # a category may come as its indicators, as in a workbook of ours
+        coded = not finder.has(variable.name) and all(map(finder.has, variable.column_names))
+        predictors += [Variable(name) for name in variable.column_names] if coded else [variable]
+    columns = [finder.one(variable.name, "the model's predictors") for variable in predictors]
+    label = finder.label(data.id) if data.id and finder.has(data.id) else label_column(table, columns)
+    pairs = list(zip(columns, predictors, strict=True))
+    table = with_na_as_level(table, [j for j, v in pairs if "NA" in (v.levels or ())], options, ask=False)
+    position = {name: k for k, name in enumerate(data.X.column_names or ())}
+    plain = {j: position[v.name] for j, v in pairs if v.levels is None and v.name in position}
+    require_no_codes(table, list(plain), options, np.asarray(data.X)[:, list(plain.values())])
+    kept, rows, notes = complete_rows([(table, columns)], row_labels(table, label), options)
+    values = encode(table.take(kept), columns, predictors, options)
+    return NamedArray(
+        values, data.X.column_names, rows, (*table.notes, *notes), table.grid.path
+    ), table.grid.name
+
+
+def _table(data: "Dataset", source: Source, options: Options) -> Table:
+    """A first row of numbers is the header if it has the model's wavelengths, and a sample if it has none."""
+    book = source.content
+    if options.sheet is None and not isinstance(book, Grid) and (own := own_cells(book, options)):
+        return own.x.table
+    names = [variable.name for variable in data.predictors]
+    wanted = names_in(names, data.X.column_names)
+    grid = prepared(source.grid(options.sheet, wanted), options)
+    wavelengths = [value for kind, value in map(parse, names) if kind == NUMBER]
+    if options.header is None and len(grid.kinds) and (grid.kinds[0] >= NUMBER).any() and not data.positional:
+        if wavelengths and np.isin(wavelengths, grid.values[0]).all():
+            options = replace(options, header=int(grid.numbers[0]))
+        elif not wavelengths and not wanted & grid.words():
+            options = replace(options, header="none")
+    return find_table(grid, options, wanted)
+
+
+def _named_by_position(data: "Dataset", table: Table) -> Table:
+    """The columns are the predictors, after any labels, or all those of the first table."""
+    names, width = tuple(variable.name for variable in data.predictors), len(table.names)
+    if width == len(names) + 1 and label_column(table, ()) == 0:
+        names = ("", *names)
+    elif width == len(data.columns) != len(names) and not (
+        data.columns[0] in names and counts_rows(table, 0)
+    ):
+        names = data.columns
+        table = table.noted("The new rows were taken to have the columns of the first table, in its order.")
+    if width != len(names):
+        raise table.grid.error(
+            f"without a header in both files, the new rows need exactly the model's "
+            f"{count(len(names), 'predictor')}, in order, not {count(width, 'column')}"
+        )
+    return replace(table, names=names)
