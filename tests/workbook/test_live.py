@@ -152,3 +152,62 @@ def test_status_says_when_edited_data_hold_more(tmp_path):
         in recalculated(book(tmp_path, *WINE, 4), edits={"data_X": X}).status
     )
     assert recalculated(book(tmp_path, X * 0, WINE[1], 1), edits={"data_X": X}).status.startswith("MORE")
+
+
+def with_column(column):
+    X, Y = problem(7, 8, 4, 2)
+    X[:, 1] = column
+    return X, Y
+
+
+STEPS = np.array([0, 3, 1, 2, 5, 1, 4, 2.0])
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+@pytest.mark.parametrize(
+    ("column", "varies", "scale"),
+    [
+        (100.1 + 1e-11 * STEPS, 0, True),
+        (100 + 1e-11 * STEPS, 0, False),
+        (1e14 + STEPS, 1, True),
+        (1e9 + STEPS / 8, 1, True),
+    ],
+)
+def test_a_column_that_agrees_to_12_digits_is_constant_unless_whole(tmp_path, engine, column, varies, scale):
+    X, Y = with_column(column)
+    cells = recalculated(book(tmp_path, *with_column(STEPS), 3, scale=scale), engine, {"data_X": X})
+    expected = reference(X - X[0] * [0, 1, 0, 0] if varies else with_column(0)[0], Y, 3, scale=scale)
+    assert cells.status.startswith("OK"), cells.status
+    assert cells["varies_X"].tolist() == [[1, varies, 1, 1]]
+    assert_close(cells["coef"], expected["coef"])
+
+
+def test_a_near_constant_column_in_a_correlation_book(tmp_path):
+    X, Y = with_column(100.1 + 1e-11 * STEPS)
+    result = nipals.correlate(*with_column(STEPS), permutations=0, bootstraps=0)
+    cells = recalculated(nipals.write_workbook(result, tmp_path / "book.xlsx"), edits={"data_X": X})
+    R = np.corrcoef(X[:, [0, 2, 3]].T, Y.T)[:3, 3:]
+    assert cells.status.startswith("OK")
+    assert_close(cells["sigma"][0], np.linalg.svd(R, compute_uv=False))
+
+
+def test_a_coarse_column_that_repeats_another_is_no_component(tmp_path):
+    X, Y = problem(7, 8, 4, 2)
+    path = book(tmp_path, X, Y, 4)
+    X[:, 1] = X[:, 0] + 1e10
+    assert recalculated(path, edits={"data_X": X}).status.startswith("EXHAUSTED")
+
+
+def test_unscaled_columns_too_unequal_for_a_spreadsheet(tmp_path):
+    path = book(tmp_path, *with_column(STEPS), 2, scale=False)
+    assert recalculated(path, edits={"data_X": with_column(1e13 * STEPS)[0]}).status.startswith("UNITS")
+
+
+@pytest.mark.parametrize("scale", [True, "x", False])
+def test_standardised_coefficients_under_every_scaling(tmp_path, scale):
+    X, Y = problem(8, 8, 4, 2)
+    cells = recalculated(
+        book(tmp_path, *problem(9, 8, 4, 2), 2, scale=scale), edits={"data_X": X, "data_Y": Y}
+    )
+    coef = reference(X, Y, 2, scale=scale)["coef"]
+    assert_close(cells["standardized_coef"], coef * X.std(axis=0)[:, None] / Y.std(axis=0))
