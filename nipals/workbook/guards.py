@@ -132,4 +132,5 @@ def _keeps_checksum(block: Block) -> Expr:
     tolerance = _SAVED_DIGITS * abs(terms).sum() + _READ_DECIMALS * weights.value.sum()
     # A power of ten keeps the formula's own numbers large, since they too are rounded in saving.
     unit = lift(10) ** math.floor(math.log10(tolerance))
-    return call("ABS", call("SUM", block * weights) / unit - terms.sum() / unit.item) <= tolerance / unit.item
+    cells = call("IFERROR", block, 0) if np.isinf(block.value.astype(float)).any() else block
+    return call("ABS", call("SUM", cells * weights) / unit - terms.sum() / unit.item) <= tolerance / unit.item

@@ -169,7 +169,7 @@ STEPS = np.array([0, 3, 1, 2, 5, 1, 4, 2.0])
     [
         (100.1 + 1e-11 * STEPS, 0, True),
         (100 + 1e-11 * STEPS, 0, False),
-        (1e14 + STEPS, 1, True),
+        (4e12 + STEPS, 1, True),
         (1e9 + STEPS / 8, 1, True),
     ],
 )

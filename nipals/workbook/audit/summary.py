@@ -5,7 +5,7 @@ from nipals.workbook.book import Sheet
 from nipals.workbook.tables import place_facts
 
 _SHEETS = {
-    "Data": "Your table. In a live book, type over any blue number or sort the rows, and everything follows.",
+    "Data": "Your table. In a live book, type over any blue number or sort the rows, and all follows.",
     "Standardised": "Means, scales, and the standardised tables E_0 and F_0.",
     "Component": "One sheet each: the passes of the inner loop, the converged step, and the deflation.",
     "Cross-checks": "w and c beside the eigenvectors and the SVD, and the checks behind the status line.",
