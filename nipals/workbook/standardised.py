@@ -30,7 +30,7 @@ _ROUNDING = {
 _MOST_UNEQUAL = 1e10  # beyond this, deflating one unscaled column leaves error that swamps another
 _SETTINGS = "SETTINGS: a setting was edited, which formulas cannot follow; give this file to nipals {}"
 _UNITS = "UNITS: the data are too large, small or unequal for a spreadsheet's arithmetic; change their units"
-_MOVED = "FAILED: the centring or scaling is wrong, as after cutting and moving columns, or with a huge offset"
+_MOVED = "FAILED: the centring or scaling is wrong, as after moving columns by cutting, or with a huge offset"
 
 
 @dataclass(frozen=True)

@@ -96,7 +96,8 @@ def test_every_name_follows_the_data_sheet_unless_its_figures_are_fixed(tmp_path
 
 
 @pytest.mark.parametrize(
-    "edit", [lambda X: 2 * X, lambda X: X + np.array([0, 0, 1e-9]), lambda X: X[::-1], lambda X: X[:, [1, 0, 2]]]
+    "edit",
+    [lambda X: 2 * X, lambda X: X + np.array([0, 0, 1e-9]), lambda X: X[::-1], lambda X: X[:, [1, 0, 2]]],
 )
 def test_the_summary_says_when_the_data_differ(tmp_path, edit):
     values = X.to_numpy() * [1e9, 1, 1]

@@ -198,8 +198,13 @@ def test_a_coarse_column_that_repeats_another_is_no_component(tmp_path):
     assert recalculated(path, edits={"data_X": X}).status.startswith("EXHAUSTED")
 
 
-def test_unscaled_columns_too_unequal_for_a_spreadsheet(tmp_path):
-    path = book(tmp_path, *with_column(STEPS), 2, scale=False)
+def test_unscaled_columns_may_be_unequal_up_to_a_limit(tmp_path):
+    path, (X, Y) = book(tmp_path, *with_column(STEPS), 2, scale=False), with_column(1e9 * STEPS)
+    cells = recalculated(path, edits={"data_X": X})
+    assert cells.status.startswith("OK")
+    assert_close(
+        cells["standardized_coef"], reference(X, Y, 2, scale=False)["coef"] * X.std(0)[:, None] / Y.std(0)
+    )
     assert recalculated(path, edits={"data_X": with_column(1e13 * STEPS)[0]}).status.startswith("UNITS")
 
 

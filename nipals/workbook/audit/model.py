@@ -87,7 +87,9 @@ def model_errors(
     # In the data's own units an offset costs digits: eps times the size, which is 1e-10 times this allowance.
     y_size = y_norm + 1e-4 * length(y.sizes + call("ABS", y.mean) / y.scale * y.varies)
     xy_size = y_size + 1e-4 * length((x.sizes + call("ABS", x.mean) / x.scale).T * slopes)
-    errors = {"W′W = I": orthonormality(W)} if has_svd else {}
+    # Deflation leaves eps·‖E_0‖ along earlier weights, which counts against the shortest score, 1 ÷ ‖R‖.
+    condition = length(x.values) * length(R)
+    errors = {"W′W = I": orthonormality(W) / (1 + 1e-5 * condition)} if has_svd else {}
     return errors | {
         "T′T = I": orthonormality(T),
         "T = E_0 R": length(x.values @ R - T),
