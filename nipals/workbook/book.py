@@ -103,7 +103,6 @@ class Sheet:
     heat_maps: list[str] = field(default_factory=list)
     charts: list[tuple[Chart, int, int]] = field(default_factory=list)
     sections: list[int] = field(default_factory=list)  # rows before which a printed page may well end
-    printed_rows: int | None = None  # if not all of them
 
     @cached_property
     def prefix(self) -> str:
@@ -276,11 +275,8 @@ class Book:
         return sheet
 
     def appendix(self, title: str) -> Sheet:
-        """A sheet of working that is filled early, and added to `sheets` after the results.
-
-        Only its introduction is printed.
-        """
-        self.sheet(title).printed_rows = 8
+        """A sheet of working that is filled early, and added to `sheets` after the results."""
+        self.sheet(title)
         return self.sheets.pop()
 
     def define(self, name: str, block: Block) -> Block:

@@ -169,7 +169,7 @@ class Solution:
         cases: list[tuple[Expr, Any]] = [(is_ok(data), data), preprocessing_case(sheet, self.sides)]
         level = rounding_level(self.E, self.F, self.sides, False) / self.divisor
         noise = self._figure("Rounding error in R", level, "noise")
-        last = self.sigma.col(K - 1)
+        last = self.sigma.col(K - 1).called(f"σ_{K}")
         limit = self._figure("Tolerance", 1e-10 + 20 * noise / last, "tolerance")
         alone = [[1 * triple.alone for triple in self.triples]]
         legend = "1 if the singular value is clear of the next."
@@ -203,7 +203,8 @@ class Solution:
         (x, y), last = self.sides, self.triples[-1]
         parts = x.sizes.T * last.left, y.sizes.T * last.right, self.E @ last.left, self.F @ last.right
         level: Expr = noise_level(*map(length, parts)) / self.divisor
-        return self._figure("Rounding error in the last dimension", level, "last_noise")
+        legend = "the same as noise, with each column times its salience"
+        return self._figure("Rounding error in the last dimension", level.called(legend), "last_noise")
 
     def _figure(self, title: str, formula: Expr, name: str) -> Block:
         return self.checks.table(title, formula, [name], ["Value"], name=name, number=styles.ERROR)
@@ -240,5 +241,5 @@ class Solution:
             M = self.checks.table(
                 "What is left", rest.T @ rest, numbers, numbers, name="M_rest", legend=legend
             )
-            errors.append(none_larger(self.checks, M, values[-1], limit))
+            errors.append(none_larger(self.checks, M, values[-1].called(f"σ_{K}"), limit))
         return call("MAX", *errors)

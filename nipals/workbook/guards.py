@@ -133,4 +133,5 @@ def _keeps_checksum(block: Block) -> Expr:
     # A power of ten keeps the formula's own numbers large, since they too are rounded in saving.
     unit = lift(10) ** math.floor(math.log10(tolerance))
     cells = call("IFERROR", block, 0) if np.isinf(block.value.astype(float)).any() else block
-    return call("ABS", call("SUM", cells * weights) / unit - terms.sum() / unit.item) <= tolerance / unit.item
+    change = call("ABS", call("SUM", cells * weights) / unit - terms.sum() / unit.item)
+    return change <= float(tolerance / unit.item)

@@ -141,3 +141,16 @@ def test_what_cannot_be_live_is_written_as_values_and_says_why(tmp_path, tables,
     with pytest.warns(nipals.NipalsWarning, match=reason):
         path = nipals.write_workbook(result, tmp_path / "book.xlsx")
     assert "Squarings" not in openpyxl.load_workbook(path, read_only=True).sheetnames
+
+
+def test_a_coarse_column_that_repeats_another_is_no_dimension(tmp_path):
+    X, Y = problem(4, 12, 3, 3)
+    path = write(tmp_path, X, Y)
+    X[:, 1] = X[:, 0] + 1e10
+    assert recalculated(path, edits={"data_X": X}).status.startswith("EXHAUSTED")
+
+
+def test_a_row_moved_to_another_group_is_noticed(tmp_path):
+    path = write(tmp_path, *problem(4, 12, 3, 3), groups=GROUPS)
+    for name in ("b", "unknown"):
+        assert recalculated(path, edits={"data_groups": {(0, 0): name}}).status.startswith("DATA: a group")
