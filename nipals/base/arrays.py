@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 Array = NDArray[np.float64]
 Mask = NDArray[np.bool_]
 Indices = NDArray[np.intp]
+Levels = tuple[tuple[str, tuple[str, ...]], ...]  # each category's name and levels, the baseline first
 
 EPS = float(np.finfo(np.float64).eps)
 EPS32 = float(np.finfo(np.float32).eps)
@@ -44,6 +45,7 @@ class NamedArray(np.ndarray[Any, np.dtype[np.float64]]):
     row_names: tuple[str, ...] | None = None
     notes: tuple[str, ...] = ()
     source: Path | None = None
+    levels: Levels = ()  # of the categories that some columns are indicators of
 
     def __new__(
         cls,
@@ -52,16 +54,18 @@ class NamedArray(np.ndarray[Any, np.dtype[np.float64]]):
         row_names: Sequence[str] | None = None,
         notes: Sequence[str] = (),
         source: Path | None = None,
+        levels: Levels = (),
     ) -> "NamedArray":
         array = np.asarray(values, dtype=np.float64).view(cls)
         array.column_names = None if column_names is None else tuple(column_names)
         array.row_names = None if row_names is None else tuple(row_names)
         array.notes = tuple(notes)
-        array.source = source
+        array.source, array.levels = source, levels
         return array
 
     def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False) -> Any:
         return array[()] if return_scalar else array
 
     def __reduce_ex__(self, protocol: Any) -> Any:
-        return NamedArray, (np.asarray(self), self.column_names, self.row_names, self.notes, self.source)
+        labels = self.column_names, self.row_names
+        return NamedArray, (np.asarray(self), *labels, self.notes, self.source, self.levels)

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from nipals.base.arrays import EPS, EPS32, Array, Indices, NamedArray
+from nipals.base.arrays import EPS, EPS32, Array, Indices, Levels, NamedArray
 from nipals.base.errors import InputError
 from nipals.base.result import Frozen
 from nipals.base.wording import count, listing
@@ -28,6 +28,7 @@ class Matrix(Frozen):
     notes: tuple[str, ...] = ()
     source: Path | None = None
     epsilon: Array | float = EPS  # of the type in which each column came; one number if they are alike
+    levels: Levels = ()
 
     @cached_property
     def column_names(self) -> tuple[str, ...]:
@@ -67,8 +68,9 @@ def as_matrix(table: Any, symbol: str) -> Matrix:
     was_vector = raw.ndim == 1
     raw = raw[:, None] if was_vector else raw
     origin = (table.notes, table.source) if isinstance(table, NamedArray) else ((), None)
+    levels = table.levels if isinstance(table, NamedArray) else ()
     labels = _columns(table), _rows(table)
-    matrix = Matrix(symbol, np.empty(raw.shape), *labels, was_vector, *origin, _epsilon(table, raw))
+    matrix = Matrix(symbol, np.empty(raw.shape), *labels, was_vector, *origin, _epsilon(table, raw), levels)
     matrix.values.setflags(write=True)
     if raw.dtype.kind in "fiub":
         matrix.values[...] = raw

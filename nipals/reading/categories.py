@@ -4,13 +4,11 @@ import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import replace
-from itertools import takewhile
-from operator import methodcaller
 from typing import NamedTuple
 
 import numpy as np
 
-from nipals.base.arrays import Array
+from nipals.base.arrays import Array, Levels
 from nipals.base.wording import listing
 from nipals.reading.formats.grid import Table, check_area, where
 from nipals.reading.formats.numerals import MISSING, NUMBER, TEXT, fold, resembles_number
@@ -20,7 +18,6 @@ from nipals.reading.values import not_a_number, numbers_of
 
 MAX_LEVELS = 50
 _PLACEHOLDER = re.compile(r"[-–—?.]+|n\.a\.?|missing", re.I)
-_CODED = re.compile(r"Coded (.+?) as \1.* \(1 or 0\), with ['\"](.*)['\"] as the baseline\.$")
 _SHEET_ERROR = re.compile(r"#(DIV/0!|VALUE!|REF!|NAME\?|NUM!|NULL!|SPILL!|CALC!|#+)|[-+]?inf(inity)?", re.I)
 
 
@@ -146,6 +143,10 @@ def _indicators(table: Table, j: int, levels: tuple[str, ...]) -> np.ndarray:
     return np.asarray(codes[:, None] == np.arange(1, len(levels)))
 
 
+def levels_of(variables: Sequence[Variable]) -> Levels:
+    return tuple((v.name, v.levels) for v in variables if v.levels and v.column_names)
+
+
 def coding_notes(variables: Sequence[Variable]) -> list[str]:
     return [
         f"Coded {v.name} as {listing(v.column_names)} (1 or 0), with {v.levels[0]!r} as the baseline."
@@ -154,23 +155,3 @@ def coding_notes(variables: Sequence[Variable]) -> list[str]:
         for v in variables
         if v.levels is not None
     ]
-
-
-def noted_variables(notes: Sequence[str], names: Sequence[str]) -> list[Variable]:
-    """The variables behind the columns `names`. Indicators count only where they give the very same note."""
-    coded: dict[int, Variable] = {}
-    for match in filter(None, map(_CODED.search, notes)):
-        name, baseline = match[1], match[2]
-        for first in (
-            j for j, column in enumerate(names) if match[0].startswith(f"Coded {name} as {column}")
-        ):
-            levels = [baseline]
-            for column in takewhile(methodcaller("startswith", name), names[first:]):
-                levels.append(column.removeprefix(name))
-                if coding_notes([Variable(name, tuple(levels))]) == [match[0]]:
-                    coded[first] = Variable(name, tuple(levels))
-    variables, j = [], 0
-    while j < len(names):
-        variables.append(coded.get(j, Variable(names[j])))
-        j += len(variables[-1].column_names)
-    return variables

@@ -14,7 +14,7 @@ from nipals.reading.categories import (
     coding_notes,
     encode,
     level_texts,
-    noted_variables,
+    levels_of,
     variables_of,
     with_na_as_level,
 )
@@ -26,6 +26,7 @@ from nipals.reading.new_rows import read_new_rows
 from nipals.reading.options import Columns, Marks, Options, either, items_of, keywords_in_messages
 from nipals.reading.pairing import Side
 from nipals.reading.saved import own_cells
+from nipals.reading.saved_categories import with_categories
 from nipals.reading.sides import Sides, from_own, sides_in
 from nipals.reading.table.labels import row_labels
 from nipals.reading.table.layout import distinct
@@ -112,9 +113,9 @@ def read_dataset(path: str | Path, options: Options) -> Dataset:
         sides = from_own(own.x, own.y, options)
         as_in_its_formulas = replace(options, missing_values=[*items_of(options.missing_values), "none"])
         data = _dataset(sides, as_in_its_formulas)
-        if all(variable.levels is None for variable in data.predictors):
-            data = replace(data, predictors=tuple(noted_variables(data.notes, data.X.column_names or ())))
-        return replace(data, settings=own.settings, n_components=own.n_components)
+        predictors = with_categories(data.predictors, book, data.notes)
+        data.X.levels = levels_of(predictors)
+        return replace(data, predictors=predictors, settings=own.settings, n_components=own.n_components)
     sides = sides_in(source, options)
     if not isinstance(book, Grid) and len(book.sheets) > 1:
         sheets = dict.fromkeys(repr(side.table.grid.sheet) for side in sides[:2] if side.table.grid.sheet)
@@ -175,4 +176,4 @@ def _array(
     if variables and not names:
         raise side.table.grid.error(f"{runs([v.name for v in variables])}: the same text in every row")
     values = encode(side.table, side.columns, variables, options)
-    return NamedArray(values, names, rows, notes, side.table.grid.path)
+    return NamedArray(values, names, rows, notes, side.table.grid.path, levels_of(variables))

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from nipals.base.arrays import Levels
 from nipals.base.errors import InputError
 from nipals.base.version import __version__
 from nipals.core.data import Data
@@ -64,6 +65,20 @@ def data_sheet(book: Book, data: Data, note: str = "", groups: Sequence[str] = (
     sheet.frozen, sheet.row = (_HEADER_ROW, 1), top + n + 2
     if data.notes:
         _notes(sheet, data.notes)
+    if data.x.levels:
+        _categories(book.sheet("Categories"), data.x.levels)
+
+
+def _categories(sheet: Sheet, levels: Levels) -> None:
+    """So that new rows can give a category as text when the book is the input."""
+    cells = np.array([[name, level] for name, of_one in levels for level in of_one], dtype=object)
+    sheet.put(
+        3, 1, "The first level of each is the baseline. Every other has a column of 1 and 0.", styles.LEGEND
+    )
+    sheet.put(5, 1, np.array([["Category", "Level"]], dtype=object), styles.CORNER)
+    sheet.put(6, 1, cells, styles.TEXT, "data_categories")
+    for column, texts in enumerate(cells.T, 1):
+        sheet.widen(column, max(map(len, texts)))
 
 
 def _texts(names: Sequence[str]) -> Any:

@@ -1,6 +1,9 @@
 """Workbooks: other people's and our own."""
 
 import datetime
+import shutil
+import struct
+import subprocess
 import zipfile
 
 import numpy as np
@@ -12,6 +15,7 @@ from nipals import InputError, read_table
 from nipals.core.settings import Settings
 from nipals.reading.formats import spreadsheet
 from nipals.reading.saved import read_saved
+from tests.support import ROOT
 
 LEFT = [["Wine", "Price", "Sugar"], ["A", 7.5, 7], ["B", 4.25, 3], ["C", 10.5, 5], ["D", 16.75, 8]]
 RIGHT = [["Taste", "Meat"], [14, 7], [10, 1], [8, 5], [2, 4]]
@@ -238,3 +242,115 @@ def test_a_row_typed_below_the_notes_is_read(edit):
     data = read_table(edit(*row))
     assert np.hstack([*data])[5:].tolist() == [[0.5, 1.5, 2.5, 3.5, 0, 1, 2]]
     assert "Abdi" in data.notes[0]
+
+
+SHOES = 'Shoe,Last,Price,Fit\na,"Men\'s ""A""",7,3\nb,Wide,4,5\nc,Women\'s,9,1\n'
+
+
+def test_categories_are_stored_as_data(text, tmp_path):
+    levels = ('Men\'s "A"', "=1+1", "2", "NA", "x, y and 3 more")
+    rows = [[f"s{i}", levels[i % 5], i * i % 7, i**3 % 11] for i in range(10)]
+    source = text("Shoe\tLast\tPrice\tFit\n" + "".join("\t".join(map(str, row)) + "\n" for row in rows))
+    X, Y = first = read_table(source, "Fit", categories="Last")
+    X.notes = Y.notes = ()
+    for mode in ("live", "values"):
+        nipals.write_workbook(nipals.trace(X, Y, 1), tmp_path / f"{mode}.xlsx", mode)
+        X, Y = data = read_table(tmp_path / f"{mode}.xlsx")
+        assert sorted(data.predictors[0].levels) == sorted(levels)
+        assert data.read_new_rows(source).tolist() == first.X.tolist()
+
+
+def test_categories_of_format_1_come_from_its_note(text):
+    data = read_table(ROOT / "tests/formats/1/shoes-categories.xlsx")
+    assert data.read_new_rows(text(SHOES)).tolist() == [[0, 0, 7], [1, 0, 4], [0, 1, 9]]
+
+
+def test_escaped_characters_are_decoded(book):
+    header = ["Wine", "Net_x000D_\nprice", "Sugar_x005F_x0041_", "Tast_x0065_"]
+    data = read_table(book(S={"A1": [header, *(row[:4] for row in WHOLE[1:])]}), "Taste")
+    assert data.X.column_names == ("Net price", "Sugar_x0041_")
+
+
+def test_a_strict_workbook(book):
+    path = book(S={"A1": WHOLE, "E3": [["=1+2"]]})
+    for part in ("xl/workbook.xml", "xl/worksheets/sheet1.xml"):
+        edited(
+            path, b"schemas.openxmlformats.org/spreadsheetml/2006", b"purl.oclc.org/ooxml/spreadsheetml", part
+        )
+    for part in ("xl/workbook.xml", "xl/_rels/workbook.xml.rels", "_rels/.rels"):
+        edited(
+            path,
+            b"schemas.openxmlformats.org/officeDocument/2006",
+            b"purl.oclc.org/ooxml/officeDocument",
+            part,
+        )
+    assert read_table(path, "Taste", "Price,Sugar").X.tolist() == X
+    with pytest.raises(InputError, match=r"E3 .* no stored value"):
+        read_table(path, "Taste")
+
+
+@pytest.mark.skipif(not shutil.which("soffice"), reason="soffice is not installed")
+@pytest.mark.parametrize("suffix", ["xls", "ods"])
+def test_other_formats_as_libreoffice_saves_them(book, tmp_path, suffix):
+    days = [["Day"], *([datetime.date(2024, 1, day)] for day in (1, 2, 3, 4))]
+    errors = [
+        ["Ratio", "Gap", "Wet"],
+        [1, "=NA()", "=1=1"],
+        ["=1/0", 2, "=1=2"],
+        [3, 5, "=1=1"],
+        [4, 1, "=1=2"],
+    ]
+    path = book(S={"B2": WHOLE, "D4": [["=1+2"]], "G2": errors, "J2": days}, Empty={})
+    profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
+    command = ["soffice", profile, "--headless", "--convert-to", suffix, "--outdir", tmp_path, path]
+    subprocess.run(command, check=True, capture_output=True)
+    path = path.with_suffix(f".{suffix}")
+    assert_wines(read_table(path, "Taste,Meat", "Price,Sugar"))
+    assert read_table(path, "Taste", "Wet", id="Day").X.row_names[0] == "2024-01-01"
+    assert read_table(path, "Taste", "Wet").X.ravel().tolist() == [1, 0, 1, 0]
+    for column, message in [
+        ("Ratio", "G4 .* is '#DIV/0!'"),
+        ("Gap", "missing cell.*H3"),
+        ("Day", "not a number"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            read_table(path, "Taste", column)
+
+
+def write_binary_workbook(path, rows):
+    """The fewest records of [MS-XLSB] that hold a sheet of numbers and text. No free program writes one."""
+
+    def record(kind, content=b""):
+        return (
+            bytes([kind] if kind < 128 else [kind % 128 + 128, kind // 128]) + bytes([len(content)]) + content
+        )
+
+    def text(words):
+        return struct.pack("<I", len(words)) + words.encode("utf-16-le")
+
+    def links(kind, target):
+        base = "http://schemas.openxmlformats.org"
+        kind = f"{base}/officeDocument/2006/relationships/{kind}"
+        link = f'<Relationship Id="r1" Type="{kind}" Target="{target}"/>'
+        return f'<Relationships xmlns="{base}/package/2006/relationships">{link}</Relationships>'
+
+    cells = b""
+    for i, row in enumerate(rows):
+        cells += record(0, struct.pack("<I", i) + bytes(13))
+        for j, cell in enumerate(row):
+            kind, value = (6, text(cell)) if isinstance(cell, str) else (5, struct.pack("<d", cell))
+            cells += record(kind, struct.pack("<II", j, 0) + value)
+    extent = record(148, struct.pack("<4I", 0, len(rows) - 1, 0, len(rows[0]) - 1))
+    sheets = record(143) + record(156, struct.pack("<II", 0, 1) + text("r1") + text("S")) + record(144)
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("_rels/.rels", links("officeDocument", "xl/workbook.bin"))
+        archive.writestr("xl/_rels/workbook.bin.rels", links("worksheet", "worksheets/sheet1.bin"))
+        archive.writestr("xl/workbook.bin", record(131) + sheets + record(132))
+        archive.writestr(
+            "xl/worksheets/sheet1.bin", record(129) + extent + record(145) + cells + record(146) + record(130)
+        )
+    return path
+
+
+def test_a_binary_workbook(tmp_path):
+    assert_wines(read_table(write_binary_workbook(tmp_path / "wines.xlsb", WHOLE), "Taste,Meat"))

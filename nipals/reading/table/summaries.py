@@ -51,6 +51,7 @@ _POSSIBLE_LABEL = re.compile(  # Max and SD are also names
     re.IGNORECASE,
 )
 _HINT = re.compile(r"\D$|[^\W\d]\W")  # quickly passes over labels such as s17
+_TENS = 10.0 ** np.arange(7)
 _COLUMNS = 8  # enough evidence, and a wide table costs no more than a narrow one
 _FOOT = 8  # rows at the end that are tested whatever their label
 _GROUP = 2000  # rows that a subtotal is followed back over
@@ -122,7 +123,7 @@ def _groups(i: int, samples: Mask, labelled: bool) -> list[Indices]:
     for rows in [above, below] if labelled else [above]:
         rows = rows[np.logical_or.accumulate(samples[rows])]  # past the summaries next to it
         groups.append(rows[np.logical_and.accumulate(samples[rows])])
-    if i >= len(samples) - _FOOT:
+    if i >= len(samples) - _FOOT and len(groups[0]) < samples[:i].sum():
         groups.append(np.flatnonzero(samples[:i]))
     if i < 2:
         groups.append(i + 1 + np.flatnonzero(samples[i + 1 :]))
@@ -162,8 +163,9 @@ def _digits(values: Array, i: int, group: Indices, statistics: list[Statistic]) 
     for j in where(~np.isnan(values[:, i])):
         value, column = values[j, i], values[j, group]
         column = column[~np.isnan(column)]
+        rounding = _rounding(value)
         for statistic in statistics if len(column) >= fewest else ():
-            allowed = _rounding(value) + (_rounding_of_sum(column) if statistic is np.sum else 0)
+            allowed = rounding + (_rounding_of_sum(column) if statistic is np.sum else 0)
             if abs(statistic(column) - value) <= allowed:
                 beyond = statistic is np.sum and len(column) > 2 and abs(value) > abs(column).max()
                 digits.append(math.log10(max(1, column.std() / (2 * allowed))) + 2 * beyond)
@@ -175,10 +177,9 @@ def _digits(values: Array, i: int, group: Indices, statistics: list[Statistic]) 
 
 def _rounding(values: Any) -> Any:
     """Half a unit of each number's last decimal."""
-    half = np.full(np.shape(values), 1e-7)
-    for decimals in range(6, -1, -1):
-        half = np.where(np.round(values, decimals) == values, 0.5 * 10.0**-decimals, half)
-    return half + 1e-9 * np.abs(values)
+    cells = np.asarray(values)[..., None]
+    is_rounded = np.rint(cells * _TENS) / _TENS == cells
+    return np.where(is_rounded, 0.5 / _TENS, 1e-7).max(axis=-1) + 1e-9 * np.abs(values)
 
 
 def _rounding_of_sum(column: Array) -> float:
@@ -243,9 +244,9 @@ def _replicate_means(values: Array) -> list[int]:
     for replicates in (r for r in range(2, 21) if columns and n % (r + 1) == 0 and n > r + 1):
         start = n - n // (replicates + 1)
         groups, means = values[:, :start].reshape(columns, -1, replicates), values[:, start:]
-        digits = np.log10(np.maximum(1, np.ptp(groups, axis=2) / (2 * _rounding(means)))).sum()
-        if digits >= _DIGITS and (abs(groups.mean(axis=2) - means) <= _rounding(means)).all():
-            return list(range(start, n))
+        if (abs(groups[:, :50].mean(axis=2) - means[:, :50]) <= (half := _rounding(means[:, :50]))).all():
+            digits = np.log10(np.maximum(1, np.ptp(groups[:, :50], axis=2) / (2 * half))).sum()
+            return list(range(start, n)) if digits >= _DIGITS else []
     return []
 
 
