@@ -63,9 +63,6 @@ def key_columns(x: Table, y: Table) -> tuple[int, int] | None:
 
 def paired(x: Side, y: Side, options: Options) -> tuple[Side, Side]:
     """Both sides with the same samples in the same order: by label if both have labels, else by position."""
-    by_name = x.label is not None and y.label is not None and not counts_rows(x.table, x.label)
-    if options.id is None and not by_name:
-        _require_no_key(x, y)
     if x.label is not None and y.label is not None:
         return _by_label(x, y, _keys(x.table, x.label), _keys(y.table, y.label), options)
     ours, theirs = x.table, y.table
@@ -84,8 +81,11 @@ def paired(x: Side, y: Side, options: Options) -> tuple[Side, Side]:
     return x, y if same_rows else y.take(slice(None), "Rows of X and Y were paired by position.")
 
 
-def _require_no_key(x: Side, y: Side) -> None:
+def require_no_key(x: Side, y: Side, options: Options) -> None:
     """Ask about a shared column, or the two first ones, if they have the same values in another order."""
+    by_name = x.label is not None and y.label is not None and not counts_rows(x.table, x.label)
+    if options.id is not None or by_name:
+        return
     shared = shared_columns(x.table, y.table)
     firsts = [(0, 0)] if len(y.table.names) > 1 and x.table.grid is not y.table.grid else []
     for j, k in shared + firsts:
@@ -111,7 +111,7 @@ def _by_label(x: Side, y: Side, ours: list[str], theirs: list[str], options: Opt
     misspelt = len(set(loose[0]) & set(loose[1])) > len(set(ours) & set(theirs))
     if misspelt and options.id is not None:
         ours, theirs = loose
-    in_order = loose[0] == loose[1] or (len(ours) == len(theirs) and not misspelt)
+    in_order = loose[0] == loose[1] or (len(ours) == len(theirs) and sorted(loose[0]) != sorted(loose[1]))
     by_position = in_order and "give --id none to pair rows by position"
     for side, keys in ((x, ours), (y, theirs)):
         key, uses = Counter(keys).most_common(1)[0]

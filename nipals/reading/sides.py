@@ -15,7 +15,7 @@ from nipals.reading.formats.references import Area, absolute, area_of
 from nipals.reading.formats.source import Source
 from nipals.reading.missing import with_marks
 from nipals.reading.options import Columns, Options, flag
-from nipals.reading.pairing import Side, key_columns, paired, shared_columns
+from nipals.reading.pairing import Side, key_columns, paired, require_no_key, shared_columns
 from nipals.reading.table.labels import block_starts, label_column, other_columns, require_aligned_blocks
 from nipals.reading.table.layout import distinct, find_table
 from nipals.reading.table.ranges import sampled, side_in
@@ -100,7 +100,9 @@ def from_grid(grid: Grid, options: Options) -> Sides:
         ours, theirs = (side.table.columns[side.columns] for side in (x, y))
         if np.isin(ours, theirs).any() and np.isin(x.table.rows, y.table.rows).any():
             raise grid.error("the cells of --x and --y overlap")
-        return _with_groups(*paired(*sampled(x, y, options), options), options)
+        x, y = sampled(x, y, options)
+        require_no_key(x, y, options)
+        return _with_groups(*paired(x, y, options), options)
     table = find_table(grid, options, names_in(options.y, options.x, options.id, options.labels))
     chosen = {}
     for (option, area), spec in zip(areas.items(), (options.x, options.y), strict=True):
@@ -114,8 +116,8 @@ def from_grid(grid: Grid, options: Options) -> Sides:
     return from_table(table, options, chosen.get("--x"), chosen.get("--y"))
 
 
-def _range(grid: Grid, area: Area, options: Options, option: str) -> Side:
-    """A range, with the columns of --id and of the groups, which may lie outside it."""
+def _range(grid: Grid, area: Area, options: Options, option: str, keys: bool = False) -> Side:
+    """A range, with the columns outside it that are needed: --id, the groups, and any that may be `keys`."""
     try:
         whole = find_table(grid, replace(options, summary_rows="keep"))
     except InputError:
@@ -123,11 +125,15 @@ def _range(grid: Grid, area: Area, options: Options, option: str) -> Side:
             raise
         return side_in(grid, area, options, None, option)  # the rest of a sheet need not be one table
     side, finder = side_in(grid, area, options, whole, option), Finder(whole)
-    for name in (options.id, options.labels) if option == "--x" else ():
-        if name is not None and finder.has(str(name)) and not Finder(side.table).has(str(name)):
-            j, table = finder.one(str(name), option), side.table
-            columns, names = np.append(table.columns, whole.columns[j]), (*table.names, whole.names[j])
-            side = replace(side, table=replace(table, columns=columns, names=names))
+    needed = finder.among([name for name in (options.id, options.labels) if finder.has(str(name)) and name])
+    if keys and whole.header is not None and whole.header == side.table.header:
+        needed = {j for j, name in enumerate(whole.names) if name}
+    elif option == "--y":
+        needed = set()
+    table = side.table
+    added = sorted(j for j in needed if whole.names[j] not in table.names)
+    columns, names = np.append(table.columns, whole.columns[added]), [whole.names[j] for j in added]
+    side = replace(side, table=replace(table, columns=columns, names=(*table.names, *names)))
     finder = Finder(side.table)
     if options.id is not None and (option == "--x" or finder.has(str(options.id))):
         label = finder.label(options.id)
@@ -196,6 +202,7 @@ def _from_two_grids(x_grid: Grid, y_grid: Grid, options: Options) -> Sides:
     x, y = (_labelled(side, key, options) for side, key in zip((x, y), keys, strict=True))
     if options.id not in (None, "none") and x.label is None:
         Finder(x.table).label(options.id)
+    require_no_key(x, y, options)
     shared = {k: j for j, k in shared_columns(x.table, y.table) if j != x.label}
     if not y.columns and options.responses:
         y = _with_default_columns(y, {keys[1]}, options)
@@ -215,7 +222,7 @@ def _from_two_grids(x_grid: Grid, y_grid: Grid, options: Options) -> Sides:
 def _given_side(grid: Grid, spec: Columns | None, options: Options, option: str) -> Side:
     """A table, with the columns that the user named, if any."""
     if area := _cells_meant(spec, grid):
-        side = _range(grid, area, options, option)
+        side = _range(grid, area, options, option, keys=True)
         return sampled(side, side, options)[0]
     table = find_table(grid, options, names_in(spec, options.id, options.labels))
     return Side(table, [] if spec is None else Finder(table).select(spec, option), None)

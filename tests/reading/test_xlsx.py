@@ -318,7 +318,7 @@ def test_other_formats_as_libreoffice_saves_them(book, tmp_path, suffix):
 
 
 def write_binary_workbook(path, rows):
-    """The fewest records of [MS-XLSB] that hold a sheet of numbers and text. No free program writes one."""
+    """The fewest records of [MS-XLSB] that hold a sheet of numbers and text."""
 
     def record(kind, content=b""):
         return (
@@ -343,6 +343,11 @@ def write_binary_workbook(path, rows):
     extent = record(148, struct.pack("<4I", 0, len(rows) - 1, 0, len(rows[0]) - 1))
     sheets = record(143) + record(156, struct.pack("<II", 0, 1) + text("r1") + text("S")) + record(144)
     with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr(
+            "[Content_Types].xml",
+            '<Types xmlns="http://schemas.openxmlformats.org/package/2006/content-types"><Default '
+            'Extension="bin" ContentType="application/vnd.ms-excel.sheet.binary.macroEnabled.main"/></Types>',
+        )
         archive.writestr("_rels/.rels", links("officeDocument", "xl/workbook.bin"))
         archive.writestr("xl/_rels/workbook.bin.rels", links("worksheet", "worksheets/sheet1.bin"))
         archive.writestr("xl/workbook.bin", record(131) + sheets + record(132))

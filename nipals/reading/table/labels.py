@@ -52,7 +52,10 @@ def is_identifier(table: Table, j: int) -> bool:
     different = len(set(table.texts(j)))
     if names_labels(table.names[j], surely=True):
         return different > 2 or fold(table.names[j]).endswith("id")  # a 'case' may be 0 or 1
-    return different == len(table.rows) > 1 and (j == _indexes(table) or counts_rows(table, j))
+    in_order = (np.diff(table.values([j])[:, 0]) >= 0).all()
+    return counts_rows(table, j) or (
+        j == _indexes(table) and (different == len(table.rows) or bool(in_order))
+    )
 
 
 def is_distinct_text(table: Table, j: int) -> bool:
