@@ -7,9 +7,11 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 from nipals.base.errors import InputError, NipalsWarning
+from nipals.base.stored import _restore as _restore
 from nipals.base.version import __version__
 from nipals.core.model import Model
-from nipals.core.tracing import Step, Trace, trace
+from nipals.core.steps import Step
+from nipals.core.trace import Trace, pca, trace
 
 if TYPE_CHECKING:
     from nipals import sklearn as sklearn
@@ -19,10 +21,11 @@ if TYPE_CHECKING:
     from nipals.analyses.fitting import fit
     from nipals.analyses.rivals.comparison import Comparison, compare
     from nipals.analyses.validation.cross_validation import CrossValidation, cross_validate
-    from nipals.checks.conformance.running import conform
-    from nipals.checks.hand.marking import check
+    from nipals.checks.conformance.conform import conform
+    from nipals.checks.hand.check import check
     from nipals.checks.report import Finding, Report
     from nipals.display.figure import plot
+    from nipals.pickles import load_pickle
     from nipals.reading.dataset import read_table
     from nipals.reading.examples import load_example
     from nipals.workbook.worksheet.marking import check_worksheet
@@ -35,14 +38,15 @@ _LAZY = {
     "CrossValidation": "nipals.analyses.validation.cross_validation",
     "Finding": "nipals.checks.report",
     "Report": "nipals.checks.report",
-    "check": "nipals.checks.hand.marking",
+    "check": "nipals.checks.hand.check",
     "check_worksheet": "nipals.workbook.worksheet.marking",
     "compare": "nipals.analyses.rivals.comparison",
-    "conform": "nipals.checks.conformance.running",
+    "conform": "nipals.checks.conformance.conform",
     "correlate": "nipals.analyses.correlation.correlate",
     "cross_validate": "nipals.analyses.validation.cross_validation",
     "fit": "nipals.analyses.fitting",
     "load_example": "nipals.reading.examples",
+    "load_pickle": "nipals.pickles",
     "plot": "nipals.display.figure",
     "read_table": "nipals.reading.dataset",
     "write_workbook": "nipals.workbook.writing",
@@ -68,6 +72,8 @@ __all__ = [
     "cross_validate",
     "fit",
     "load_example",
+    "load_pickle",
+    "pca",
     "plot",
     "read_table",
     "trace",

@@ -6,10 +6,13 @@ import numpy as np
 
 from nipals.analyses.fitting import fit
 from nipals.base.arrays import Array, NamedArray
-from nipals.checks.tools import TOOLS, rescaled
+from nipals.core.conversion import rescaled
 from nipals.core.data import pair
+from nipals.core.methods import PCR as PCR_METHOD
+from nipals.core.methods import PLS as PLS_METHOD
 from nipals.core.model import Model
-from nipals.core.settings import Method, Scale
+from nipals.core.programs import find_program
+from nipals.core.settings import Scale
 from nipals.display.extras import require
 
 require("sklearn", "nipals.sklearn")
@@ -17,6 +20,7 @@ require("sklearn", "nipals.sklearn")
 from sklearn import base  # noqa: E402
 from sklearn.utils import validation  # noqa: E402
 
+_SCIKIT_LEARN = find_program("sklearn", PLS_METHOD)
 _OF_ROWS = ("model_", "x_scores_", "y_scores_")  # the attributes that hold something of each training row
 
 
@@ -34,7 +38,7 @@ class _Estimator(
     base.MultiOutputMixin,  # type: ignore[misc]
     base.BaseEstimator,  # type: ignore[misc]
 ):
-    _method: ClassVar[Method]
+    _method: ClassVar[str]
 
     def __init__(self, n_components: Any = 2, *, scale: Scale = True, ddof: int = 1) -> None:
         self.n_components = n_components
@@ -83,13 +87,13 @@ class _Estimator(
                 f"a pickled or copied estimator holds no training rows, and so no {name}; "
                 "to keep the audit record, pickle estimator.model_ itself"
             )
-        return rescaled(self.model_, TOOLS["sklearn"], "T" if name == "x_scores_" else "U")
+        return rescaled(self.model_, _SCIKIT_LEARN, "T" if name == "x_scores_" else "U")
 
     def _keep(self, model: Model) -> None:
         self.model_, self.rule_ = model, model.rule
         self.coef_, self.intercept_ = model.coef.T.copy(), model.intercept.copy()
         self.n_components_ = self._n_features_out = model.n_components
-        W, P, R, C = (rescaled(model, TOOLS["sklearn"], letter) for letter in "WPRC")
+        W, P, R, C = (rescaled(model, _SCIKIT_LEARN, letter) for letter in "WPRC")
         self.x_weights_, self.x_loadings_, self.x_rotations_ = W, P, R
         self.y_weights_ = self.y_loadings_ = C
 
@@ -102,13 +106,13 @@ class _Estimator(
 class PLS(_Estimator):
     """Partial least squares. `n_components` is a count or "cv"; `scale` and `ddof` are as in `nipals.fit`."""
 
-    _method = "pls"
+    _method = PLS_METHOD.name
 
 
 class PCR(_Estimator):
     """Principal components regression, with the same parameters as `PLS`."""
 
-    _method = "pcr"
+    _method = PCR_METHOD.name
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -9,12 +9,12 @@ from typing import Any
 from nipals.base.arguments import whole_number
 from nipals.base.errors import InputError
 from nipals.checks.conformance import cases
-from nipals.checks.conformance.calling import name_of
+from nipals.checks.conformance.case_checks import checks_of
 from nipals.checks.conformance.cases import SUITES, Case
-from nipals.checks.conformance.child import Command
+from nipals.checks.conformance.child_process import Command
+from nipals.checks.conformance.conform import TIMEOUT, TOLERANCE, Subject
 from nipals.checks.conformance.dialects import Dialect
-from nipals.checks.conformance.examining import checks_of
-from nipals.checks.conformance.running import TIMEOUT, TOLERANCE, Subject
+from nipals.checks.conformance.python_call import name_of
 from nipals.core.data import Missing, pair
 from nipals.display.extras import require
 

@@ -35,6 +35,8 @@ def estimator(n_components=2, scale=True, ddof=1):
 
 CALLS = {
     "trace": (nipals.trace, DATA),
+    "pca": (nipals.pca, {"X": X}),
+    "load_pickle": (nipals.load_pickle, {"path": ROOT / "tests/formats/1/pickles/model.pickle"}),
     "fit": (nipals.fit, {**DATA, "n_components": 2}),
     "cross_validate": (nipals.cross_validate, DATA),
     "compare": (nipals.compare, {**DATA, "folds": 2}),

@@ -8,10 +8,10 @@ from nipals.analyses.validation.folds import make_folds
 from nipals.base.arguments import refusal, whole_number
 from nipals.base.errors import InputError
 from nipals.base.wording import count
-from nipals.core.data import Data, Missing, pair
-from nipals.core.fast import fit_data
+from nipals.core.data import Data, Missing, pair_for
+from nipals.core.fast.fit import fit_data
 from nipals.core.model import Model, warn_about
-from nipals.core.settings import Method, Scale, Settings
+from nipals.core.settings import Scale, Settings
 
 
 def fit(
@@ -19,7 +19,7 @@ def fit(
     Y: Any,
     n_components: int | Literal["cv"] = "cv",
     *,
-    method: Method = "pls",
+    method: str = "pls",
     scale: Scale = True,
     ddof: int = 1,
     folds: Any = None,
@@ -30,7 +30,8 @@ def fit(
 
     "cv" takes the number of components with the least error in `cross_validate`, with `folds` and `seed`.
     """
-    data, settings = pair(X, Y, missing), Settings(method, scale, ddof)
+    settings = Settings(method, scale, ddof)
+    data = pair_for(settings.definition, X, Y, missing)
     seed = whole_number(seed, "seed")
     remarks: tuple[str, ...] = ()
     if not isinstance(n_components, str):
@@ -48,6 +49,7 @@ def fit(
 
 def _choose(data: Data, settings: Settings, folds: Any, seed: int) -> tuple[int, tuple[str, ...]]:
     """The number of components with the least error, and remarks on how it was chosen."""
+    settings.definition.require_prediction("held-out error by which to choose n_components")
     if len(data.X) < 3:
         raise InputError("2 rows are too few to cross-validate; give the number of components")
     cv = validate_data(data, settings, make_folds(data, folds, seed), None)

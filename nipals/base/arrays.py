@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from nipals.base.stored import reduced, register
+
 Array = NDArray[np.float64]
 Mask = NDArray[np.bool_]
 Indices = NDArray[np.intp]
@@ -35,6 +37,7 @@ def norm(array: Array) -> float:
     return math.sqrt(np.vdot(array, array))
 
 
+@register
 class NamedArray(np.ndarray[Any, np.dtype[np.float64]]):
     """A numpy matrix that knows its labels, the file it came from and what was noted in reading it.
 
@@ -68,4 +71,4 @@ class NamedArray(np.ndarray[Any, np.dtype[np.float64]]):
 
     def __reduce_ex__(self, protocol: Any) -> Any:
         labels = self.column_names, self.row_names
-        return NamedArray, (np.asarray(self), *labels, self.notes, self.source, self.levels)
+        return reduced(self, np.asarray(self), *labels, self.notes, self.source, self.levels)

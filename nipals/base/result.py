@@ -6,8 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from nipals.base.stored import Stored
 
-class Frozen:
+
+class Frozen(Stored):
     """Base of frozen dataclasses whose arrays are read-only too, also after unpickling."""
 
     def __post_init__(self) -> None:

@@ -12,14 +12,14 @@ import numpy as np
 
 from nipals.analyses.correlation.resampling import chunks
 from nipals.analyses.correlation.result import Correlation
-from nipals.analyses.correlation.svd import Side, svd_of_product
+from nipals.analyses.correlation.svd import CorrelatedTable, svd_of_product
 from nipals.base.arrays import EPS, TINY, Array, norm
 from nipals.checks import raw_data
 from nipals.checks.report import Finding, Report, measured
-from nipals.core.equations import deflate_x, x_loadings
-from nipals.core.inner import TOLERANCE
+from nipals.core.loop import TOLERANCE
 from nipals.core.rules import tied
-from nipals.core.tracing import Step, trace_data
+from nipals.core.steps import Step
+from nipals.core.trace import trace_data
 
 _COMPARED = 3  # dimensions that are compared with NIPALS
 _MOST_REBUILT = 10**8  # cells of R
@@ -47,7 +47,7 @@ def verify(result: Correlation) -> Report:
     return Report("Cross-checks", tuple(findings))
 
 
-def _preprocessing(symbol: str, side: Side, working: Array) -> Iterator[Finding]:
+def _preprocessing(symbol: str, side: CorrelatedTable, working: Array) -> Iterator[Finding]:
     return raw_data.preprocessing(symbol, raw_data.measure(side.table, side.scaled, 1), side.scaling, working)
 
 
@@ -107,7 +107,7 @@ def _nipals(result: Correlation, tables: _Tables) -> Iterator[Finding]:
     yield from _first_pair(result, tables, steps[0])
     E = tables.E
     for before, step in pairwise(steps):
-        E = deflate_x(E, before.t, x_loadings(E, before.t))
+        E = E - np.outer(before.t, before.t @ E)
         yield _later_pair(result, tables, step, E)
 
 

@@ -9,15 +9,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nipals.base.arrays import EPS, TINY, Array, norm
+from nipals.base.arrays import CACHE, EPS, TINY, Array, blocks, norm
 from nipals.checks import raw_data
+from nipals.checks.identities import CLAIMS, basis_of, unaccounted
 from nipals.checks.report import Finding, Report, Status, measured
-from nipals.core import textbook
-from nipals.core.inner import TOLERANCE, single_pass
-from nipals.core.kernel import AMPLIFICATION
+from nipals.core.algebra import Known
+from nipals.core.extraction import clear_spent_giants
+from nipals.core.fast.kernel import AMPLIFICATION
+from nipals.core.loop import TOLERANCE, single_pass
 from nipals.core.model import Model
-from nipals.core.rules import TIE, most_components, score_noise_level
-from nipals.core.tracing import Step, Trace, steps_of
+from nipals.core.rules import TIE, score_noise_level
+from nipals.core.steps import Step, steps_of, working_state
+from nipals.core.stopping import most_possible, spent_length, stop_level
+from nipals.core.trace import Trace
 
 _DIRECT_EIGH = 200  # a larger product matrix is reduced by QR first, which keeps its leading eigenvectors
 
@@ -49,12 +53,11 @@ def verify_model(model: Model) -> Report:
 def _verify(trace: Trace, looped: bool) -> Report:
     model, data, settings = trace.model, trace.data, trace.model.settings
     E0, F0 = model.x_scaling.working(data.X), model.y_scaling.working(data.Y)
-    x = raw_data.measure(data.x, settings.scale_x, settings.ddof)
-    y = raw_data.measure(data.y, settings.scale_y, settings.ddof)
-    findings = [
-        *raw_data.preprocessing("X", x, model.x_scaling, E0),
-        *raw_data.preprocessing("Y", y, model.y_scaling, F0),
-    ]
+    x = raw_data.measure(data.x, settings.x_power, settings.ddof)
+    y = raw_data.measure(data.y, settings.y_power, settings.ddof)
+    findings = list(raw_data.preprocessing("X", x, model.x_scaling, E0))
+    if model.method.has_y:
+        findings += raw_data.preprocessing("Y", y, model.y_scaling, F0)
     if not np.isfinite(norm(E0) + norm(F0)):
         return Report("Cross-checks", tuple(findings))
     deflated = model.components.T is not None
@@ -69,9 +72,15 @@ def _verify(trace: Trace, looped: bool) -> Report:
         if looped and not step.settled:
             findings.append(_unsettled(step))
         findings += _singular_vectors(trace, step, state)
-        findings += _identities(trace, step, state, E0, F0, drift)
-    findings += _whole_model(trace, state, E0, F0, drift)
-    findings += raw_data.equation(model, x, y, (F0 - state.F) * model.y_scaling.unit * y.scale, drift)
+        findings += _orthonormal(trace, step, state, drift)
+        findings += _scores(trace, step, state, drift)
+        findings += _deflations(trace, step, state, {"E": E0, "F": F0}, drift)
+    if looped:
+        findings += _last_residuals(trace, state)
+    findings += _rotation(trace, state, drift)
+    if model.method.predicts:
+        findings.append(_coefficients(model, state, E0, F0, drift))
+        findings += raw_data.equation(model, x, y, (F0 - state.F) * model.y_scaling.unit * y.scale, drift)
     findings += _stop(trace, state)
     return Report("Cross-checks", tuple(findings))
 
@@ -84,26 +93,18 @@ def _unsettled(step: Step) -> Finding:
 
 
 def _singular_vectors(trace: Trace, step: Step, state: _State) -> Iterator[Finding]:
-    k, method = step.number, trace.model.settings.method
+    k, claims = step.number, CLAIMS[trace.model.settings.method]
     E, F, rho = state.E, state.F, state.rho
-    if method == "islr":
+    if claims.by_slopes:
         yield _slopes(trace, step, state)
-        if k > 1 or not trace.model.settings.scale_x:
+        if k > 1 or trace.model.settings.x_power != 1:
             reason = "does not apply: the ISLR recipe weights columns of unequal length by their slopes"
             yield Finding(f"w_{k}", "skipped", f"SVD of E′F {reason}", "SVD of E′F", remark=reason)
             return
-    S = textbook.driver(E, F, method)
+    matrix, products, other = claims.proof.name, claims.proof.products, claims.proof.partner
+    S, magnified = _driver(trace, k - 1, state)
     left, sigma, right = np.linalg.svd(S, full_matrices=False)
-    if method == "pcr":
-        matrix, products, other, v, size = "E", ("E′E", "EE′"), "t", step.t, norm(E)
-    else:
-        matrix, products, other, v, size = (
-            "E′F",
-            ("(F′E)′(F′E)", "(E′F)′(E′F)"),
-            "c",
-            step.c,
-            norm(E) * norm(F),
-        )
+    v, size = getattr(step, other), magnified * norm(E) * (norm(F) if other == "c" else 1.0)
     if not state.deflated:
         size += EPS / rho * state.x_norm * state.y_norm * sum(trace.data.shape) ** 0.5
     blur = rho * size / (sigma[0] + TINY)  # rounding error in S, relative to σ₁
@@ -120,16 +121,25 @@ def _singular_vectors(trace: Trace, step: Step, state: _State) -> Iterator[Findi
     spread = 1 - ratios[group - 1]
     error = abs(step.w @ S @ v / (sigma[0] + TINY) - 1)
     yield measured(f"w_{k}", "its eigenvalue is the largest", error, blur + spread)
-    units = trace.model.x_scaling.unit * (1.0 if method == "pcr" else trace.model.y_scaling.unit)
+    units = trace.model.x_scaling.unit * (trace.model.y_scaling.unit if other == "c" else 1.0)
     if 1e-290 < units < 1e290:  # beyond this the singular value itself has no float
         error = abs(step.singular_value / units / (sigma[0] + TINY) - 1)
         yield measured(f"sigma_{k}", f"largest singular value of {matrix}", error, blur + spread)
 
 
+def _driver(trace: Trace, earlier: int, state: _State) -> tuple[Array, float]:
+    """The matrix of the proof, after some components, and the factor by which it magnifies rounding."""
+    proof, unit = CLAIMS[trace.model.settings.method].proof, trace.model.x_scaling.unit
+    basis, magnified = basis_of(
+        [step.p / unit for step in trace.steps[:earlier]] if proof.needs_basis else []
+    )
+    return proof.matrix(state.E, state.F, basis), magnified
+
+
 def _slopes(trace: Trace, step: Step, state: _State) -> Finding:
     """The ISLR weights, by one least-squares fit of y on each residual column."""
     lengths = np.linalg.norm(state.E, axis=0)
-    alive = lengths > textbook.spent_length(trace.model.x_scaling, len(state.E))
+    alive = lengths > spent_length(trace.model.x_scaling, len(state.E))
     slopes = np.zeros(len(alive))
     slopes[alive] = [np.linalg.lstsq(column[:, None], state.F)[0][0, 0] for column in state.E.T[alive]]
     tolerance = state.rho * norm(state.F) * norm(1 / lengths[alive]) / (norm(slopes) + TINY)
@@ -150,31 +160,72 @@ def _distance(v: Array, basis: Array) -> float:
     return norm(v - inside / (norm(inside) + TINY))
 
 
-def _identities(
-    trace: Trace, step: Step, state: _State, E0: Array, F0: Array, drift: float
-) -> Iterator[Finding]:
-    """Check one step and deflate `state` by it. `drift` bounds the rounding error of the scores so far."""
-    k, model, rho = step.number, trace.model, state.rho
-    E, F, w, t, c = state.E, state.F, step.w, step.t, step.c
-    p, b, u = step.p / model.x_scaling.unit, step.b / model.y_scaling.unit, step.u / model.y_scaling.unit
-    x_norm, y_norm = state.x_norm, state.y_norm or 1.0
-    so_far, last = trace.steps[:k], np.eye(k)[-1]
-    Ew = E @ w
-    yield measured(f"t_{k}", "t = unit(Ew)", norm(t - Ew / (norm(Ew) + TINY)), drift)
-    yield measured(f"u_{k}", "u = Fc", norm(u - F @ c) / y_norm, rho)
-    yield measured(f"t_{k}", "T′T = I", norm(np.array([s.t @ t for s in so_far]) - last), drift)
-    if model.settings.method != "islr":  # E·w is 0 for each earlier w only to rounding, and w is along E′u
-        gain = 1.0 if model.settings.method == "pcr" else norm(F) / (abs(b) + TINY)
-        yield measured(f"w_{k}", "W′W = I", norm(np.array([s.w @ w for s in so_far]) - last), drift * gain)
-    # With E and F taken as what regression on T leaves, the two identities hold only if p and b·c are right.
-    yield measured(f"p_{k}", "E₀ = TP′ + E", norm(t @ E0 - p) / x_norm, drift)
-    yield measured(f"b_{k}", "F₀ = T·diag(b)·C′ + F", norm(t @ F0 - b * c) / y_norm, drift + _lost(trace, b))
-    left = float(norm(E) ** 2 - p @ p), norm(F) ** 2 - b * b
-    textbook.deflate(E, F, t, p, b, c)
-    error = abs(left[0] - norm(E) ** 2) / x_norm**2
-    yield measured(f"E_{k}", "sums of squares of X add up", error, rho)
-    error = abs(left[1] - norm(F) ** 2) / y_norm**2
-    yield measured(f"F_{k}", "sums of squares of Y add up", error, rho)
+def _orthonormal(trace: Trace, step: Step, state: _State, drift: float) -> Iterator[Finding]:
+    """`drift` bounds the rounding error of the scores so far."""
+    k, model = step.number, trace.model
+    claims = CLAIMS[model.settings.method]
+    # Ew is 0 for each earlier w only to rounding, and w is along E′u. So is Fc for each earlier c.
+    slope = abs(step.b / model.y_scaling.unit) + TINY
+    gains = {
+        "t": 1.0,
+        "w": norm(state.F) / slope if claims.proof.partner == "c" else 1.0,
+        "c": state.y_norm / slope,
+    }
+    for letter in claims.orthonormal:
+        products = np.array([earlier[letter] @ step[letter] for earlier in trace.steps[:k]])
+        error, capital = norm(products - np.eye(k)[-1]), letter.upper()
+        yield measured(f"{letter}_{k}", f"{capital}′{capital} = I", error, drift * gains[letter])
+    if claims.proof.needs_basis:
+        basis, magnified = basis_of([earlier.p / model.x_scaling.unit for earlier in trace.steps[:k]])
+        assert basis is not None
+        check = "V is an orthonormal basis of the loadings"
+        yield measured(f"v_{k}", check, norm(step["v"] - basis[:, -1]), state.rho * magnified * k)
+
+
+def _scores(trace: Trace, step: Step, state: _State, drift: float) -> Iterator[Finding]:
+    k, model, Ew = step.number, trace.model, state.E @ step.w
+    yield measured(f"t_{k}", "t = unit(Ew)", norm(step.t - Ew / (norm(Ew) + TINY)), drift)
+    if model.method.has_y:
+        b, u, y_norm = step.b / model.y_scaling.unit, step.u / model.y_scaling.unit, state.y_norm or 1.0
+        yield measured(f"u_{k}", "u = Fc", norm(u - state.F @ step.c) / y_norm, state.rho)
+        if not model.method.predicts:  # in a regression, the deflation of F holds b
+            yield measured(f"b_{k}", "b = t′u", abs(b - float(step.t @ u)) / y_norm, state.rho)
+
+
+def _deflations(trace: Trace, step: Step, state: _State, first: Known, drift: float) -> Iterator[Finding]:
+    """Check the loadings against the `first` residuals, and deflate `state` by them."""
+    k, model = step.number, trace.model
+    units = {"p": model.x_scaling.unit, "u": model.y_scaling.unit, "b": model.y_scaling.unit}
+    known = {
+        letter: np.reshape(step[letter], (-1, 1)) / units.get(letter, 1.0) for letter in model.method.vectors
+    }
+    tolerances = {"p": drift, "b": drift + _lost(trace, step.b)}
+    if model.method.has_y:
+        tolerances["q"] = state.rho * state.y_norm / (norm(known["u"]) + TINY)
+    for deflation in CLAIMS[model.settings.method].deflations:
+        residual, whole = getattr(state, deflation.residual), norm(first[deflation.residual]) or 1.0
+        error = deflation.regression_error(first[deflation.residual], known).item() / whole
+        yield measured(f"{deflation.owner}_{k}", deflation.rebuilt, error, tolerances[deflation.owner])
+        before, score, loading = norm(residual), deflation.score.value(known), deflation.loading.value(known)
+        for rows in blocks(len(residual), len(loading), CACHE):
+            residual[rows] -= np.outer(score[rows], loading)
+        error = abs(unaccounted(before, norm(loading), norm(residual))) / whole**2
+        yield measured(
+            f"{deflation.residual}_{k}", f"sums of squares of {deflation.table} add up", error, state.rho
+        )
+    clear_spent_giants(state.E, abs(known["p"][:, 0]))
+
+
+def _last_residuals(trace: Trace, state: _State) -> Iterator[Finding]:
+    """Those that the trace gives out, against ours."""
+    last = len(trace.steps)
+    theirs = working_state(trace.model, last)
+    for letter, ours, size in (("E", state.E, state.x_norm), ("F", state.F, state.y_norm)):
+        if letter in trace.model.method.residuals:
+            error = norm(theirs[letter] - ours) / (size + TINY)
+            yield measured(
+                f"{letter}_{last}", f"the trace's {letter} is what the components leave", error, state.rho
+            )
 
 
 def _lost(trace: Trace, b: float) -> float:
@@ -183,13 +234,16 @@ def _lost(trace: Trace, b: float) -> float:
     return 4 * EPS * y.size / (norm(y.lengths) + TINY) if b == 0 else 0.0
 
 
-def _whole_model(trace: Trace, state: _State, E0: Array, F0: Array, drift: float) -> Iterator[Finding]:
-    model = trace.model
+def _coefficients(model: Model, state: _State, E0: Array, F0: Array, drift: float) -> Finding:
     x, y = model.x_scaling, model.y_scaling
     coef = model.coef * x.scale[:, None] / y.scale * (x.unit / y.unit)
     error = norm(E0 @ coef - (F0 - state.F)) / (state.y_norm + TINY)
     tolerance = drift + state.rho * state.x_norm * norm(coef) / (state.y_norm + TINY)
-    yield measured("coef", "E₀·R·diag(b)·C′ = F₀ − F", error, tolerance)
+    return measured("coef", "E₀·R·diag(b)·C′ = F₀ − F", error, tolerance)
+
+
+def _rotation(trace: Trace, state: _State, drift: float) -> Iterator[Finding]:
+    model = trace.model
     if trace.steps:
         T = np.column_stack([step.t for step in trace.steps])
         error = norm(model.transform(model.data.X) - T) / norm(T)
@@ -199,13 +253,13 @@ def _whole_model(trace: Trace, state: _State, E0: Array, F0: Array, drift: float
 def _stop(trace: Trace, state: _State) -> Iterator[Finding]:
     """After an early stop: no covariance is left, or the next score would be only rounding error."""
     model, E = trace.model, state.E
-    x, y, method = model.x_scaling, model.y_scaling, model.settings.method
-    if not model.stop_reason or len(trace.steps) >= max(1, most_components(len(E), (~x.constant).sum())):
+    x, y, method = model.x_scaling, model.y_scaling, model.method
+    if len(trace.steps) >= min(model.requested, max(1, most_possible(method, len(E), x, y))):
         return
-    S = textbook.driver(E, state.F, method)
+    S = _driver(trace, len(trace.steps), state)[0]
     left, sigma, _ = np.linalg.svd(S, full_matrices=False)
-    remaining, noise = sigma[0], textbook.stop_level(method, x, y, norm(E), state.F)
-    whole = x.size * (1.0 if method == "pcr" else y.size) + TINY
+    remaining, noise = sigma[0], stop_level(method, x, y, len(E), norm(E), norm(state.F))
+    whole = x.size * (y.size if method.follows_y else 1.0) + TINY
     if x.uneven and remaining > 2 * noise:
         w, parts = left[:, 0], model.components
         r = w - parts.W.T @ np.linalg.solve(parts.P @ parts.W.T, parts.P @ w)  # so that Ew = E₀r

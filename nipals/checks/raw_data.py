@@ -31,7 +31,7 @@ class Columns:
     peak: Array  # the largest magnitude
 
 
-def measure(table: Matrix, scaled: bool, ddof: int) -> Columns:
+def measure(table: Matrix, power: float, ddof: int) -> Columns:
     X = np.asfortranarray(table.values)  # so that numpy sums each column pairwise
     span, peak = np.ptp(X, axis=0), abs(X).max(axis=0)
     whole = (np.floor(X) == X).all(axis=0) & (peak <= largest_whole(table.epsilon))
@@ -41,7 +41,7 @@ def measure(table: Matrix, scaled: bool, ddof: int) -> Columns:
     middle = Z.mean(axis=0)
     Z = (Z - middle) * ~constant
     sd = np.sqrt((Z * Z).sum(axis=0) / (len(X) - ddof)) * span
-    scale = np.where(constant | (not scaled), 1.0, sd)
+    scale = np.where(constant, 1.0, sd**power)
     return Columns(X[0] + middle * span, Z * span, sd, scale, constant, peak)
 
 

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from typing import Literal
 
 from nipals.base.result import Result
+from nipals.base.stored import Stored
 
 # "carried" is a value that follows correctly from an earlier slip. "skipped" could not be checked.
 Status = Literal["passed", "failed", "carried", "skipped"]
 
 
 @dataclass(frozen=True)
-class Finding:
+class Finding(Stored):
     """One check of one quantity. `name` is the quantity, such as "t_1"; `check` is what it was held to."""
 
     name: str

@@ -9,12 +9,13 @@ from pathlib import Path
 from nipals.base.arguments import whole_number
 from nipals.base.errors import InputError
 from nipals.base.progress import progress
-from nipals.checks.hand.dialects import CONVENTIONS, Pins, ways
-from nipals.checks.hand.marking import check_data
+from nipals.checks.hand.check import check_data
+from nipals.checks.hand.guesses import Pins
 from nipals.checks.hand.result import Marking, Summary
 from nipals.cli.inputs import Job, Paths, add_data_arguments, load
 from nipals.cli.output import add_output_arguments, emit
-from nipals.core.data import pair
+from nipals.core.data import pair_for
+from nipals.core.programs import NAMES
 from nipals.reading.answers import Answers, add_typed, read_ranges, read_typed
 from nipals.reading.formats.references import area_of
 from nipals.reading.formats.source import SPREADSHEETS
@@ -48,13 +49,13 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="a range of your workbook, such as w_1=Sheet1!C21:C24, or the numbers themselves; repeat it",
     )
     add("--decimals", type=int, metavar="N", help="the decimals kept (default: read from the answers)")
-    add("--convention", metavar="NAME", help=", ".join(CONVENTIONS))
+    add("--convention", metavar="NAME", help=", ".join(NAMES))
     add_output_arguments(parser, plot=False)
 
 
 def run(args: Namespace) -> int:
     pins = Pins(SCALES.get(args.scale), args.ddof, args.method, args.convention)
-    ways(pins, 1)  # a fault in the options is not one of each file
+    pins.require_usable()  # a fault in the options is not one of each file
     if args.decimals is not None:
         whole_number(args.decimals, "--decimals", 1)
     paths, marker = (_answers if args.answers or args.answer else _worksheets)(args, pins)
@@ -97,7 +98,7 @@ def _mark(args: Namespace, pins: Pins, job: Job, path: Path) -> Marking:
     components = None if args.components is None else int(args.components)
     try:
         return check_data(
-            pair(job.X, job.Y),
+            pair_for(job.settings.definition, job.X, job.Y),
             answers.values,
             args.decimals,
             components,

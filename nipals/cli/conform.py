@@ -11,10 +11,11 @@ from typing import Any
 from nipals.base.errors import InputError
 from nipals.checks.conformance.answers import brief
 from nipals.checks.conformance.cases import SUITES
-from nipals.checks.conformance.child import ADAPTERS, Command, adapter_source
-from nipals.checks.conformance.dialects import ALGORITHMS, NORMALISATIONS, SCALES
-from nipals.checks.conformance.running import TIMEOUT, TOLERANCE, conform
+from nipals.checks.conformance.child_process import ADAPTERS, Command, adapter_source
+from nipals.checks.conformance.conform import TIMEOUT, TOLERANCE, conform
+from nipals.checks.conformance.dialects import ALGORITHMS, SCALES
 from nipals.cli.output import add_output_arguments, emit
+from nipals.core.programs import NAMES
 
 EXAMPLE = "nipals conform nipals:fit"
 
@@ -40,10 +41,10 @@ def add_suite_arguments(parser: ArgumentParser, about_dialect: str) -> None:
     parser.add_argument("--suite", choices=SUITES, action="append", help="only this suite (default: both)")
     parser.add_argument("--tolerance", type=float, default=TOLERANCE, help="relative (default %(default)g)")
     group = parser.add_argument_group("dialect", about_dialect)
-    group.add_argument("--algorithm", choices=ALGORITHMS)
+    group.add_argument("--algorithm", choices=dict.fromkeys([*ALGORITHMS, *ALGORITHMS.values()]))
     group.add_argument("--scale", choices=SCALES, help="which tables are scaled")
     group.add_argument("--ddof", type=int, choices=(0, 1), help="the divisor is n − ddof")
-    group.add_argument("--normalisation", metavar="NAME", help=f"one of {', '.join(NORMALISATIONS)}")
+    group.add_argument("--normalisation", metavar="NAME", help=f"one of {', '.join(NAMES)}")
 
 
 def dialect_options(args: Namespace) -> dict[str, Any]:

@@ -11,7 +11,8 @@ from nipals.base.arrays import NamedArray
 from nipals.base.errors import InputError
 from nipals.base.wording import count, numbered_runs, runs, shortened
 from nipals.cli.console import note
-from nipals.core.settings import METHODS, Settings
+from nipals.core.methods import METHODS
+from nipals.core.settings import Settings
 from nipals.reading.dataset import Dataset, read_dataset
 from nipals.reading.examples import EXAMPLES, example_path, load_example
 from nipals.reading.new_rows import read_new_rows
@@ -51,13 +52,16 @@ class Paths(Action):
 
 def add_data_arguments(
     parser: ArgumentParser,
-    method: bool = True,
+    method: bool | str = True,
     cv: bool = False,
     *,
     files: bool = False,
     components: bool = True,
 ) -> None:
-    """`method` adds --method and --ddof; `cv` lets -n be "cv"; `files` takes many paths, into `files`."""
+    """`method` adds --method and --ddof, or is the command's one method.
+
+    `cv` lets -n be "cv", and `files` takes many paths, into `files`.
+    """
     if files:
         parser.add_argument(
             "files", nargs="*", action=Paths, default=[], metavar="FILE", help="one or more files"
@@ -68,7 +72,9 @@ def add_data_arguments(
         )
     _add_choice(parser)
     _add_form(parser)
-    parser.set_defaults(file=None, method=None, ddof=None, components=None)
+    parser.set_defaults(
+        file=None, method=method if isinstance(method, str) else None, ddof=None, components=None
+    )
     model = parser.add_argument_group("model")
     if components:
         model.add_argument(
@@ -79,8 +85,9 @@ def add_data_arguments(
             help="number of components" + (", or cv to choose it by cross-validation" if cv else ""),
         )
     model.add_argument("--scale", choices=SCALES, help="which tables become z-scores (default: both)")
-    if method:
+    if method is True:
         model.add_argument("--method", choices=METHODS, help="how components are chosen (default: pls)")
+    if method:
         model.add_argument("--ddof", type=int, choices=(0, 1), help="scale by n-1 (1, the default) or n (0)")
 
 
@@ -131,6 +138,7 @@ def load(args: Namespace, labels: str | None = None, *, responses: bool = True) 
     Without `responses`, Y has no columns but those of --y, which are then only kept out of X.
     """
     path = _path(args)
+    responses = responses and (args.method is None or METHODS[args.method].has_y)
     options = Options(**_given(args, *_FORM, *_PLACE, *_CHOICE), labels=labels, responses=responses)
     data = _read_example(args.example, options) if args.example else read_dataset(path, options)
     source = " and ".join([args.example, *data.places[1:]] if args.example else data.places)
@@ -141,7 +149,9 @@ def load(args: Namespace, labels: str | None = None, *, responses: bool = True) 
     if args.scale:
         chosen["scale"] = SCALES[args.scale]
     components = data.n_components if args.components is None else args.components
-    return Job(data.X, data.Y, replace(data.settings, **chosen), components, data.labels, data)
+    settings = replace(data.settings, **chosen)
+    Y = data.Y if settings.definition.has_y else NamedArray(data.Y[:, :0], ())
+    return Job(data.X, Y, settings, components, data.labels, data)
 
 
 def load_new_rows(args: Namespace, job: Job) -> NamedArray:
@@ -150,7 +160,7 @@ def load_new_rows(args: Namespace, job: Job) -> NamedArray:
     if place["header"] is None and args.header == "none":
         place["header"] = "none"
     try:
-        X, source = read_new_rows(job.dataset, args.predict, Options(**_given(args, *_FORM), **place))
+        X, source = read_new_rows(job.dataset.form, args.predict, Options(**_given(args, *_FORM), **place))
     except InputError as error:
         raise InputError(
             re.sub(r"(?<!\S)--(sheet|header|first-row)\b", r"--predict-\1", str(error))

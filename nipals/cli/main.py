@@ -22,6 +22,7 @@ COMMANDS = {
     "fit": "fit a model and predict new rows",
     "cv": "cross-validate to choose the number of components",
     "compare": "compare PLS with OLS, subset selection, ridge, lasso and PCR",
+    "pca": "principal component analysis of one table, step by step",
     "correlate": "PLS correlation, with permutation tests and bootstrap ratios",
     "worksheet": "write an exercise workbook with the answers left blank",
     "check": "check a hand calculation and find the first slip",

@@ -4,20 +4,20 @@ from argparse import ArgumentParser, Namespace
 
 from nipals.base.arguments import whole_number
 from nipals.base.errors import InputError
-from nipals.checks.tools import TOOLS
 from nipals.cli.inputs import add_data_arguments, load
 from nipals.cli.output import add_output_arguments, add_residuals_argument, print_json, save_files
-from nipals.core.tracing import trace
+from nipals.core.programs import NAMES
+from nipals.core.trace import trace
 from nipals.display.loading import record_of
 
 EXAMPLE = "nipals trace --example wine -o wine.xlsx"
 
 
-def add_arguments(parser: ArgumentParser) -> None:
-    add_data_arguments(parser)
+def add_arguments(parser: ArgumentParser, method: str | None = None) -> None:
+    add_data_arguments(parser, method or True)
     add_output_arguments(parser, mode=True)
     group = parser.add_argument_group("what to show")
-    group.add_argument("--convention", metavar="NAME", help=f"also show the numbers of {', '.join(TOOLS)}")
+    group.add_argument("--convention", metavar="NAME", help=f"also show the numbers of {', '.join(NAMES)}")
     group.add_argument(
         "--explain",
         nargs="?",

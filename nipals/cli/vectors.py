@@ -5,8 +5,8 @@ from pathlib import Path
 
 from nipals.base.wording import count
 from nipals.checks.conformance.cases import SUITES, select
+from nipals.checks.conformance.conform import checked_tolerance
 from nipals.checks.conformance.dialects import Dialect
-from nipals.checks.conformance.running import checked_tolerance
 from nipals.checks.conformance.vectors import write_vectors
 from nipals.cli.conform import add_suite_arguments, dialect_options
 from nipals.cli.console import note

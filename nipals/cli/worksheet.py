@@ -5,13 +5,13 @@ from dataclasses import asdict
 from pathlib import Path
 
 from nipals.base.wording import count
-from nipals.checks.hand.dialects import CONVENTIONS
 from nipals.checks.hand.sheet import require_small
 from nipals.cli.console import note
 from nipals.cli.inputs import add_data_arguments, load
 from nipals.cli.output import add_force_argument
-from nipals.core.data import pair
-from nipals.core.tracing import trace
+from nipals.core.data import pair_for
+from nipals.core.programs import NAMES, usual_method
+from nipals.core.trace import trace
 from nipals.workbook.worksheet.writing import write_worksheet
 
 EXAMPLE = "nipals worksheet --example wine -n 2 -o exercise.xlsx"
@@ -25,15 +25,15 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("-o", "--output", type=Path, required=True, metavar="FILE.xlsx", help="the worksheet to write")
     add_force_argument(parser, group)
     add("--passes", type=int, default=0, metavar="N", help="also ask for the first N passes of each loop")
-    add("--convention", metavar="NAME", help=f"whose equations to show: {', '.join(CONVENTIONS)}")
+    add("--convention", metavar="NAME", help=f"whose equations to show: {', '.join(NAMES)}")
 
 
 def run(args: Namespace) -> int:
     job = load(args)
-    require_small(pair(job.X, job.Y))
+    require_small(pair_for(job.settings.definition, job.X, job.Y))
     settings = asdict(job.settings)
-    if args.convention == "islr" and not args.method:
-        settings["method"] = "islr"
+    if args.convention and not args.method:
+        settings["method"] = usual_method(args.convention) or settings["method"]
     if job.n_components is None:
         wanted = min(_USUAL_COMPONENTS, len(trace(job.X, job.Y, **settings).steps))
     else:

@@ -1,12 +1,19 @@
 """What either route extracts, before it becomes a `Model`."""
 
-from typing import NamedTuple
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 from nipals.base.arrays import Array, Mask
+from nipals.base.result import Frozen
+from nipals.core.stopping import Stop
 
 
-class Components(NamedTuple):
-    """One row per component, in working units (see `nipals.core.scaling`), with the sign rule applied."""
+@dataclass(frozen=True, eq=False)
+class Components(Frozen):
+    """One row per component, in working units (see `nipals.core.scaling`), with the sign rule applied.
+
+    Without Y, C has no column, and b and U are 0.
+    """
 
     W: Array
     P: Array
@@ -16,3 +23,13 @@ class Components(NamedTuple):
     tied: Mask
     T: Array | None = None  # the fast kernel never forms the scores
     U: Array | None = None
+    stop: Stop | None = None  # why there are fewer than were wanted
+    others: Mapping[str, Array] = field(default_factory=dict)  # a method's further vectors, by capital letter
+
+    def rows_of(self, letter: str) -> Array:
+        """The vectors of one letter, such as "w"."""
+        if letter == "b":
+            return self.b[:, None]
+        capital = letter.upper()
+        vectors: Array = self.others[capital] if capital in self.others else getattr(self, capital)
+        return vectors

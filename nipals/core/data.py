@@ -12,8 +12,10 @@ from nipals.base.errors import InputError
 from nipals.base.matrix import Matrix, as_matrix, is_null
 from nipals.base.result import Frozen, Result
 from nipals.base.wording import count, listing
+from nipals.core.method import Method
 
 Missing = Literal["refuse", "drop"]
+NO_Y = object()  # in the place of Y, for a method that has none
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +60,8 @@ class Data(Frozen):
     @property
     def size_in_words(self) -> str:
         n, p, m = self.shape
+        if m == 0:
+            return f"{count(n, 'row')}, {count(p, 'variable')}"
         return f"{count(n, 'row')}, {count(p, 'predictor')}, {count(m, 'response')}"
 
     def take(self, rows: Indices) -> "Data":
@@ -101,7 +105,8 @@ class Analysis(Result):
 def pair(X: Any, Y: Any, missing: Missing = "refuse") -> Data:
     """Copy and pair the tables. Any NaN or infinity left in them is refused when they are centred."""
     one_of(missing, "missing", ("refuse", "drop"))
-    x, y = as_matrix(X, "X"), as_matrix(Y, "Y")
+    x = as_matrix(X, "X")
+    y = Matrix("Y", np.empty((len(x.values), 0))) if Y is NO_Y else as_matrix(Y, "Y")
     if len(x.values) != len(y.values):
         raise InputError(f"X and Y differ in rows: X has shape {x.values.shape}, Y has {y.values.shape}")
     if x.rows is not None and y.rows is not None:
@@ -112,6 +117,14 @@ def pair(X: Any, Y: Any, missing: Missing = "refuse") -> Data:
     data = _drop_missing(data) if missing == "drop" else data
     if len(data.X) < 2:
         raise InputError(f"at least 2 complete rows are needed, not {len(data.X)}")
+    return data
+
+
+def pair_for(method: Method, X: Any, Y: Any, missing: Missing = "refuse") -> Data:
+    """`pair` for a method that may have no Y, which is then None or has no column."""
+    is_absent = Y is None or getattr(Y, "shape", ())[1:] == (0,)
+    data = pair(X, NO_Y if is_absent and not method.has_y else Y, missing)
+    method.require_responses(data.shape[2])
     return data
 
 

@@ -1,30 +1,31 @@
 """A fitted model: its components, coefficients, predictions and diagnostics."""
 
 import warnings
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from nipals.base.arrays import TINY, Array, norm, read_only
-from nipals.base.errors import NipalsWarning
+from nipals.base.errors import InputError, NipalsWarning
 from nipals.base.wording import count, listing
 from nipals.core.components import Components
 from nipals.core.data import Analysis, Data
+from nipals.core.method import Method
 from nipals.core.prediction import PredictionRule
+from nipals.core.quantities import matrix_name
 from nipals.core.scaling import Scaling, constant_names, constant_note, standardized
 from nipals.core.settings import Settings
+from nipals.core.stopping import in_words
 
 if TYPE_CHECKING:
     from nipals.checks.report import Report
 
-_ALL_OF_IT = 1 - 1e-12  # a share of a sum of squares that leaves only rounding
-
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Model(Analysis):
-    """A PLS or PCR model. Matrices have one column per component; docs/algorithm.md defines the letters.
+    """A model by any method. Matrices have one column per component; docs/algorithm.md defines the letters.
 
     It keeps its own copy of the data, from which scores, diagnostics and workbooks are made when asked for.
     """
@@ -36,15 +37,10 @@ class Model(Analysis):
     components: Components
     requested: int
     remarks: tuple[str, ...] = ()  # on how the number of components was chosen
-    coef: Array = field(init=False)  # p×m, in the data's units: X @ coef + intercept is the prediction
-    intercept: Array = field(init=False)
 
     def __post_init__(self) -> None:
-        coef, intercept = self.rule.equation()
-        for matrix in self.components:
-            if matrix is not None:
-                read_only(matrix)
-        vars(self).update(coef=coef, intercept=intercept)
+        if self.method.predicts:  # at once, so that an overflow is refused here
+            vars(self)["coef"], vars(self)["intercept"] = self.rule.equation()
         super().__post_init__()
 
     def __repr__(self) -> str:
@@ -55,9 +51,27 @@ class Model(Analysis):
     def n_components(self) -> int:
         return len(self.components.b)
 
-    @cached_property
+    @property
+    def method(self) -> Method:
+        return self.settings.definition
+
+    @property
     def rule(self) -> PredictionRule:
         """The part of the model that predicts. It holds no row of the data."""
+        self.method.require_prediction("prediction equation")
+        return self._rule
+
+    @cached_property
+    def coef(self) -> Array:
+        """p×m, in the data's units: X @ coef + intercept is the prediction."""
+        return read_only(self.rule.equation()[0])
+
+    @cached_property
+    def intercept(self) -> Array:
+        return read_only(self.rule.equation()[1])
+
+    @cached_property
+    def _rule(self) -> PredictionRule:
         x, y, parts = self.data.x, self.data.y, self.components
         x_names, y_names = (None if table.columns is None else table.column_names for table in (x, y))
         scalings = self.x_scaling, self.y_scaling
@@ -99,14 +113,38 @@ class Model(Analysis):
         return read_only(self.y_scaling.apply(self.data.Y) @ self.C - (self.T * self.b) @ earlier)
 
     @cached_property
+    def Q(self) -> Array:
+        """The Y loadings of canonical mode, so that F₀ = UQ′ + F."""
+        return self.matrix("q")
+
+    def matrix(self, letter: str) -> Array:
+        """The vectors of one of the method's letters, or of r, side by side. b is a plain vector."""
+        if letter not in (*self.method.vectors, "r"):
+            raise InputError(f"{self.method.title} has no {letter}")
+        if letter.upper() in self.components.others:  # these have no unit
+            return read_only(self.components.rows_of(letter).T)
+        vectors: Array = getattr(self, matrix_name(letter))
+        return vectors
+
+    @cached_property
+    def eigenvalues(self) -> Array:
+        """The variance that each component takes from E₀: p′p ÷ (n − ddof).
+
+        For principal components these are the eigenvalues of the correlation or covariance matrix.
+        """
+        with np.errstate(over="ignore"):
+            return read_only((self.P**2).sum(axis=0) / (len(self.data.X) - self.settings.ddof))
+
+    @cached_property
     def standardized_coef(self) -> Array:
         """coef·sd(x) ÷ sd(y), whatever the scaling. If X and Y are both scaled, it is R·diag(b)·C′."""
-        parts = self.components
-        return read_only(standardized(parts.R.T * parts.b @ parts.C, self.x_scaling, self.y_scaling))
+        rule = self.rule
+        return read_only(standardized(rule.R.T * rule.b @ rule.C, self.x_scaling, self.y_scaling))
 
     @cached_property
     def fitted(self) -> Array:
         """n×m, in the data's units."""
+        self.method.require_prediction("fitted values")
         return read_only(self.y_scaling.restore((self.T * self.b) @ self.C.T))
 
     @cached_property
@@ -120,8 +158,8 @@ class Model(Analysis):
 
     @cached_property
     def explained_y(self) -> Array:
-        """The fraction of F₀'s sum of squares that each component takes: b² ÷ ‖F₀‖²."""
-        return read_only(self.components.b**2 / (norm(self.y_scaling.lengths) ** 2 + TINY))
+        """The fraction of F₀'s sum of squares that each component takes: in a regression, b² ÷ ‖F₀‖²."""
+        return read_only(self._taken_from_y.sum(axis=1) / (norm(self.y_scaling.lengths) ** 2 + TINY))
 
     @cached_property
     def explained_x_by_variable(self) -> Array:
@@ -131,11 +169,20 @@ class Model(Analysis):
     @cached_property
     def explained_y_by_variable(self) -> Array:
         """m×A: the same for each response. A row adds up to that response's R²."""
-        return read_only((self.C * self.components.b) ** 2 / (self.y_scaling.lengths**2 + TINY)[:, None])
+        return read_only((self._taken_from_y / (self.y_scaling.lengths**2 + TINY)).T)
+
+    @cached_property
+    def _taken_from_y(self) -> Array:
+        """A×m: the sum of squares that each deflation takes from each column of F."""
+        parts = self.components
+        if "q" in self.method.vectors:
+            return np.asarray(parts.rows_of("q") ** 2 * (parts.rows_of("u") ** 2).sum(axis=1, keepdims=True))
+        return (parts.b[:, None] * parts.C) ** 2
 
     @cached_property
     def vip(self) -> Array:
         """Variable importance in projection: √(p·Σₖ bₖ²wⱼₖ² ÷ Σₖ bₖ²). The squares average 1."""
+        self.method.require_prediction("VIP")
         shares = self.explained_y / (self.explained_y.sum() + TINY)
         return read_only(np.sqrt(len(self.W) * self.W**2 @ shares))
 
@@ -168,23 +215,15 @@ class Model(Analysis):
     @property
     def stop_reason(self) -> str | None:
         """Why there are fewer components than were asked for; None if there are not."""
-        found = self.n_components
-        if found == self.requested:
-            return None
-        if self.x_scaling.constant.all():
-            return "every predictor is constant"
-        if self.settings.method == "pcr" or self.explained_x.sum() > _ALL_OF_IT:
-            return f"X is exhausted (its rank is {found} after centring)"
-        if self.y_scaling.constant.all():
-            return "every response is constant"
-        if self.explained_y.sum() > _ALL_OF_IT:
-            return "Y is exhausted (it is fitted exactly)"
-        return f"X and Y have no covariance {'left ' if found else ''}above rounding error"
+        stop = self.components.stop
+        return None if stop is None else in_words(stop, self.n_components, self.method)
 
     @property
     def notes(self) -> tuple[str, ...]:
         """What a reader of this model should know."""
-        constant = constant_note(self.data, self.x_scaling, self.y_scaling)
+        constant = constant_note(
+            self.data, self.x_scaling, self.y_scaling, "coefficient" if self.method.predicts else "weight"
+        )
         return (*self.data.notes, *self.remarks, *self._cautions(stop=True), *constant)
 
     def coefficients(self, n_components: int) -> Array:
@@ -193,7 +232,7 @@ class Model(Analysis):
 
     def transform(self, X: Any) -> Array:
         """The scores T of new rows."""
-        return self.rule.transform(X)
+        return self._rule.transform(X)
 
     def predict(self, X: Any, n_components: int | None = None) -> Array:
         """Predict new rows, with all components or only the first `n_components`. 1-D if y was."""
@@ -208,7 +247,7 @@ class Model(Analysis):
     def _cautions(self, stop: bool) -> list[str]:
         cautions = []
         if stop and (reason := self.stop_reason):
-            mean = " The model predicts the mean." if self.n_components == 0 else ""
+            mean = " The model predicts the mean." if self.n_components == 0 and self.method.predicts else ""
             cautions.append(f"Stopped after {count(self.n_components, 'component')}: {reason}.{mean}")
         if self.components.tied.any():
             cautions.append(

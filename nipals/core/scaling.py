@@ -70,8 +70,8 @@ class Scaling(Frozen):
 class Survey(NamedTuple):
     """A table's scaling, and how to reach working units from its deviations: E₀ is deviations × factor.
 
-    The deviations of a `delicate` column (constant, extreme or far from 0) are in units of its `power` of
-    two.
+    The deviations of a `delicate` column (constant, extreme or far from 0) are in units of its `magnitude`,
+    a power of two.
     """
 
     scaling: Scaling
@@ -79,7 +79,7 @@ class Survey(NamedTuple):
     squares: Array  # each column's sum of squared deviations
     offset: Array  # each column's mean, in the units of its deviations
     delicate: Mask
-    power: Array
+    magnitude: Array
 
 
 class Centred(NamedTuple):
@@ -97,55 +97,89 @@ def standardized(coef: Array, x: Scaling, y: Scaling) -> Array:
     return coef * x.lengths[:, None] / np.where(y.lengths > 0, y.lengths, np.inf)
 
 
-def survey(table: Matrix, scaled: bool, ddof: int, sums: Moments | None = None) -> Survey:
+def divisor(sd: Any, power: float) -> Any:
+    """What a centred column is divided by, for a power of 0, ½ or 1."""
+    return sd**power
+
+
+def survey(table: Matrix, power: float, ddof: int, sums: Moments | None = None) -> Survey:
     """Measure a table, from its moments if they are at hand. NaN and infinity are refused."""
-    X = table.values
-    n, p = X.shape
-    origin, remainder, squares, *_ = sums or moments(X)
-    low, high = _SAFE_SPREAD
-    offset, spread = origin, np.sqrt(squares)
-    delicate = ~(
-        (spread > low + math.sqrt(n) / _SAFE_OFFSET * np.minimum(abs(origin), high)) & (spread < high)
-    )
-    power, constant = np.ones(p), np.zeros(p, dtype=bool)
-    varies: Any = True
-    exact: Any = False
-    if delicate.any():
-        columns, exact = X[:, delicate], np.zeros(p, dtype=bool)
-        power[delicate] = _magnitudes(table, columns)
-        epsilon = np.broadcast_to(table.epsilon, p)[delicate]
-        constant[delicate], exact[delicate] = constant_and_exact(columns, epsilon)
-        offset, remainder, squares, varies = origin.copy(), remainder.copy(), squares.copy(), ~constant
-        offset[delicate], remainder[delicate], squares[delicate], *_ = moments(columns / power[delicate])
-        squares[constant] = 0.0
-        origin, remainder, spread = offset * power, remainder * power, np.sqrt(squares) * power
-    scale = spread / math.sqrt(n - ddof) + constant if scaled else np.ones(p)
-    lengths = spread / scale
-    unit = math.ldexp(0.5, math.frexp(lengths.max())[1])
-    factor = np.divide(power, scale * unit, out=np.zeros(p), where=varies)
+    n = len(table.values)
+    columns = _measured(table, sums or moments(table.values))
+    sd = np.where(columns.constant, 1.0, columns.spread / math.sqrt(n - ddof))
+    scale = divisor(sd, power)
+    lengths = columns.spread / scale
+    unit = math.ldexp(0.5, math.frexp(lengths.max(initial=0.0))[1])
     lengths /= unit
-    size = math.hypot(norm(lengths), math.sqrt(n) * norm(offset * factor))
-    scaling = Scaling(origin, remainder, scale, constant, unit, lengths, size, exact)
-    if varies is not True or size > UNEVEN * lengths.min():
+    factor = np.divide(columns.magnitude, scale * unit, out=np.zeros(len(sd)), where=~columns.constant)
+    size = math.hypot(norm(lengths), math.sqrt(n) * norm(columns.offset * factor))
+    scaling = Scaling(
+        columns.origin, columns.remainder, scale, columns.constant, unit, lengths, size, columns.exact
+    )
+    if columns.exact is not False or size > UNEVEN * lengths.min(initial=np.inf):
         scaling = _with_capped_size(scaling, n)
-    return Survey(scaling, factor, squares, offset, delicate, power)
+    return Survey(scaling, factor, columns.squares, columns.offset, columns.delicate, columns.magnitude)
 
 
-def centre(table: Matrix, scaled: bool, ddof: int) -> Centred:
+class _Columns(NamedTuple):
+    """The first three are in the data's units. `squares` and `offset` are in units of `magnitude`."""
+
+    origin: Array
+    remainder: Array
+    spread: Array  # the length of the deviations
+    squares: Array
+    offset: Array
+    magnitude: Array
+    delicate: Mask
+    constant: Mask
+    exact: Mask | bool
+
+
+def _measured(table: Matrix, sums: Moments) -> _Columns:
+    """The moments as they are, unless a column is delicate."""
+    n, p = table.values.shape
+    low, high = _SAFE_SPREAD
+    spread = np.sqrt(sums.squares)
+    least_spread = low + math.sqrt(n) / _SAFE_OFFSET * np.minimum(abs(sums.origin), high)
+    delicate = ~((spread > least_spread) & (spread < high))
+    if delicate.any():
+        return _measured_with_care(table, sums, delicate)
+    ones, none = np.ones(p), np.zeros(p, dtype=bool)
+    return _Columns(
+        sums.origin, sums.remainder, spread, sums.squares, sums.origin, ones, delicate, none, False
+    )
+
+
+def _measured_with_care(table: Matrix, sums: Moments, delicate: Mask) -> _Columns:
+    """Measure the delicate columns again, each in units of its own magnitude."""
+    p, values = len(delicate), table.values[:, delicate]
+    magnitude, constant, exact = np.ones(p), np.zeros(p, dtype=bool), np.zeros(p, dtype=bool)
+    magnitude[delicate] = _magnitudes(table, values)
+    epsilon = np.broadcast_to(table.epsilon, p)[delicate]
+    constant[delicate], exact[delicate] = constant_and_exact(values, epsilon)
+    again = moments(values / magnitude[delicate])
+    offset, remainder, squares = sums.origin.copy(), sums.remainder.copy(), sums.squares.copy()
+    offset[delicate], remainder[delicate], squares[delicate] = again.origin, again.remainder, again.squares
+    squares[constant] = 0.0
+    in_data_units = offset * magnitude, remainder * magnitude, np.sqrt(squares) * magnitude
+    return _Columns(*in_data_units, squares, offset, magnitude, delicate, constant, exact)
+
+
+def centre(table: Matrix, power: float, ddof: int) -> Centred:
     """`survey`, and a centred copy of the table."""
     sums = moments(table.values, keep=True)
-    found, Z = survey(table, scaled, ddof, sums), sums.deviations
+    found, Z = survey(table, power, ddof, sums), sums.deviations
     assert Z is not None
     if (odd := found.delicate).any():
-        scaling, power = found.scaling, found.power[odd]
-        deviations = table.values[:, odd] / power - found.offset[odd] - scaling.remainder[odd] / power
+        scaling, magnitude = found.scaling, found.magnitude[odd]
+        deviations = table.values[:, odd] / magnitude - found.offset[odd] - scaling.remainder[odd] / magnitude
         Z[:, odd] = deviations * ~scaling.constant[odd]
     return Centred(Z, *found[:4])
 
 
 def scalings(data: Data, settings: Settings) -> tuple[Scaling, Scaling]:
-    settings.require_responses(data.Y.shape[1])
-    x, y = survey(data.x, settings.scale_x, settings.ddof), survey(data.y, settings.scale_y, settings.ddof)
+    settings.definition.require_responses(data.Y.shape[1])
+    x, y = survey(data.x, settings.x_power, settings.ddof), survey(data.y, settings.y_power, settings.ddof)
     return x.scaling, y.scaling
 
 

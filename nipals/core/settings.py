@@ -1,51 +1,67 @@
 """The options that define a model, checked once."""
 
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import Literal, NamedTuple
 
 from nipals.base.arguments import one_of
-from nipals.base.errors import InputError
+from nipals.base.stored import Stored
+from nipals.core.method import Method
+from nipals.core.methods import METHODS, PLS
 
-Method = Literal["pls", "pcr", "islr"]
 Scale = bool | Literal["x"]
 
-METHODS: tuple[Method, ...] = get_args(Method)
 DEFAULT_COMPONENTS = 10
 
 
+class Powers(NamedTuple):
+    """Each column is centred, and divided by its standard deviation to this power."""
+
+    x: float
+    y: float
+    words: str
+    words_without_y: str
+
+
+SCALES: dict[Scale, Powers] = {
+    True: Powers(1, 1, "X and Y centred and scaled", "X centred and scaled"),
+    "x": Powers(1, 0, "X centred and scaled, Y centred only", "X centred and scaled"),
+    False: Powers(0, 0, "X and Y centred, not scaled", "X centred, not scaled"),
+}
+
+
 @dataclass(frozen=True)
-class Settings:
-    method: Method = "pls"
+class Settings(Stored):
+    method: str = PLS.name
     scale: Scale = True
     ddof: int = 1
 
     def __post_init__(self) -> None:
         vars(self).update(
             method=one_of(self.method, "method", METHODS),
-            scale=one_of(self.scale, "scale", (True, "x", False)),
+            scale=one_of(self.scale, "scale", SCALES),
             ddof=one_of(self.ddof, "ddof", (1, 0)),
         )
 
-    def require_responses(self, count: int) -> None:
-        if self.method == "islr" and count > 1:
-            raise InputError(f"method 'islr' is a recipe for one response, but Y has {count} columns")
+    @property
+    def definition(self) -> Method:
+        """The method's equations."""
+        return METHODS[self.method]
 
     @property
-    def scale_x(self) -> bool:
-        return self.scale is not False
+    def x_power(self) -> float:
+        return SCALES[self.scale].x
 
     @property
-    def scale_y(self) -> bool:
-        return self.scale is True
+    def y_power(self) -> float:
+        return SCALES[self.scale].y
 
     @property
     def method_title(self) -> str:
-        return {"pls": "PLS", "pcr": "PCR", "islr": "PLS (ISLR recipe)"}[self.method]
+        return self.definition.title
 
     @property
     def preprocessing(self) -> str:
         """The centring and scaling, in words."""
-        if not self.scale_x:
-            return "X and Y centred, not scaled"
-        tables = "X and Y centred and scaled" if self.scale_y else "X centred and scaled, Y centred only"
-        return f"{tables} (divisor {'n−1' if self.ddof else 'n'})"
+        powers = SCALES[self.scale]
+        words = powers.words if self.definition.has_y else powers.words_without_y
+        return f"{words} (divisor {'n−1' if self.ddof else 'n'})" if powers.x else words

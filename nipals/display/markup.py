@@ -77,6 +77,7 @@ _TEX_MATH = str.maketrans(
         "√": r"\surd",
         "‖": r"\|",
         "φ": r"\varphi ",
+        "₀": "_0",
         "Σ": r"\sum",
     }
 )
@@ -90,7 +91,8 @@ _TEX_TEXT = str.maketrans(
 def _latex(items: Sequence[Item]) -> str:
     def math(text: str) -> str:
         text = re.sub(r"(?<=\d)e([+−])0*(\d+)", lambda m: f" × 10^{{{m[1].strip('+')}{m[2]}}}", text)
-        text = re.sub(r"mean|sd|coef|intercept", r"\\mathrm{\g<0>}", re.sub(r"_(\d+)", r"_{\1}", text))
+        text = re.sub(r"_(\d+)", r"_{\1}", text)
+        text = re.sub(r" ?\b[a-z]{2,}\b ?", lambda words: rf"\mbox{{{words[0]}}}", text)
         return f"${text.translate(_TEX_MATH)}$"
 
     def line(item: Item) -> str:

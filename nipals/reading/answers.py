@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from nipals.base.errors import InputError
 from nipals.base.wording import listing
-from nipals.checks.hand.names import Name, is_name, parse
+from nipals.checks.hand.names import Name, is_name, spelled
 from nipals.checks.hand.sheet import MOST_CELLS
 from nipals.reading.formats import numerals
 from nipals.reading.formats.grid import Grid, check_file, letters
@@ -87,7 +87,7 @@ def _quantities(lines: Iterable[str], noun: str) -> list[tuple[Name, list[tuple[
         place, text = f"{noun} {number}", line.partition("#")[0].strip()
         if match := _NAMED.fullmatch(text) or _bare(text):
             with _at(place):
-                quantities.append((parse(match[1].translate(_SUBSCRIPTS)), []))
+                quantities.append((spelled(match[1].translate(_SUBSCRIPTS)), []))
             text = match[2]
         elif not text:
             continue
@@ -126,7 +126,7 @@ def read_ranges(book: "Book", ranges: Iterable[tuple[str, str]], sheet: str | No
     """Pairs of a quantity and its cells, such as ("w_1", "Sheet1!C21:C24"). `sheet` is the default."""
     answers, titles = Answers(), {title.casefold(): title for title in book.sheets}
     for key, reference in ranges:
-        name, area = parse(key), area_of(reference)
+        name, area = spelled(key), area_of(reference)
         if area is None:
             raise InputError(
                 f"{book.name}: {name} is at {reference!r}, which is no range like Sheet1!C21:C24"

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from nipals.base.arrays import Array, Levels
+from nipals.base.stored import stored_tuple
 from nipals.base.wording import listing
 from nipals.reading.formats.grid import Table, check_area, where
 from nipals.reading.formats.numerals import MISSING, NUMBER, TEXT, fold, resembles_number
@@ -21,6 +22,7 @@ _PLACEHOLDER = re.compile(r"[-–—?.]+|n\.a\.?|missing", re.I)
 _SHEET_ERROR = re.compile(r"#(DIV/0!|VALUE!|REF!|NAME\?|NUM!|NULL!|SPILL!|CALC!|#+)|[-+]?inf(inity)?", re.I)
 
 
+@stored_tuple
 class Variable(NamedTuple):
     """A column of the file. With `levels` it becomes one indicator for each level but the first."""
 

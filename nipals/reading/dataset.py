@@ -5,8 +5,11 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from nipals.base.arguments import file_path
 from nipals.base.arrays import NamedArray
+from nipals.base.stored import Stored
 from nipals.base.wording import count, runs
 from nipals.core.settings import Settings
 from nipals.reading.categories import (
@@ -22,7 +25,7 @@ from nipals.reading.columns import Finder
 from nipals.reading.formats.grid import Grid
 from nipals.reading.formats.source import Source
 from nipals.reading.missing import complete_rows, require_no_codes
-from nipals.reading.new_rows import read_new_rows
+from nipals.reading.new_rows import Form, read_new_rows
 from nipals.reading.options import Columns, Marks, Options, either, items_of, keywords_in_messages
 from nipals.reading.pairing import Side
 from nipals.reading.saved import own_cells
@@ -33,7 +36,7 @@ from nipals.reading.table.layout import distinct
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Dataset:
+class Dataset(Stored):
     """X and Y as read. It unpacks as `X, Y`."""
 
     X: NamedArray
@@ -58,6 +61,11 @@ class Dataset:
     def notes(self) -> tuple[str, ...]:
         return self.X.notes
 
+    @property
+    def form(self) -> Form:
+        ranges = np.array([np.fmin.reduce(self.X), np.fmax.reduce(self.X)])
+        return Form(self.X.column_names, self.predictors, self.id, self.positional, self.columns, ranges)
+
     def read_new_rows(self, path: str | Path, *, sheet: str | int | None = None, **form: Any) -> NamedArray:
         """Rows to predict from, with the predictors and the coding of X. Other columns are ignored.
 
@@ -65,7 +73,7 @@ class Dataset:
         missing cells.
         """
         with keywords_in_messages():
-            return read_new_rows(self, path, Options(sheet=sheet, **form))[0]
+            return read_new_rows(self.form, path, Options(sheet=sheet, **form))[0]
 
 
 def read_table(
@@ -110,6 +118,8 @@ def read_dataset(path: str | Path, options: Options) -> Dataset:
         place is not None for place in (options.sheet, options.y_file, options.y_sheet)
     )
     if not by_place and not isinstance(book, Grid) and (own := own_cells(book, options)):
+        if not own.y.columns and options.y is None:  # a book of principal components
+            options = replace(options, responses=False)
         sides = from_own(own.x, own.y, options)
         as_in_its_formulas = replace(options, missing_values=[*items_of(options.missing_values), "none"])
         data = _dataset(sides, as_in_its_formulas)

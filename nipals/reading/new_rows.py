@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
 import numpy as np
 
 from nipals.base.arguments import file_path
-from nipals.base.arrays import NamedArray
+from nipals.base.arrays import Array, NamedArray
 from nipals.base.wording import count
 from nipals.reading.categories import Variable, encode, with_na_as_level
 from nipals.reading.columns import Finder, names_in
@@ -21,11 +21,19 @@ from nipals.reading.sides import prepared
 from nipals.reading.table.labels import counts_rows, label_column, row_labels
 from nipals.reading.table.layout import find_table
 
-if TYPE_CHECKING:
-    from nipals.reading.dataset import Dataset
+
+class Form(NamedTuple):
+    """What new rows must be like. It holds no row; the fields are as in `Dataset`."""
+
+    names: tuple[str, ...] | None  # of the columns of X
+    predictors: tuple[Variable, ...]
+    id: str | None
+    positional: bool
+    columns: tuple[str, ...]
+    ranges: Array  # the least and the greatest value in each column of X, as two rows
 
 
-def read_new_rows(data: "Dataset", path: str | Path, options: Options) -> tuple[NamedArray, str]:
+def read_new_rows(data: Form, path: str | Path, options: Options) -> tuple[NamedArray, str]:
     """The rows, and the file and sheet that they came from."""
     table = _table(data, Source(file_path(path), options), options)
     if table.header is None or data.positional:
@@ -38,23 +46,21 @@ def read_new_rows(data: "Dataset", path: str | Path, options: Options) -> tuple[
     label = finder.label(data.id) if data.id and finder.has(data.id) else label_column(table, columns)
     pairs = list(zip(columns, predictors, strict=True))
     table = with_na_as_level(table, [j for j, v in pairs if "NA" in (v.levels or ())], options, ask=False)
-    position = {name: k for k, name in enumerate(data.X.column_names or ())}
+    position = {name: k for k, name in enumerate(data.names or ())}
     plain = {j: position[v.name] for j, v in pairs if v.levels is None and v.name in position}
-    require_no_codes(table, list(plain), options, np.asarray(data.X)[:, list(plain.values())])
+    require_no_codes(table, list(plain), options, data.ranges[:, list(plain.values())])
     kept, rows, notes = complete_rows([(table, columns)], row_labels(table, label), options)
     values = encode(table.take(kept), columns, predictors, options)
-    return NamedArray(
-        values, data.X.column_names, rows, (*table.notes, *notes), table.grid.path
-    ), table.grid.name
+    return NamedArray(values, data.names, rows, (*table.notes, *notes), table.grid.path), table.grid.name
 
 
-def _table(data: "Dataset", source: Source, options: Options) -> Table:
+def _table(data: Form, source: Source, options: Options) -> Table:
     """A first row of numbers is the header if it has the model's wavelengths, and a sample if it has none."""
     book = source.content
     if options.sheet is None and not isinstance(book, Grid) and (own := own_cells(book, options)):
         return own.x.table
     names = [variable.name for variable in data.predictors]
-    wanted = names_in(names, data.X.column_names)
+    wanted = names_in(names, data.names)
     grid = prepared(source.grid(options.sheet, wanted), options)
     wavelengths = [value for kind, value in map(parse, names) if kind == NUMBER]
     if options.header is None and len(grid.kinds) and (grid.kinds[0] >= NUMBER).any() and not data.positional:
@@ -65,7 +71,7 @@ def _table(data: "Dataset", source: Source, options: Options) -> Table:
     return find_table(grid, options, wanted)
 
 
-def _named_by_position(data: "Dataset", table: Table) -> Table:
+def _named_by_position(data: Form, table: Table) -> Table:
     """The columns are the predictors, after any labels, or all those of the first table."""
     names, width = tuple(variable.name for variable in data.predictors), len(table.names)
     if width == len(names) + 1 and label_column(table, ()) == 0:

@@ -12,7 +12,8 @@ from nipals.base.arrays import Indices, NamedArray
 from nipals.base.errors import InputError
 from nipals.base.wording import listing
 from nipals.core.data import Data
-from nipals.core.settings import METHODS, Settings
+from nipals.core.methods import METHODS
+from nipals.core.settings import Settings
 from nipals.reading.formats.grid import Grid, Table, where
 from nipals.reading.formats.numerals import BLANK, NUMBER, UNSAVED
 from nipals.reading.formats.references import Area, area_of
@@ -78,8 +79,9 @@ def own_cells(book: Book, options: Options) -> Own | None:
         raise InputError(f"{book.name}: data_X has {len(x.table.rows)} rows, data_Y {len(y.table.rows)}")
     _require_same_order(x, y)
     filled = x.table.kinds(x.columns).any(axis=1) | y.table.kinds(y.columns).any(axis=1)
-    if not filled.any() or not x.columns or not y.columns:
-        raise InputError(f"{book.name}: data_{'Y' if x.columns and not y.columns else 'X'} is empty")
+    lacks_y = "data_y" in book.defined and not y.columns
+    if not filled.any() or not x.columns or lacks_y:
+        raise InputError(f"{book.name}: data_{'Y' if x.columns and lacks_y else 'X'} is empty")
     cleared = [x.table.row(i) for i in where(~filled)]
     notes = [f"Left out {listing(cleared)} (no numbers)."] if cleared else []
     return Own(x.take(filled, *_earlier_notes(book), *notes), y.take(filled), *_settings(book))
@@ -102,7 +104,12 @@ def _is_ours(book: Book) -> bool:
         raise InputError(f"{book.name}: the cell named nipals_format should hold {FORMAT}, not {version!r}")
     if version is not None and int(version) > FORMAT:
         raise InputError(f"{book.name} has format {version}, from a newer nipals; upgrade nipals to read it")
-    return "data_x" in book.defined and "data_y" in book.defined
+    return "data_x" in book.defined and ("data_y" in book.defined or _has_no_y(book))
+
+
+def _has_no_y(book: Book) -> bool:
+    method = METHODS.get(setting(book, "setting_method") or "")
+    return method is not None and not method.has_y
 
 
 def _settings(book: Book) -> tuple[Settings, int | None]:
@@ -155,7 +162,9 @@ def _filled(book: Book, name: str) -> tuple[Grid, Area]:
 
 def _one_table(book: Book) -> tuple[Side, Side]:
     """Format 2: row labels, X and Y in one table. It includes rows and columns that were added to it."""
-    (grid, x), (other, y) = _filled(book, "data_X"), _filled(book, "data_Y")
+    grid, x = _filled(book, "data_X")
+    has_y = "data_y" in book.defined
+    other, y = _filled(book, "data_Y") if has_y else (grid, x._replace(left=x.right + 1))
     if other is not grid or (x.top, x.bottom) != (y.top, y.bottom) or y.left <= x.right:
         raise grid.error("data_X and data_Y are no longer side by side in the same rows; undo the move")
     label = _locate(book, "names_rows")[1].left if "names_rows" in book.defined else x.left - 1
@@ -170,8 +179,8 @@ def _one_table(book: Book) -> tuple[Side, Side]:
     span = x._replace(top=top + 1, right=last)
     rows, _ = _with_additions(grid, span)
     has_numbers = np.asarray((grid.kinds[rows] >= NUMBER).any(axis=0))
-    sides = []
-    for symbol, area, first, stop in (("x", x, label + 1, y.left), ("y", y, y.left, last + 1)):
+    sides, border = [], y.left if has_y else last + 1
+    for symbol, area, first, stop in (("x", x, label + 1, border), ("y", y, border, last + 1)):
         named = [
             j for j in range(first, stop) if area.left <= j <= area.right and grid.kinds[header, j] != BLANK
         ]

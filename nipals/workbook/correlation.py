@@ -9,7 +9,7 @@ from nipals.display.views.correlation_charts import CHART_DATA
 from nipals.workbook import data_sheets, spectral, styles
 from nipals.workbook.book import MOST_COLUMNS, Book, Sheet
 from nipals.workbook.charts import place_charts
-from nipals.workbook.correlation_formulas import Solution
+from nipals.workbook.correlation_formulas import LiveCorrelation
 from nipals.workbook.guards import Guards
 from nipals.workbook.layouts import lay_out
 from nipals.workbook.options import Options
@@ -115,7 +115,7 @@ def _live_book(result: Correlation, document: Document) -> Book:
     if result.notes:
         summary.row -= 1
         place_facts(summary, [], ["Notes on the data as first given:", *result.notes])
-    solution = Solution(result, document, sides, sheets)
+    solution = LiveCorrelation(result, document, sides, sheets)
     if resampled:
         for sheet in (summary, sheets["Resampling"]):
             sheet.heading("Resampling of the original data (fixed)")

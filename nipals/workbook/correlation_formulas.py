@@ -9,7 +9,7 @@ from nipals.analyses.correlation.groups import Groups
 from nipals.analyses.correlation.result import Correlation
 from nipals.base.arrays import TINY
 from nipals.base.wording import count
-from nipals.core import equations
+from nipals.core.methods import PLS
 from nipals.core.rules import noise_level
 from nipals.display.document import Document, numbered
 from nipals.display.views.correlation import CLEARLY
@@ -33,7 +33,7 @@ from nipals.workbook.tables import place_table
 _AGAIN = "give this file to nipals correlate"
 
 
-class Solution:
+class LiveCorrelation:
     """Places the document's tables on their sheets, with formulas for values. U and V are the saliences."""
 
     def __init__(
@@ -167,7 +167,7 @@ class Solution:
         sheet, K = self.checks, len(self.dimensions)
         data = data_status(sheet, self.sides, settings, "correlate", *self.group_cases)
         cases: list[tuple[Expr, Any]] = [(is_ok(data), data), preprocessing_case(sheet, self.sides)]
-        level = rounding_level(self.E, self.F, self.sides, False) / self.divisor
+        level = rounding_level(PLS, {"E": self.E, "F": self.F}, self.sides) / self.divisor
         noise = self._figure("Rounding error in R", level, "noise")
         last = self.sigma.col(K - 1).called(f"σ_{K}")
         limit = self._figure("Tolerance", 1e-10 + 20 * noise / last, "tolerance")
@@ -215,8 +215,8 @@ class Solution:
             "Lx′Ly", self.Lx.T @ self.Ly, dimensions, dimensions, name="latent_products"
         )
         size, (u, v) = length(R), (U.col(0), V.col(0))
-        w = equations.x_weights(self.E, equations.y_scores(self.F, v))
-        c = equations.y_weights(self.F, equations.x_scores(self.E, u))
+        w = PLS.loop["w"].value({"E": self.E, "u": self.F @ v})
+        c = PLS.loop["c"].value({"F": self.F, "t": self.E @ u})
         return {
             "U′U = I and V′V = I": call("MAX", orthonormality(U), orthonormality(V)),
             "RV = U·diag(σ)": length(R @ V - U * sigma) / size,

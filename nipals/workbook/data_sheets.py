@@ -51,7 +51,9 @@ def data_sheet(book: Book, data: Data, note: str = "", groups: Sequence[str] = (
         ("X", "Predictors X", 2, data.X, data.x_names, styles.HEADER),
         ("Y", "Responses Y", 2 + p, data.Y, data.y_names, styles.RESPONSE_HEADER),
     ):
-        sheet.put(4, left, title, styles.HEADING)
+        if not names:
+            continue
+        sheet.put(4, left, title if data.y_names else "Variables X", styles.HEADING)
         headings = sheet.put(_HEADER_ROW, left, _texts(names).T, header, f"names_{symbol}")
         book.follow(names, headings.T)
         block = sheet.put(top, left, values, look, f"data_{symbol}")
@@ -132,20 +134,25 @@ def settings_table(sheet: Sheet, settings: Settings | None, components: int | No
     return [sheet.book.define(name, block.line(i)) for i, name in enumerate(entries)]
 
 
+def data_blocks(book: Book) -> list[Block]:
+    """`data_X`, and `data_Y` if the method has one."""
+    return [book.blocks[name] for name in ("data_X", "data_Y") if name in book.blocks]
+
+
 def table_conditions(book: Book) -> list[tuple[Expr, str]]:
     """What must hold of the edited table, each with the status to show if not: cases for `first_of`."""
-    X, Y = book.blocks["data_X"], book.blocks["data_Y"]
-    sheet, n = X.sheet, X.shape[0]
-    width = X.shape[1] + Y.shape[1]
+    tables = data_blocks(book)
+    X = tables[0]
+    sheet, n, width = X.sheet, X.shape[0], sum(table.shape[1] for table in tables)
     groups = int("data_groups" in book.blocks)
     whole = Block(sheet, _HEADER_ROW, 1, np.broadcast_to(0.0, (1 + n, 1 + width + groups)))
     unmoved = [
         call(function, block).equals(size)
-        for block in (whole, X, Y)
+        for block in (whole, *tables)
         for function, size in zip(("ROWS", "COLUMNS"), block.shape, strict=True)
     ]
     body = Block(sheet, X.row, X.column, np.broadcast_to(0.0, (n, width)))
-    complete = [call("COUNT", block).equals(block.value.size) for block in (body, X, Y)]
+    complete = [call("COUNT", block).equals(block.value.size) for block in (body, *tables)]
     below = Block(sheet, X.row + n, X.column, np.full((_SPARE_ROWS, width), np.nan))
     right = Block(sheet, X.row, X.column + width + groups, np.full((n, 1), np.nan))
     return [

@@ -1,6 +1,6 @@
 """Spreadsheet expressions that carry their formula, their value and a readable legend together.
 
-An `Expr` supports the operators that `nipals.core.equations` uses, so a stored value cannot drift from its
+An `Expr` supports the operators that `nipals.core.algebra` uses, so a stored value cannot drift from its
 formula. Values are 2-D (a vector is a column), and are computed only if something asks for them.
 """
 
@@ -113,6 +113,17 @@ class Expr:
 
     def unit(self) -> "Expr":
         return (self / length(self)).called(f"unit({self.legend})")
+
+    def length(self) -> "Expr":
+        return length(self)
+
+    def inverse(self) -> "Expr":
+        size = length(self)  # IronCalc takes any matrix of tiny numbers to be singular
+        return (call("MINVERSE", self / size) / size).called(f"({self.legend})⁻¹")
+
+    def over(self, divisor: "Expr", where: "Expr") -> "Expr":
+        """The quotient where a condition holds, and 0 elsewhere."""
+        return self * where / call("IF", where, divisor, 1)
 
     def equals(self, other: Any) -> "Expr":
         return _binary(self, "=", other)

@@ -13,6 +13,7 @@ import numpy as np
 
 from nipals.workbook import styles
 from nipals.workbook.book import Block, Book, Patch
+from nipals.workbook.data_sheets import data_blocks
 from nipals.workbook.formula import Expr, call, first_of, holds_everywhere, is_ok, lift
 
 _INTRODUCTION = (
@@ -36,7 +37,7 @@ class Guards:
         self.book, self.sheet = book, book.appendix("Guards")
         self.sheet.paragraph(_INTRODUCTION, styles.LEGEND, gap=1)
         self.same_names = {name: self._same_texts(name) for name in _NAMES if name in book.blocks}
-        same = call("AND", *self.same_names.values(), self._same_numbers("X"), self._same_numbers("Y"))
+        same = call("AND", *self.same_names.values(), *map(self._same_numbers, data_blocks(book)))
         self.freshness = self.sheet.verdict(
             "The data", first_of([(same, _OTHER_DATA)], _SAME_DATA), "status_fixed"
         )
@@ -71,11 +72,11 @@ class Guards:
         sheet.row += original.shape[0] + 1
         return holds_everywhere(call("EXACT", now, original))
 
-    def _same_numbers(self, symbol: str) -> Expr:
+    def _same_numbers(self, data: Block) -> Expr:
         """Each column has its own checksum, so that the units of one hide no edit to another."""
-        data, sheet = self.book.blocks[f"data_{symbol}"], self.sheet
+        sheet = self.sheet
         weights = (2 + call("SIN", data.row_numbers())).T
-        sheet.heading(f"Original checksums of data_{symbol}, and their tolerances", styles.HEADING)
+        sheet.heading(f"Original checksums of {data.legend}, and their tolerances", styles.HEADING)
         lost = _SAVED_DIGITS * abs(data.value) + _SAVED_DECIMALS * (abs(data.value) > _SAVED_DECIMALS)
         look = styles.FIXED.but(number=styles.SCIENTIFIC)
         original = sheet.put(sheet.row, 1, (weights @ data).value, look)

@@ -6,7 +6,7 @@ from typing import Literal
 
 from nipals.base.arguments import flag, one_of
 from nipals.base.errors import InputError, NipalsWarning
-from nipals.checks.tools import find_tool
+from nipals.core.programs import known_name
 
 Mode = Literal["auto", "live", "values"]
 
@@ -25,7 +25,7 @@ class Options:
         one_of(self.mode, "mode", ("auto", "live", "values"))
         flag(self.residuals, "residuals")
         if self.convention is not None:
-            find_tool(self.convention)
+            known_name(self.convention)
 
     def is_live(self, cells: int, obstacle: str = "") -> bool:
         """Whether a book of `cells` formulas is to be live. `obstacle` is any other reason why not."""

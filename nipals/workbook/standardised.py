@@ -54,14 +54,16 @@ class Standardised:
         return _or_one(self.sd, self.varies)
 
 
-Sides = tuple[Standardised, Standardised]
+Sides = tuple[Standardised, ...]  # X, and Y if the method has one
 
 
 def within_range(scaling: Scaling, values: Any, scaled: bool) -> bool:
     """Whether a spreadsheet can work in these units without overflow, underflow or swamping."""
     spread, lengths = np.ptp(values, axis=0)[~scaling.constant], scaling.lengths[~scaling.constant]
     alike = (lengths * _MOST_UNEQUAL >= lengths.max(initial=0)).all()
-    return bool(abs(values).max() <= _limit(scaled) and (spread > 1 / _limit(scaled)).all() and alike)
+    return bool(
+        abs(values).max(initial=0) <= _limit(scaled) and (spread > 1 / _limit(scaled)).all() and alike
+    )
 
 
 def standardised_sheet(
@@ -70,8 +72,10 @@ def standardised_sheet(
     """Means, scales, `E_0` and `F_0`. Call `data_sheet` first."""
     sheet = book.sheet("Standardised", "Centring and scaling")
     sheet.frozen = (6, 1)
-    x = _Side(sheet, 1, data.x, scalings[0], settings.scale_x, settings.ddof)
-    y = _Side(sheet, data.shape[1] + 3, data.y, scalings[1], settings.scale_y, settings.ddof)
+    x = _Side(sheet, 1, data.x, scalings[0], settings.x_power > 0, settings.ddof)
+    if not data.y_names:
+        return (x.place("E_0", data.row_names),)
+    y = _Side(sheet, data.shape[1] + 3, data.y, scalings[1], settings.y_power > 0, settings.ddof)
     return x.place("E_0", data.row_names), y.place("F_0", data.row_names)
 
 

@@ -25,8 +25,13 @@ CORRUPTIONS = {
     "c": ["top eigenvector of (E′F)′(E′F)", "leading singular vector of E′F", "u = Fc"],
     "t": ["T′T = I", "t = unit(Ew)"],
     "u": ["u = Fc"],
-    "p": ["E₀ = TP′ + E", "sums of squares of X add up"],
-    "b": ["F₀ = T·diag(b)·C′ + F", "sums of squares of Y add up", "E₀·R·diag(b)·C′ = F₀ − F"],
+    "p": ["E₀ = TP′ + E", "sums of squares of X add up", "the trace's E is what the components leave"],
+    "b": [
+        "the trace's F is what the components leave",
+        "F₀ = T·diag(b)·C′ + F",
+        "sums of squares of Y add up",
+        "E₀·R·diag(b)·C′ = F₀ − F",
+    ],
     "singular_value": ["largest singular value of E′F"],
 }
 

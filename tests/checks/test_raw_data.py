@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 
 import nipals
-from nipals.core import inner, scaling
+from nipals.core import scaling
+from nipals.core.fast import small_matrix
 from nipals.core.prediction import PredictionRule
 from tests.support import HARD_CASES, ROUTES, hard_case, problem
 
@@ -54,8 +55,8 @@ CORRUPTIONS = [
     ),
     ("the means of X predict the means of Y", stored("intercept")),
     ("X·coef + intercept is the fit of the components", stored("coef")),
-    ("predict(X) is that fit", stored("rule", lambda rule: replace(rule, b=rule.b * (1 + 10 * NUDGE)))),
-    ("T = E₀R", stored("rule", lambda rule: replace(rule, R=rule.R + NUDGE))),
+    ("predict(X) is that fit", stored("_rule", lambda rule: replace(rule, b=rule.b * (1 + 10 * NUDGE)))),
+    ("T = E₀R", stored("_rule", lambda rule: replace(rule, R=rule.R + NUDGE))),
     ("the fitted values are that fit", stored("fitted")),
     ("the residuals are Y less that fit", stored("residuals")),
     ("standardised coefficients are coef·sd(x) ÷ sd(y)", stored("standardized_coef")),
@@ -86,7 +87,7 @@ def test_a_fault_in_the_intercept_itself_is_caught(monkeypatch):
 @pytest.mark.parametrize("letter", ["W", "P", "C", "b"])
 def test_a_model_is_checked_itself_and_not_refitted(letter):
     model = nipals.fit(X, Y, 3)
-    parts = model.components._replace(**{letter: getattr(model.components, letter) + NUDGE})
+    parts = replace(model.components, **{letter: getattr(model.components, letter) + NUDGE})
     assert not replace(model, components=parts).verify().ok
 
 
@@ -119,8 +120,8 @@ def test_stopping_too_soon_beside_a_noisy_column_fails():
 
 
 def test_a_loop_that_hit_its_limit_has_not_settled(monkeypatch):
-    monkeypatch.setattr(inner, "PLAIN_PASSES", 2)
-    monkeypatch.setattr(inner._Loop, "high_power", lambda loop: loop.M)
+    monkeypatch.setattr(small_matrix, "PLAIN_PASSES", 2)
+    monkeypatch.setattr(small_matrix._PowerIteration, "high_power", lambda loop: loop.M)
     trace = nipals.trace(X, Y, 1)
     assert not trace.steps[0].settled
     assert "settled" not in trace.steps[0].convergence

@@ -5,7 +5,7 @@ import sys
 import openpyxl
 import pytest
 
-from nipals.checks.conformance.child import adapter_source
+from nipals.checks.conformance.child_process import adapter_source
 
 MODULE = """
 from tests.checks.conformance.specimens import specimen

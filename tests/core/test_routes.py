@@ -11,24 +11,6 @@ MATRICES = ("W", "T", "C", "U", "P", "R", "b", "coef", "intercept", "fitted")
 DIAGNOSTICS = ("explained_x", "explained_y", "vip", "hotelling_t2", "spe", "leverage")
 
 
-@pytest.mark.parametrize("method", ["pls", "pcr"])
-@pytest.mark.parametrize(
-    ("shape", "options"),
-    [((14, 5, 3), {}), ((7, 11, 1), {"scale": False}), ((12, 4, 6), {"scale": "x", "ddof": 0})],
-)
-def test_fifty_digits(shape, options, method):
-    X, Y = problem(3, *shape)
-    expected = reference(X, Y, 3, method, **options)
-    trace = nipals.trace(X, Y, 3, method=method, **options)
-    for model in (trace.model, nipals.fit(X, Y, 3, method=method, **options)):
-        for name in MATRICES:
-            assert_close(getattr(model, name), expected[name], 1e-11)
-    assert_close([step.singular_value for step in trace.steps], expected["singular_values"], 1e-12)
-    for k in range(4):
-        assert_close(trace[f"E_{k}"], expected["E"][k], 1e-11)
-        assert_close(trace[f"F_{k}"], expected["F"][k], 1e-11)
-
-
 @pytest.mark.parametrize("seed", range(40))
 def test_the_routes_agree(seed):
     rng = np.random.default_rng(seed)

@@ -99,3 +99,13 @@ def test_a_large_matrix_says_which_proof_stands_in(tmp_path):
     cells = Cells(book(tmp_path, *problem(0, 14, 10, 9), 1))
     assert "svd_left_1" not in cells
     assert any("too large for a live SVD" in str(cell.value) for cell in cells.book["Cross-checks"]["A"])
+
+
+def test_the_squarings_part_singular_values_a_millionth_apart(tmp_path):
+    """That takes about 24 of them."""
+    design = np.array([[(-1.0) ** (i & j).bit_count() for j in (1, 2, 4)] for i in range(8)])
+    Y = design[:, :2] * [1, 1 - 1e-6] @ np.array([[0.6, 0.8], [-0.8, 0.6]])
+    path = nipals.write_workbook(nipals.trace(*problem(0, 8, 3, 2), 1, scale=False), tmp_path / "book.xlsx")
+    cells = recalculated(path, edits={"data_X": design, "data_Y": Y})
+    assert cells.status.startswith("OK")
+    assert abs(cells["w_1"].ravel()) == pytest.approx([1, 0, 0], abs=1e-8)

@@ -15,5 +15,8 @@ BOOKS = {
     "wine.xlsx": audit("wine", 3),
     "linnerud.xlsx": audit("linnerud", 3, convention="sklearn"),
     "cement.xlsx": audit("cement", 3),
+    "linnerud-simpls.xlsx": audit("linnerud", 3, method="simpls", convention="matlab"),
+    "linnerud-canonical.xlsx": audit("linnerud", 3, method="canonical"),
+    "wine-pca.xlsx": lambda path: nipals.write_workbook(nipals.pca(nipals.load_example("wine")[0], 3), path),
     "cement-pcr.xlsx": audit("cement", 3, method="pcr"),
 }

@@ -12,7 +12,7 @@ import numpy as np
 from nipals.analyses.correlation import resampling
 from nipals.analyses.correlation.resample_scaling import Resampled
 from nipals.analyses.correlation.resampling import chunks, draw_counts, percentile_interval, stream
-from nipals.analyses.correlation.svd import Side
+from nipals.analyses.correlation.svd import CorrelatedTable
 from nipals.base.arrays import TINY, Array, blocks, norm
 from nipals.base.progress import progress
 from nipals.base.result import Frozen
@@ -30,7 +30,9 @@ class Stability(Frozen):
     high: Array
 
 
-def bootstrap(x: Side, y: Side, sigma: Array, bootstraps: int, seed: int) -> tuple[Stability, Stability]:
+def bootstrap(
+    x: CorrelatedTable, y: CorrelatedTable, sigma: Array, bootstraps: int, seed: int
+) -> tuple[Stability, Stability]:
     """The stability of the saliences of X and of Y. `sigma` holds their singular values, in working units."""
     if len(x.saliences) < len(y.saliences):
         return bootstrap(y, x, sigma, bootstraps, seed)[::-1]
@@ -77,7 +79,7 @@ def _samples(
 class _Summary:
     """Collects a table's `Stability`, panel by panel."""
 
-    def __init__(self, side: Side, other: Side, sigma: Array) -> None:
+    def __init__(self, side: CorrelatedTable, other: CorrelatedTable, sigma: Array) -> None:
         self.sigma = sigma
         self.mean, self.spread, self.low, self.high = np.empty((4, *side.saliences.shape))
         # A spread below the rounding error of its products would make a ratio of noise to noise.

@@ -9,7 +9,7 @@ from nipals.analyses.correlation.bootstrap import bootstrap
 from nipals.analyses.correlation.groups import group_means, membership
 from nipals.analyses.correlation.permutation import permutation_test
 from nipals.analyses.correlation.result import Correlation, in_data_units
-from nipals.analyses.correlation.svd import Side, decompose
+from nipals.analyses.correlation.svd import CorrelatedTable, decompose
 from nipals.base.arguments import whole_number
 from nipals.base.errors import InputError, NipalsWarning
 from nipals.core.data import Missing, pair
@@ -47,8 +47,8 @@ def correlate(
     x_scaling, y_scaling = scalings(data, settings)
     E, F = x_scaling.working(data.X), y_scaling.working(data.Y)
     U, spectrum, V = decompose(E, F, x_scaling, y_scaling)
-    x = Side(data.x, settings.scale_x, x_scaling, U[:, :wanted].copy())
-    y = Side(data.y, settings.scale_y, y_scaling, V[:, :wanted].copy())
+    x = CorrelatedTable(data.x, settings.x_power > 0, x_scaling, U[:, :wanted].copy())
+    y = CorrelatedTable(data.y, settings.y_power > 0, y_scaling, V[:, :wanted].copy())
     sigma = spectrum.sigma[:wanted]
     if not all(sys.float_info.min <= value < math.inf for value in in_data_units(sigma, x, y)):
         raise InputError("the covariances are too large or too small for floating point; change the units")

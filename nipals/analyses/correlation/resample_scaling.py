@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from nipals.analyses.correlation.resampling import chunks
-from nipals.analyses.correlation.svd import Side
+from nipals.analyses.correlation.svd import CorrelatedTable
 from nipals.base.arrays import TINY, Array, Indices, Mask
 from nipals.base.matrix import Matrix
 from nipals.base.progress import progress
@@ -34,7 +34,7 @@ class _Moments(NamedTuple):
 class Resampled:
     """One table, in working units. E* is a preprocessed resample of it."""
 
-    def __init__(self, side: Side) -> None:
+    def __init__(self, side: CorrelatedTable) -> None:
         self.side = side
         raw, scaling = side.table.values, side.scaling
         self.n, self.width = raw.shape

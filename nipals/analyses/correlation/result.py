@@ -11,7 +11,7 @@ from nipals.analyses.correlation.bootstrap import Stability
 from nipals.analyses.correlation.groups import Groups
 from nipals.analyses.correlation.permutation import PermutationTest
 from nipals.analyses.correlation.resampling import Interval
-from nipals.analyses.correlation.svd import Side, Spectrum
+from nipals.analyses.correlation.svd import CorrelatedTable, Spectrum
 from nipals.base.arrays import Array, Mask, read_only
 from nipals.base.wording import count, listing
 from nipals.core.data import Analysis, Data
@@ -26,7 +26,7 @@ SIGNIFICANT = 0.05  # a dimension is marked if its p is at most this
 STABLE = 2.0  # a salience, and so its contribution, is marked if its bootstrap ratio is at least this in size
 
 
-def in_data_units(products: Array, x: Side, y: Side) -> Array:
+def in_data_units(products: Array, x: CorrelatedTable, y: CorrelatedTable) -> Array:
     """From E′F, or its singular values, in working units to those of R."""
     power = round(math.log2(x.scaling.unit) + math.log2(y.scaling.unit))
     with np.errstate(over="ignore", under="ignore"):
@@ -43,8 +43,8 @@ class Correlation(Analysis):
     data: Data
     settings: Settings
     requested: int | None
-    x: Side
-    y: Side
+    x: CorrelatedTable
+    y: CorrelatedTable
     spectrum: Spectrum
     x_latent: Array  # E·U ÷ √(n − 1), so that x_latent′·y_latent = diag(singular_values)
     y_latent: Array

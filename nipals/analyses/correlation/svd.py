@@ -12,7 +12,7 @@ from nipals.core.scaling import Scaling
 
 
 @dataclass(frozen=True, eq=False)
-class Side(Frozen):
+class CorrelatedTable(Frozen):
     """One of the two tables, with its part of the solution. The method treats both alike."""
 
     table: Matrix

@@ -18,9 +18,9 @@ from nipals.base.errors import InputError
 from nipals.base.progress import progress
 from nipals.base.wording import count
 from nipals.core.data import Data, Missing, pair
-from nipals.core.fast import fit_data
+from nipals.core.fast.fit import fit_data
 from nipals.core.scaling import constant_note, standardized
-from nipals.core.settings import Method, Scale, Settings
+from nipals.core.settings import Scale, Settings
 
 METHODS = ("ols", "subset", "ridge", "lasso", "pcr", "pls")
 LEVEL = 0.05
@@ -32,7 +32,7 @@ _PATHS: dict[str, Callable[[Training], Path]] = {
     "ridge": ridge_path,
     "lasso": lasso_path,
 }
-_PROJECTIONS: tuple[Method, ...] = ("pcr", "pls")
+_PROJECTIONS: tuple[str, ...] = ("pcr", "pls")
 
 
 class _Tuned(NamedTuple):

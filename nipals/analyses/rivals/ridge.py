@@ -11,7 +11,7 @@ from nipals.core.data import Data
 from nipals.core.rules import pcr_noise_level
 from nipals.core.scaling import Scaling, scalings
 from nipals.core.settings import Settings
-from nipals.core.textbook import spent_length
+from nipals.core.stopping import spent_length
 
 RIDGE_GRID = np.logspace(3, -9, 97)  # times the largest eigenvalue of E₀′E₀
 

@@ -15,14 +15,14 @@ from nipals.base.arrays import Array, read_only
 from nipals.base.errors import InputError, NipalsWarning
 from nipals.base.wording import count
 from nipals.core.data import Data, Missing, pair
-from nipals.core.fast import fit_data
+from nipals.core.fast.fit import fit_data
 from nipals.core.model import Model
 from nipals.core.rules import most_components
 from nipals.core.scaling import centre, constant_note, scalings, standardized, survey
-from nipals.core.settings import Method, Scale, Settings
+from nipals.core.settings import Scale, Settings
 
-# The components tried first, when no number is given. PCR's ignore Y, so a late one may matter most.
-FIRST_SEARCH = {"pls": 20, "islr": 20, "pcr": 100}
+FIRST_SEARCH = 20  # the components tried first, when no number is given
+FIRST_BLIND_SEARCH = 100  # the same where they ignore Y, so that a late one may matter most
 MOST_COMPONENTS = 5_000
 MOST_PREDICTIONS = 1_000_000_000  # 8 GB
 
@@ -88,7 +88,7 @@ def cross_validate(
     n_components: int | None = None,
     *,
     folds: Any = None,
-    method: Method = "pls",
+    method: str = "pls",
     scale: Scale = True,
     ddof: int = 1,
     seed: int = 0,
@@ -100,7 +100,9 @@ def cross_validate(
     there are ten, or one per row if there are fewer rows. Every fold is centred and scaled afresh. Without
     `n_components`, up to 20 are tried (100 for PCR), and twice as many while the least error is near the end.
     """
-    data, settings = pair(X, Y, missing), Settings(method, scale, ddof)
+    settings = Settings(method, scale, ddof)
+    settings.definition.require_prediction("held-out error")
+    data = pair(X, Y, missing)
     wanted = None if n_components is None else whole_number(n_components, "n_components")
     result = validate_data(data, settings, make_folds(data, folds, seed), wanted)
     if result.n_components > result.possible:
@@ -114,11 +116,12 @@ def validate_data(data: Data, settings: Settings, folds: Folds, wanted: int | No
     limit = min(MOST_COMPONENTS, MOST_PREDICTIONS // (n * m) - 1)
     if (wanted or 1) > limit:
         raise InputError(f"the limit is {count(limit, 'component')} in cross-validating {data.size_in_words}")
-    settings.require_responses(m)
-    x, y = survey(data.x, settings.scale_x, settings.ddof), centre(data.y, settings.scale_y, settings.ddof)
+    settings.definition.require_responses(m)
+    x, y = survey(data.x, settings.x_power, settings.ddof), centre(data.y, settings.y_power, settings.ddof)
     possible = int(most_components(n - folds.sizes.min(), np.count_nonzero(x.factor)))
     limit = min(limit, possible) if wanted is None else wanted
-    tried = min(FIRST_SEARCH[settings.method], limit) if wanted is None else wanted
+    first_search = FIRST_SEARCH if settings.definition.follows_y else FIRST_BLIND_SEARCH
+    tried = min(first_search, limit) if wanted is None else wanted
     while True:
         predictions = held_out_predictions(data, x, y, settings, folds, tried)
         errors = score(predictions, data.Y, y.scaling, folds)

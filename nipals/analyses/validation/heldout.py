@@ -13,11 +13,11 @@ import numpy as np
 from nipals.analyses.validation.folds import Folds
 from nipals.base.arrays import Array, Indices, Mask, blocks
 from nipals.base.progress import progress
-from nipals.core import kernel
 from nipals.core.data import Data
-from nipals.core.fast import fit_data, leading_eigenpairs, wide_axes
+from nipals.core.fast import kernel
+from nipals.core.fast.fit import fit_data, leading_eigenpairs, wide_axes
 from nipals.core.rules import constant_range, most_components, table_size
-from nipals.core.scaling import Centred, Survey, centre
+from nipals.core.scaling import Centred, Survey, centre, divisor
 from nipals.core.settings import Settings
 
 _LEAST_LEFT = 1e-2  # of a column's sum of squares, for a subtraction to be trusted
@@ -32,7 +32,7 @@ def held_out_predictions(
     n, _, m = data.shape
     predictions = np.empty((n, (wanted + 1) * m))  # numpy moves flat rows much faster
     doubtful = list(range(len(folds)))
-    if settings.method != "islr" and wanted and x.factor.any():
+    if settings.definition.shortcut and wanted and x.factor.any():
         whole, doubtful = _Whole(data, x, y, settings, folds, wanted), []
         for batch in progress(whole.batches(), "Cross-validating"):
             doubtful += batch[~_Batch(whole, batch).predict(predictions)].tolist()
@@ -62,10 +62,11 @@ class _Whole:
     ) -> None:
         self.x, self.y, self.settings, self.folds, self.wanted = x, y, settings, folds, wanted
         n, p, _ = self.shape = data.shape
+        self.needs_axes = not settings.definition.follows_y  # the principal axes of each fold
         self.x_epsilon, self.y_epsilon = data.x.epsilon, data.y.epsilon
         self._table, self._origin = data.X, x.scaling.origin
         if x.delicate.any():
-            self._table, self._origin = centre(data.x, settings.scale_x, settings.ddof).values, np.zeros(p)
+            self._table, self._origin = centre(data.x, settings.x_power, settings.ddof).values, np.zeros(p)
         self.y_sums = np.ones(n) @ y.values
         self.y_and_ones = np.hstack([y.values, np.ones((n, 1))])  # one pass over X gives F′E and the sums
         self.most = int(min(wanted, most_components(n, np.count_nonzero(x.factor))))
@@ -73,7 +74,7 @@ class _Whole:
         # A pass serves a whole batch, but costs as much as for 16 folds however few there are.
         products = self.most * len(folds)
         by_gram, by_rows = p * (n / 2 + products), 2 * n * self.most * max(len(folds), 16)
-        self.by_gram = p <= n if settings.method == "pcr" else p <= 2 * n and by_gram < by_rows
+        self.by_gram = p <= n if self.needs_axes else p <= 2 * n and by_gram < by_rows
 
     def gather(self, rows: Indices, real: Mask, out: Array | None = None) -> Array:
         """The deviations of some rows of X, with zeros in place of those that are not `real`."""
@@ -98,7 +99,7 @@ class _Whole:
     def batches(self) -> list[Indices]:
         n, p, m = self.shape
         of_fold = p * (3 * self.most + 2 * m + 8) + self.most * self.wanted * m + (0 if self.by_gram else n)
-        if self.settings.method == "pcr":
+        if self.needs_axes:
             of_fold += 3 * p * min(n, p)
         of_row = p + m
         budget = min(max(_CACHE, _FULL_SPEED * of_fold), _MEMORY)
@@ -115,7 +116,7 @@ class _Training:
         table: Survey | Centred,
         epsilon: Array | float,
         n: int,
-        scaled: bool,
+        power: float,
         count: Array,
         sums: Array,
         held: tuple[Array, Array],
@@ -131,7 +132,7 @@ class _Training:
         lost = squares <= least
         self.sound = np.asarray(~(lost & varies).any(axis=1))
         squares[lost] = 1.0
-        self.factor = varies / np.sqrt(squares) if scaled else np.broadcast_to(table.factor, squares.shape)
+        self.factor: Array = table.factor * divisor(np.sqrt(table.squares / squares), power)
         weights = self.factor**2
         self.error_weights = about_zero * weights
         self.squares = np.vecdot(squares, weights)
@@ -151,7 +152,7 @@ class _Batch:
         self.rows = folds.order[folds.starts[batch, None] + position * self.real]
         self.count = count = len(folds.index) - folds.sizes[batch, None].astype(float)
         p = len(whole.x.factor)
-        self.has_grams = whole.by_gram and (2 * len(position) >= p or settings.method == "pcr")
+        self.has_grams = whole.by_gram and (2 * len(position) >= p or whole.needs_axes)
         F = whole.y_and_ones.take(self.rows, axis=0)
         F[~self.real] = 0.0
         self.held_cross, x_squares = np.empty((len(batch), F.shape[2], p)), np.empty((len(batch), p))
@@ -169,7 +170,7 @@ class _Batch:
             whole.x,
             whole.x_epsilon,
             whole.shape[0],
-            settings.scale_x,
+            settings.x_power,
             count,
             self.cross[-1],
             (self.held_cross[:, -1], x_squares),
@@ -177,7 +178,7 @@ class _Batch:
         F = F[..., :-1]
         held = np.ones(len(position)) @ F, np.einsum("fij,fij->fj", F, F)
         self.y = _Training(
-            whole.y, whole.y_epsilon, whole.shape[0], settings.scale_y, count, whole.y_sums, held
+            whole.y, whole.y_epsilon, whole.shape[0], settings.y_power, count, whole.y_sums, held
         )
 
     def predict(self, predictions: Array) -> Mask:
@@ -186,7 +187,7 @@ class _Batch:
         sound: Mask = x.sound & y.sound
         if not sound.any():
             return sound
-        solution = kernel.solve(self._problem(), whole.settings.method, whole.wanted)
+        solution = kernel.solve(self._problem(), whole.settings.definition, whole.wanted)
         scaling = whole.y.scaling
         to_data = whole.y.factor * scaling.scale * scaling.unit
         means = scaling.mean + y.shift * to_data
@@ -268,7 +269,7 @@ class _Batch:
                 g -= t * H[:, 0] if t.shape[1] == 1 else np.vecmat(t, H)  # vecmat is slow on one row
             g -= self.count * mean_score * x.mean
         g *= x.factor
-        return g
+        return np.asarray(g)
 
     def _principal_axes(self, count: int) -> tuple[Array, Array]:
         x = self.x

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -29,6 +29,13 @@ class Answer:
     warnings: tuple[str, ...] = ()
     changed: tuple[str, ...] | None = None  # the inputs that were overwritten; None if that cannot be seen
     ignored: tuple[str, ...] = ()  # keys that mean nothing to us
+
+    def within(self, keys: Sequence[str]) -> "Answer":
+        """Only what the method at hand defines."""
+        values = {key: value for key, value in self.values.items() if key in keys}
+        if self.values and not values:
+            return Answer(trouble="garbage", detail=f"the answer has none of {', '.join(keys)}")
+        return replace(self, values=values)
 
     @property
     def finite(self) -> Values:

@@ -5,7 +5,7 @@ legacy generator and are rounded, so the inputs are the same on every machine.
 """
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from importlib.resources import files
 from typing import Any
@@ -15,6 +15,7 @@ import numpy as np
 from nipals.base.arrays import Array
 from nipals.base.errors import InputError
 from nipals.base.result import Frozen
+from nipals.core.method import Method
 
 SUITES = ("standard", "hard")
 Tables = tuple[Array, Array]
@@ -41,6 +42,18 @@ class Case(Frozen):
     def memo(self) -> dict[Any, Any]:
         """What has been worked out about this case in each dialect. A user's large case keeps nothing."""
         return self._memo if self.X.size + self.Y.size < 2000 else {}
+
+    def suited_to(self, method: Method) -> "Case":
+        """The same case with no more responses, or components, than the method can have."""
+        responses = 1 if method.one_response else self.Y.shape[1]
+        relates_tables = method.has_y and not method.predicts
+        count = min(self.n_components, responses) if relates_tables else self.n_components
+        if (responses, count) == (self.Y.shape[1], self.n_components):
+            return self
+        if (responses, count) not in self._memo:
+            self._memo[responses, count] = replace(self, Y=self.Y[:, :responses], n_components=count)
+        suited: Case = self._memo[responses, count]
+        return suited
 
     @cached_property
     def X_new(self) -> Array:

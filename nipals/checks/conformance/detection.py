@@ -8,15 +8,16 @@ from itertools import product
 import numpy as np
 
 from nipals.base.arrays import norm
-from nipals.checks.conformance import mistakes
+from nipals.checks.conformance import wrong_answers
 from nipals.checks.conformance.answers import Answer
 from nipals.checks.conformance.cases import Case
-from nipals.checks.conformance.comparing import angle
-from nipals.checks.conformance.dialects import ALGORITHMS, GROUPS, NORMALISATIONS, SCALES, Dialect
+from nipals.checks.conformance.deviations import angle
+from nipals.checks.conformance.dialects import GROUPS, SCALES, USUAL_ALGORITHMS, USUAL_CONVENTIONS, Dialect
 from nipals.checks.conformance.expected import MATRICES, PREDICTIONS, Expected, Values, expect
-from nipals.checks.conformance.replay import Stage, leading, replay
-from nipals.checks.conformance.trial import Trial
-from nipals.core.equations import unit
+from nipals.checks.conformance.replay import leading, replay
+from nipals.checks.conformance.submission import Submission
+from nipals.core.algebra import normalised
+from nipals.core.methods import PCR
 
 # A misfit is a sum of log₁₀(error), so that one exact quantity outweighs several that are merely near.
 _EXACT = 1e-9
@@ -27,8 +28,10 @@ Evidence = Sequence[tuple[Case, Values]]
 
 def candidates(pinned: Dialect) -> Iterator[Dialect]:
     """Every dialect that the pins allow, apart from its normalisation; the commonest first."""
-    for algorithm, scale, ddof in product(ALGORITHMS, SCALES.values(), (1, 0)):
-        wanted = ((pinned.algorithm, algorithm), (pinned.scale, scale), (pinned.ddof, ddof))
+    for algorithm, scale, ddof in product(
+        [pinned.algorithm] if pinned.algorithm else USUAL_ALGORITHMS, SCALES.values(), (1, 0)
+    ):
+        wanted = ((pinned.scale, scale), (pinned.ddof, ddof))
         if all(pin in (None, choice) for pin, choice in wanted):
             yield Dialect(algorithm, scale, ddof, pinned.normalisation)
 
@@ -43,7 +46,7 @@ def detect(evidence: Evidence, pinned: Dialect) -> Dialect:
     fits = dict(_fit(evidence, dialect) for dialect in possible)
 
     def with_doubt(dialect: Dialect) -> float:
-        rarities = (dialect.algorithm == "simpls", dialect.scale == "y", dialect.ddof == 0)
+        rarities = (dialect.algorithm != USUAL_ALGORITHMS[0], dialect.scale == "y", dialect.ddof == 0)
         return round(fits[dialect] + _CLEARLY * sum(rarities), 6)
 
     best = min(fits, key=with_doubt)
@@ -61,16 +64,16 @@ def _fit(evidence: Evidence, dialect: Dialect) -> tuple[Dialect, float]:
     if not expected.count:
         return dialect, misfit
     E, F = expected.E, expected.F
-    stage = Stage(0, E, F, *np.linalg.svd(E.T @ F, full_matrices=False)[:2])
-    w = Trial(expected.case, Answer(values), dialect, _EXACT, None).their_weights(expected, stage)
+    stage = expected.first_stage(dialect.method)
+    w = Submission(expected.case, Answer(values), dialect, _EXACT, None).their_weights(expected, stage)
     if w is not None:  # even a wrong w shows the scaling, by where it lies and by what is made from it
-        axes, w = [*stage.left.T, mistakes.principal_axis(stage)], unit(w)
+        axes, w = [*stage.left.T, leading(expected.first_stage(PCR))], normalised(w)
         misfit += _log(min(angle(w, axis) for axis in axes)) + _log(norm(w - stage.left @ (w @ stage.left)))
     first = {key: values[key][:, 0] for key in MATRICES if key in values and values[key].size}
     if not first:
         return dialect, misfit
     chosen = leading(stage) if w is None else w
-    made = replace(expected, parts=replay(E, F, 1, False, lambda _: chosen))
+    made = replace(expected, parts=replay(dialect.method, E, F, expected.x, 1, lambda _: chosen))
     misfit += sum(_log(angle(first[key], getattr(made.parts, key)[:, 0])) for key in first)
     name, of_lengths = _normalisation(made, first)
     dialect = replace(dialect, normalisation=name)
@@ -96,7 +99,7 @@ def _misfit(expected: Expected, theirs: Values) -> float:
     keys = [key for key in ("coef", *PREDICTIONS) if key in theirs]
     memo, name = expected.case.memo, (expected.dialect, "formulas")
     if keys and name not in memo:
-        memo[name] = [values for _, values in mistakes.formulas(expected)]
+        memo[name] = [values for _, values in wrong_answers.formulas(expected)]
     for key in keys:
         models = np.array([values[key] for values in memo[name] if key in values])
         wrong = (abs(models - theirs[key]) / expected.units[key]).max(axis=(1, 2)).min()
@@ -107,12 +110,17 @@ def _misfit(expected: Expected, theirs: Values) -> float:
 def _normalisation(made: Expected, first: Values) -> tuple[str, float]:
     """The normalisation that best gives the lengths of their first component, and its misfit."""
     pinned = made.dialect.normalisation
-    names = [pinned] if pinned else list(NORMALISATIONS)
+    names = [pinned] if pinned else list(USUAL_CONVENTIONS)
     plain = made.in_dialect(Dialect())
-    ratios = {key: (v @ unit(v)) / (plain[key][:, 0] @ unit(plain[key][:, 0])) for key, v in first.items()}
+    ratios = {
+        key: (v @ normalised(v)) / (plain[key][:, 0] @ normalised(plain[key][:, 0]))
+        for key, v in first.items()
+    }
     misfits = {}
     for name in names:
-        factors = Dialect(normalisation=name).factors(*(length[0] for length in made.lengths))
+        factors = Dialect(normalisation=name).factors(
+            {symbol: size[0] for symbol, size in made.sizes.items()}
+        )
         each = {key: _log(abs(ratio / factors[key] - 1)) for key, ratio in ratios.items()}
         misfits[name] = [sum(each.get(key, 0.0) for key in group) for group in GROUPS]
     least = [min(column) for column in zip(*misfits.values(), strict=True)]

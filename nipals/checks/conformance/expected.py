@@ -10,22 +10,32 @@ import numpy as np
 from nipals.base.arrays import EPS, TINY, Array, norm, read_only
 from nipals.checks.conformance.cases import Case
 from nipals.checks.conformance.dialects import Dialect
-from nipals.checks.conformance.replay import Choice, Parts, Stage, leading, replay
-from nipals.core import textbook
+from nipals.checks.conformance.replay import Choice, Parts, Stage, leading, replay, stage_of
+from nipals.core.algebra import normalised
+from nipals.core.conventions import sizes
 from nipals.core.data import pair
-from nipals.core.equations import unit
-from nipals.core.rules import most_components, noise_level
+from nipals.core.extraction import extract, starting_point
+from nipals.core.method import Method
+from nipals.core.quantities import QUANTITIES
 from nipals.core.scaling import Scaling, survey
 
 MATRICES = ("W", "T", "C", "U", "P", "R")  # in the order in which a component is worked out
 PREDICTIONS = ("fitted", "predict")
 KEYS = (*MATRICES, "coef", "intercept", *PREDICTIONS)
 
+_SIGN_GROUPS = [[key for key in MATRICES if QUANTITIES[key.lower()].sign_group == side] for side in "xy"]
 TIED = 1e-9  # singular values this close, relatively, leave the choice of w open
 WIDE_GAP = 0.1  # a loop that stops at a change of δ is off by about δ ÷ gap; narrower gaps widen tolerances
 _JITTERS, _MARGIN = 3, 100  # replays with rounding-sized noise, and the multiple of their effect allowed
 
 Values = Mapping[str, Array]
+
+
+def keys_of(method: Method) -> tuple[str, ...]:
+    """The quantities that a method has."""
+    return (
+        KEYS if method.predicts else tuple(key for key in MATRICES if key.lower() in (*method.vectors, "r"))
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,11 +60,9 @@ class Expected:
         return [k for k, gap in enumerate(self.parts.gaps) if gap < TIED]
 
     @cached_property
-    def lengths(self) -> tuple[Array, Array, Array]:
-        """s = ‖Ew‖, g = ‖p‖ and b, from which every normalisation is made."""
-        P, x_unit = self.parts.P, self.x.unit
-        s, g = (P * self.parts.W).sum(axis=0), np.linalg.norm(P, axis=0)
-        return s * x_unit, g * x_unit, self.parts.b * self.y.unit
+    def sizes(self) -> dict[str, Array]:
+        """Those from which every convention's factors are made."""
+        return sizes(self.parts.W, self.parts.P, self.parts.b * self.y.unit, self.x.lengths**2, self.x.unit)
 
     @cached_property
     def values(self) -> Values:
@@ -62,11 +70,17 @@ class Expected:
         model = self.linear(self.in_data_units(parts.R * parts.b @ parts.C.T))
         return {key: read_only(value) for key, value in (self.in_dialect(self.dialect) | model).items()}
 
+    @np.errstate(divide="ignore", invalid="ignore")  # where b is 0, some conventions have no length for u
     def in_dialect(self, dialect: Dialect) -> dict[str, Array]:
         """The matrices and b, in the normalisation of `dialect`."""
-        factors = dialect.factors(*self.lengths)
-        sizes = {"P": self.x.unit, "R": 1 / self.x.unit, "U": self.y.unit, "b": self.y.unit}
-        return {key: getattr(self.parts, key) * sizes.get(key, 1.0) * factors[key] for key in factors}
+        factors = dialect.factors(self.sizes)
+        units = {"P": self.x.unit, "R": 1 / self.x.unit, "U": self.y.unit, "b": self.y.unit}
+        return {
+            key: np.nan_to_num(
+                getattr(self.parts, key) * units.get(key, 1.0) * factors[key], posinf=0.0, neginf=0.0
+            )
+            for key in factors
+        }
 
     def in_data_units(self, slopes: Array) -> Array:
         """The coefficients that go with `slopes`, which take E to F."""
@@ -82,10 +96,19 @@ class Expected:
         intercept = self.y.mean - self.x.mean @ coef
         return {"coef": coef, "intercept": intercept, "fitted": predict[: len(self.E)], "predict": predict}
 
-    def replayed(self, choose: Choice = leading, tables: tuple[Array, Array] | None = None) -> "Expected":
-        """The same case with another choice of each w, or with other tables in place of E and F."""
+    def replayed(
+        self,
+        choose: Choice = leading,
+        tables: tuple[Array, Array] | None = None,
+        method: Method | None = None,
+    ) -> "Expected":
+        """The same case with another choice of each w, other tables for E and F, or another method."""
         E, F = tables or (self.E, self.F)
-        return replace(self, parts=replay(E, F, self.count, self.dialect.algorithm == "simpls", choose))
+        return replace(self, parts=replay(method or self.dialect.method, E, F, self.x, self.count, choose))
+
+    def first_stage(self, method: Method) -> Stage:
+        nothing_yet = dict.fromkeys(method.gathered, self.E[:0])
+        return stage_of(method, starting_point(method, self.E, self.F, self.x, nothing_yet), 0)
 
     @cached_property
     def units(self) -> Values:
@@ -138,7 +161,7 @@ class Expected:
         Each component has two free signs: one for w, t, p and r, and one for c and u.
         """
         result = dict(theirs)
-        for group in ("WTPR", "CU"):
+        for group in _SIGN_GROUPS:
             signs = None
             for key in (key for key in group if key in theirs):
                 matrix = np.zeros_like(self.values[key])
@@ -162,23 +185,13 @@ def expect(case: Case, dialect: Dialect) -> Expected:
 
 
 def _solve(case: Case, dialect: Dialect) -> Expected:
-    """NIPALS comes from the textbook route, exactly as in `nipals.trace`."""
+    """By the textbook route, exactly as in `nipals.trace`."""
     data, ddof = pair(case.X, case.Y), 1 if dialect.ddof is None else dialect.ddof
     x, y = survey(data.x, dialect.scale_x, ddof).scaling, survey(data.y, dialect.scale_y, ddof).scaling
     E, F = x.working(data.X), y.working(data.Y)
 
-    def until_spent(stage: Stage) -> Array | None:
-        noise = noise_level(x.size, y.size, norm(stage.E), norm(stage.F))
-        return leading(stage) if np.linalg.norm(stage.E.T @ stage.F, 2) > noise else None
-
-    if dialect.algorithm == "simpls":
-        most = min(case.n_components, most_components(len(E), (~x.constant).sum()))
-        parts = replay(E, F, most, True, until_spent)
-    else:
-        found, loops = textbook.extract(E.copy(), F.copy(), x, y, "pls", case.n_components)
-        gaps = np.array([0.0 if loop.tied else loop.gap for loop in loops])
-        W, T, C, U, P, R = (getattr(found, key).T for key in MATRICES)
-        parts = Parts(W, T, C, U, P, R, found.b, gaps)
+    found, loops = extract(E.copy(), F.copy(), x, y, dialect.method, case.n_components)
+    parts = Parts.of(found, np.array([0.0 if loop.tied else loop.gap for loop in loops]))
     expected = Expected(case, dialect, x, y, E, F, parts)
     return replace(expected, unsettled=min(expected.tied, default=None))
 
@@ -186,8 +199,8 @@ def _solve(case: Case, dialect: Dialect) -> Expected:
 def within_tie(stage: Stage, w: Array, closeness: float = TIED) -> Array:
     """The leading singular vector nearest to w. If w is far from all of them, any one."""
     space = stage.left[:, stage.sigma >= stage.sigma[0] * (1 - closeness)]
-    inside = space @ (space.T @ unit(w))
-    return np.asarray(unit(inside)) if norm(inside) > 0.1 else leading(stage)
+    inside = space @ (space.T @ normalised(w))
+    return np.asarray(normalised(inside)) if norm(inside) > 0.1 else leading(stage)
 
 
 def _spread(table: Scaling, rows: int) -> Array:

@@ -7,7 +7,7 @@ import numpy as np
 
 from nipals.base.arrays import Array
 from nipals.checks.conformance.cases import Case
-from nipals.checks.conformance.comparing import directions
+from nipals.checks.conformance.deviations import directions
 from nipals.checks.conformance.expected import MATRICES, Expected, Values
 
 Undo = Callable[[str, Array], Array | None]  # takes a quantity back to the first data; None if it cannot

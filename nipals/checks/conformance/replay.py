@@ -1,13 +1,17 @@
-"""Components by SVD, with a say in each w: SIMPLS, a tie resolved another way, or a known wrong recipe."""
+"""Components by SVD, with a say in each w: a tie resolved another way, or another's own weights."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 import numpy as np
 
-from nipals.base.arrays import TINY, Array
-from nipals.core import equations
-from nipals.core.rules import leading_sign
+from nipals.base.arrays import TINY, Array, norm
+from nipals.core.algebra import Known
+from nipals.core.components import Components
+from nipals.core.extraction import Collector, close_component, starting_point
+from nipals.core.loop import settle
+from nipals.core.method import Method
+from nipals.core.scaling import Scaling
 
 
 class Parts(NamedTuple):
@@ -21,9 +25,19 @@ class Parts(NamedTuple):
     R: Array
     b: Array
     gaps: Array
+    others: Mapping[str, Array]
 
-    def first(self, count: int) -> "Parts":
-        return Parts(*(array[..., :count] for array in self))
+    @classmethod
+    def of(cls, found: Components, gaps: Array) -> "Parts":
+        W, T, C, U, P, R = (found.rows_of(letter).T for letter in "wtcupr")
+        return cls(W, T, C, U, P, R, found.b, gaps, {key: rows.T for key, rows in found.others.items()})
+
+    def column(self, letter: str, k: int) -> Array:
+        capital = letter.upper()
+        if letter == "b":
+            return self.b[k : k + 1, None]
+        matrix: Array = self.others[capital] if capital in self.others else getattr(self, capital)
+        return matrix[:, k : k + 1]
 
 
 class Stage(NamedTuple):
@@ -43,29 +57,26 @@ def leading(stage: Stage) -> Array:
     return stage.left[:, 0]
 
 
-def replay(E: Array, F: Array, count: int, simpls: bool, choose: Choice = leading) -> Parts:
-    """Up to `count` components.
-
-    SIMPLS (de Jong 1993) takes w from E₀′F₀ with the earlier p projected out. That equals E′F with them
-    projected out, and then E₀w = Ew, so it is written here as NIPALS with one more line.
-    """
-    (n, p), m = E.shape, F.shape[1]
-    W, T, C, U, P, R = (np.zeros((rows, count)) for rows in (p, n, m, n, p, p))
-    parts = Parts(W, T, C, U, P, R, np.zeros(count), np.zeros(count))
+def replay(method: Method, E: Array, F: Array, x: Scaling, count: int, choose: Choice = leading) -> Parts:
+    """Up to `count` components."""
+    found, gaps = Collector(method, E, F, count), []
     for k in range(count):
-        S = E.T @ F
-        if simpls and k:
-            V = np.linalg.qr(P[:, :k])[0]
-            S = S - V @ (V.T @ S)
-        left, sigma, _ = np.linalg.svd(S, full_matrices=False)
-        chosen = choose(Stage(k, E, F, left, sigma))
-        if chosen is None:
-            return parts.first(k)
-        w, t, c, u = equations.from_weights(E, F, chosen)
-        W[:, k], T[:, k], C[:, k], U[:, k] = (leading_sign(c) * v for v in (w, t, c, u))
-        P[:, k], parts.b[k] = equations.x_loadings(E, T[:, k]), equations.slope(t, u)
-        R[:, k] = (W[:, k] - R[:, :k] @ (W[:, k] @ P[:, :k])) / (P[:, k] @ W[:, k] + TINY)
-        parts.gaps[k] = 1 - np.append(sigma, 0.0)[1] / (sigma[0] + TINY)
-        E = equations.deflate_x(E, T[:, k], P[:, k])
-        F = equations.deflate_y(F, parts.b[k], T[:, k], C[:, k])
-    return parts
+        known = starting_point(method, E, F, x, found.so_far())
+        stage = stage_of(method, known, k)
+        w = choose(stage)
+        if w is None:
+            break
+        component = close_component(method, known, w[:, None])
+        found.add(component)
+        gaps.append(1 - np.append(stage.sigma, 0.0)[1] / (stage.sigma[0] + TINY))
+        method.work_out(method.residuals, component)
+        E, F = component["E"], component["F"]
+    return Parts.of(found.components([], None), np.array(gaps))
+
+
+def stage_of(method: Method, known: Known, k: int) -> Stage:
+    S = method.driver.value(known)
+    if method.partner is None:  # the one vector on offer is the loop's own
+        return Stage(k, known["E"], known["F"], settle(method, known).weights(S), np.array([norm(S)]))
+    left, sigma, _ = np.linalg.svd(S, full_matrices=False)
+    return Stage(k, known["E"], known["F"], left, sigma)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from nipals.base.arrays import Array
+from nipals.base.stored import stored_tuple
 from nipals.checks.conformance.dialects import Dialect
 from nipals.checks.report import Finding, Report
 
@@ -22,6 +23,7 @@ class CaseFinding(Finding):
     cause: str = ""
 
 
+@stored_tuple
 class SideBySide(NamedTuple):
     """Their numbers for one case, with our signs, and ours in their dialect."""
 

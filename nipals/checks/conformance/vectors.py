@@ -16,8 +16,7 @@ from nipals.base.files import replacing
 from nipals.base.version import __version__
 from nipals.checks.conformance.cases import Case
 from nipals.checks.conformance.dialects import Dialect
-from nipals.checks.conformance.expected import KEYS, MATRICES, Expected, expect
-from nipals.core.equations import deflate_x, deflate_y
+from nipals.checks.conformance.expected import MATRICES, Expected, expect, keys_of
 
 FORMAT = {"format": "nipals-test-vectors", "version": 1}
 _OPEN = 0.1  # a quantity whose relative tolerance is wider than this is left out
@@ -28,6 +27,7 @@ Quantity = tuple[str, Any, Any, Any]  # name, value, relative tolerance, and wha
 def write_vectors(folder: Path, cases: Sequence[Case], dialect: Dialect, tolerance: float) -> None:
     """Write `index.json`, and for each case `NAME.json` and the CSV files in `NAME/`."""
     _require_ours(folder)
+    cases = [case.suited_to(dialect.method) for case in cases]
     header = FORMAT | {
         "generator": f"nipals {__version__}",
         "dialect": asdict(dialect),
@@ -72,24 +72,28 @@ def _summary(case: Case) -> dict[str, Any]:
 def _quantities(expected: Expected, tolerance: float) -> Iterator[Quantity]:
     parts, values, x, y = expected.parts, expected.values, expected.x, expected.y
     allowed, units = expected.tolerances(tolerance), expected.units
-    E, F = expected.E, expected.F
+    E, F, method = expected.E, expected.F, expected.dialect.method
+    matrices = [key for key in keys_of(method) if key in MATRICES]
     x_size, y_size = abs(E).max() * x.unit or 1.0, abs(F).max() * y.unit or 1.0
     so_far = tolerance + 100 * EPS * max(x.size, y.size)
     yield "E_0", E * x.unit, so_far, x_size
-    yield "F_0", F * y.unit, so_far, y_size
+    if method.has_y:
+        yield "F_0", F * y.unit, so_far, y_size
     for k in range(expected.count):
-        own = max(allowed[key][k] for key in "WTCUP")
-        sigma = expected.lengths[0][k] * expected.lengths[2][k]
+        own = max(allowed[key][k] for key in matrices if key != "R")
+        sigma = expected.sizes["s"][k] * (expected.sizes["b"][k] if method.follows_y else 1.0)
         yield f"singular_value_{k + 1}", sigma, so_far if k == expected.unsettled else own, sigma
-        for key in MATRICES:
+        for key in matrices:
             yield f"{key.lower()}_{k + 1}", values[key][:, k], allowed[key][k], units[key][k]
-        yield f"b_{k + 1}", values["b"][k], own, values["b"][k]
-        E = deflate_x(E, parts.T[:, k], parts.P[:, k])
-        F = deflate_y(F, parts.b[k], parts.T[:, k], parts.C[:, k])
-        so_far = max(so_far, own)
+        if method.has_y:
+            yield f"b_{k + 1}", values["b"][k], own, values["b"][k]
+        known = {"E": E, "F": F} | {letter: parts.column(letter, k) for letter in method.vectors}
+        method.work_out(method.residuals, known)
+        E, F, so_far = known["E"], known["F"], max(so_far, own)
         yield f"E_{k + 1}", E * x.unit, so_far, x_size
-        yield f"F_{k + 1}", F * y.unit, so_far, y_size
-    for key in KEYS[len(MATRICES) :]:
+        if method.has_y:
+            yield f"F_{k + 1}", F * y.unit, so_far, y_size
+    for key in keys_of(method)[len(matrices) :]:
         yield key, values[key], allowed[key], units[key]
 
 

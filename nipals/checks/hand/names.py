@@ -1,20 +1,25 @@
 """The names of the quantities, their order and their shapes."""
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from nipals.base.errors import InputError
 from nipals.core.data import Data
+from nipals.core.method import Method
+from nipals.core.methods import PLS
+from nipals.core.quantities import QUANTITIES, RESIDUALS, RESULTS, Quantity
 
-LETTERS = ("w", "t", "c", "u", "b", "p", "E", "F")
-LOOP = LETTERS[:4]
-FINALS = ("coef", "intercept", "fitted")
 MOST_COMPONENTS, MOST_PASSES = 20, 100
 
-_ALIASES = {"phi": "w", "φ": "w", "z": "t", "theta": "b", "θ": "b", "q": "c", "e": "E", "f": "F"}
-_PATTERN = re.compile(r"([wtcubpzqefφθ]|phi|theta)_?([0-9]{1,6})(?:[ _]?pass[ _]?([0-9]{1,6}))?")
-_AXES = {"w": "p", "p": "p", "t": "n", "u": "n", "c": "m", "b": "1", "E": "np", "F": "nm"}
-_AXES |= {"coef": "pm", "intercept": "m", "fitted": "nm"}
+_ORDER = {letter: place for place, letter in enumerate(QUANTITIES)}
+_LETTERS = {
+    spelling: letter
+    for letter, quantity in QUANTITIES.items()
+    if letter not in (*RESULTS, "r")
+    for spelling in (letter.lower(), *quantity.aliases)
+}
+_PATTERN = re.compile(rf"({'|'.join(_LETTERS)})_?([0-9]{{1,6}})(?:[ _]?pass[ _]?([0-9]{{1,6}}))?")
 
 
 class Name(NamedTuple):
@@ -25,26 +30,29 @@ class Name(NamedTuple):
     turn: int | None = None
 
     def __str__(self) -> str:
-        if self.letter in FINALS:
+        if self.letter in RESULTS:
             return self.letter
         return f"{self.letter}_{self.k}" + ("" if self.turn is None else f"_pass_{self.turn}")
 
     @property
     def position(self) -> tuple[int, int, int]:
         """Sorts names into the order of the calculation."""
-        if self.letter in FINALS:
-            return MOST_COMPONENTS + 1, 0, FINALS.index(self.letter)
-        return self.k, MOST_PASSES + 1 if self.turn is None else self.turn, LETTERS.index(self.letter)
+        if self.letter in RESULTS:
+            return MOST_COMPONENTS + 1, 0, _ORDER[self.letter]
+        return self.k, MOST_PASSES + 1 if self.turn is None else self.turn, _ORDER[self.letter]
 
     @property
     def slot(self) -> str:
         """Which formula gives the quantity: its letter, or E0 or F0."""
-        return f"{self.letter}0" if self.k == 0 and self.letter not in FINALS else self.letter
+        return f"{self.letter}0" if self.k == 0 and self.letter not in RESULTS else self.letter
 
-    def labels(self, data: Data) -> tuple[tuple[str, ...], ...]:
+    @property
+    def quantity(self) -> Quantity:
+        return QUANTITIES[self.letter]
+
+    def labels(self, data: Data) -> tuple[Sequence[str], ...]:
         """The labels along each axis. b is a vector of one."""
-        axes = {"n": data.row_names, "p": data.x_names, "m": data.y_names, "1": ("",)}
-        return tuple(axes[axis] for axis in _AXES[self.letter])
+        return self.quantity.labels(data)
 
     def shape(self, data: Data) -> tuple[int, ...]:
         return tuple(map(len, self.labels(data)))
@@ -55,37 +63,58 @@ class Name(NamedTuple):
         return f"{self}[{labels}]" if labels else str(self)
 
 
-def parse(text: object) -> Name:
-    """The quantity that `text` names. Case does not matter, as in a spreadsheet."""
+def spelled(text: object) -> Name:
+    """The name that `text` spells, in whatever method. Case does not matter, as in a spreadsheet."""
     lowered = str(text).strip().lower()
-    if lowered in FINALS:
+    if lowered in RESULTS:
         return Name(lowered)
-    if match := _PATTERN.fullmatch(lowered):
-        name = Name(_ALIASES.get(match[1], match[1]), int(match[2]), int(match[3]) if match[3] else None)
-        if name.k > MOST_COMPONENTS or (name.turn or 0) > MOST_PASSES:
-            raise InputError(f"{text}: the limits are {MOST_COMPONENTS} components and {MOST_PASSES} passes")
-        if name.turn is None and (name.k > 0 or name.letter in ("E", "F")):
-            return name
-        if name.k > 0 and name.letter in LOOP and (name.turn or name.letter == "u"):
-            return name
-    raise InputError(
-        f"{str(text)[:40]!r} is not a quantity; names are like E_0, F_0, w_1, t_1, c_1, u_1, b_1, p_1, E_1, "
-        "F_1, w_2, coef, intercept and fitted, or w_1_pass_2 for one pass of the inner loop"
+    if not (match := _PATTERN.fullmatch(lowered)):
+        raise _no_quantity(text, PLS)
+    name = Name(_LETTERS[match[1]], int(match[2]), int(match[3]) if match[3] else None)
+    if name.k > MOST_COMPONENTS or (name.turn or 0) > MOST_PASSES:
+        raise InputError(f"{text}: the limits are {MOST_COMPONENTS} components and {MOST_PASSES} passes")
+    return name
+
+
+def parse(text: object, method: Method) -> Name:
+    """The quantity of `method` that `text` names."""
+    name = spelled(text)
+    if name.letter in RESULTS:
+        method.require_prediction(name.letter)
+        return name
+    if name.letter == "q" and "q" not in method.equations:  # many texts write q for c
+        name = name._replace(letter="c")
+    if not _exists(name, method):
+        raise _no_quantity(text, method)
+    return name
+
+
+def _no_quantity(text: object, method: Method) -> InputError:
+    usual = ", ".join(map(str, in_order(method, 1)))
+    return InputError(
+        f"{str(text)[:40]!r} is not a quantity of {method.title}; names are like {usual}, or "
+        "w_1_pass_2 for one pass of the inner loop"
     )
 
 
-def is_name(text: str) -> bool:
+def _exists(name: Name, method: Method) -> bool:
+    if name.turn is None:
+        return name.letter in method.equations and (name.k > 0 or name.letter in RESIDUALS)
+    return name.k > 0 and name.letter in method.loop and (name.turn > 0 or name.letter == method.fed)
+
+
+def is_name(text: str, method: Method | None = None) -> bool:
     """Whether `text` is a quantity's own name, but for case. Its aliases do not count."""
     try:
-        return str(parse(text)).lower() == text.lower()
+        return str(spelled(text) if method is None else parse(text, method)).lower() == text.lower()
     except InputError:
         return False
 
 
-def in_order(components: int, passes: int = 0) -> list[Name]:
+def in_order(method: Method, components: int, passes: int = 0) -> list[Name]:
     """Every quantity of a calculation, with the first `passes` of each inner loop."""
-    names = [Name("E"), Name("F")]
+    names = [Name(letter) for letter in method.residuals]
     for k in range(1, components + 1):
-        names += [Name(letter, k, turn) for turn in range(1, passes + 1) for letter in LOOP]
-        names += [Name(letter, k) for letter in LETTERS]
-    return [*names, *map(Name, FINALS)]
+        names += [Name(letter, k, turn) for turn in range(1, passes + 1) for letter in method.loop]
+        names += [Name(letter, k) for letter in method.equations]
+    return [*names, *map(Name, RESULTS)] if method.predicts else names

@@ -5,13 +5,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from nipals.base.result import Result
+from nipals.base.stored import Stored
 from nipals.checks.report import Finding, Report, Status
 from nipals.core.data import Data
 from nipals.core.settings import Settings
 
 
 @dataclass(frozen=True)
-class Cell:
+class Cell(Stored):
     """One written number. `expected` follows from the person's own earlier numbers."""
 
     index: tuple[int, ...]

@@ -14,9 +14,11 @@ from nipals.base.arrays import Array, Mask
 from nipals.base.errors import InputError
 from nipals.base.matrix import is_null
 from nipals.base.wording import count
-from nipals.checks.hand.names import FINALS, MOST_COMPONENTS, Name, parse
+from nipals.checks.hand.names import MOST_COMPONENTS, Name, parse
 from nipals.checks.hand.precision import Precision, infer
 from nipals.core.data import Data
+from nipals.core.method import Method
+from nipals.core.quantities import RESULTS
 from nipals.core.scaling import Scaling, scalings
 from nipals.core.settings import DEFAULT_COMPONENTS, Settings
 
@@ -36,7 +38,7 @@ class Entry:
 
 
 @dataclass(frozen=True, eq=False)
-class Sheet:
+class AnswerSheet:
     data: Data
     x: Scaling  # both with divisor n−1
     y: Scaling
@@ -55,14 +57,16 @@ class Sheet:
         return {name.k for name in self.entries if name.k}
 
     @cached_property
-    def finals(self) -> list[Name]:
-        return [name for name in self.entries if name.letter in FINALS]
+    def results(self) -> list[Name]:
+        return [name for name in self.entries if name.letter in RESULTS]
 
 
-def read_sheet(data: Data, answers: Any, decimals: int | None, n_components: int | None) -> Sheet:
+def read_sheet(
+    data: Data, method: Method, answers: Any, decimals: int | None, n_components: int | None
+) -> AnswerSheet:
     require_small(data)
-    x, y = scalings(data, Settings())
-    cells = _by_name(data, answers)
+    x, y = scalings(data, Settings(method.name))
+    cells = _by_name(data, method, answers)
     if decimals is None:
         usual, own = infer(cells)
     else:
@@ -73,7 +77,9 @@ def read_sheet(data: Data, answers: Any, decimals: int | None, n_components: int
         values = np.nan_to_num(cells[name])
         entries[name] = Entry(values, ~np.isnan(cells[name]), own[name], own[name].unit(values))
     rank = min(int(np.linalg.matrix_rank(x.apply(data.X))), len(data.X) - 1)
-    return Sheet(data, x, y, entries, usual, _counts(list(entries), rank, n_components))
+    if method.has_y and not method.predicts:  # each component then takes one from the rank of Y too
+        rank = min(rank, int(np.linalg.matrix_rank(y.apply(data.Y))))
+    return AnswerSheet(data, x, y, entries, usual, _counts(list(entries), rank, n_components))
 
 
 def require_small(data: Data) -> None:
@@ -86,9 +92,9 @@ def require_small(data: Data) -> None:
 
 
 def _counts(names: list[Name], rank: int, n_components: int | None) -> range:
-    room = f"X has room for {count(rank, 'component')}"
+    room = f"the data have room for {count(rank, 'component')}"
     for name in names:
-        if name.k > rank or (name.letter in FINALS and rank == 0):
+        if name.k > rank or (name.letter in RESULTS and rank == 0):
             raise InputError(f"there is no {name}: {room}")
     if n_components is None:
         last = max([1, *(name.k for name in names)])
@@ -99,13 +105,13 @@ def _counts(names: list[Name], rank: int, n_components: int | None) -> range:
     return range(wanted, wanted + 1)
 
 
-def _by_name(data: Data, answers: Any) -> dict[Name, Array]:
+def _by_name(data: Data, method: Method, answers: Any) -> dict[Name, Array]:
     """Each quantity that has a number in it, with NaN in its blank cells."""
     if not hasattr(answers, "items"):
         raise InputError(f"answers must be a dict such as {{'w_1': [...]}}, not {type(answers).__name__}")
     cells: dict[Name, Array] = {}
     for key, value in answers.items():
-        name = parse(key)
+        name = parse(key, method)
         if name in cells:
             raise InputError(f"{name} is given twice")
         cells[name] = _numbers(name, value, data)

@@ -1,20 +1,18 @@
 """Which of the two signs of a component the person took."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from nipals.base.arrays import TINY, Array
 from nipals.checks.hand.names import Name
-from nipals.core import equations
+from nipals.checks.hand.place import Place
 from nipals.core.rules import leading_sign
 
-if TYPE_CHECKING:
-    from nipals.checks.hand.replay import Place
+_VOTERS = "wtpuc"  # in order of their say
 
 
-def of_component(at: "Place", w: Array) -> float:
+def of_component(at: Place, w: Array) -> float:
     """What multiplies w to point the way of the first vector written. With none, our own sign rule."""
     total, weight = 0.0, 1.0
     for letter, vector in _vectors(at, w):
@@ -25,16 +23,19 @@ def of_component(at: "Place", w: Array) -> float:
     return float(np.sign(total) or leading_sign(vector))
 
 
-def _vectors(at: "Place", w: Array) -> Iterator[tuple[str, Array]]:
+def _vectors(at: Place, w: Array) -> Iterator[tuple[str, Array]]:
+    """The vectors that follow from w, with the one that our sign rule looks at last."""
     yield "w", w
-    E, F = at["E"][0], at["F"][0]
-    yield "t", (t := equations.x_scores(E, w))
-    yield "p", equations.x_loadings(E, t)
-    yield "u", equations.y_scores(F, c := equations.y_weights(F, t))
-    yield "c", c
+    method, known = at.track.settings.definition, at.exactly(w=w)
+    method.work_out(method.vectors[1:], known)
+    for letter in _VOTERS[1:]:
+        if letter in known:
+            yield letter, known[letter][:, 0]
+    if method.sign_letter != _VOTERS[-1]:
+        yield method.sign_letter, known[method.sign_letter][:, 0]
 
 
-def of_y_side(at: "Place", c: Array) -> float:
+def of_y_side(at: Place, c: Array) -> float:
     """−1 if c and u point against t, as separate eigenvectors may. Most of c, u and b must then say so."""
     if not any(Name(letter, at.name.k) in at.track.sheet.entries for letter in "cu"):
         return 1.0
@@ -43,7 +44,7 @@ def of_y_side(at: "Place", c: Array) -> float:
     return -1.0 if against < 0 and against + np.sign(_vote(at, "b", np.ones(1))) < 0 else 1.0
 
 
-def _vote(at: "Place", letter: str, expected: Array) -> float:
+def _vote(at: Place, letter: str, expected: Array) -> float:
     """Positive if the written signs agree. Cells count almost alike, so one lost sign cannot win the vote."""
     entry = at.track.sheet.entries.get(Name(letter, at.name.k))
     if entry is None:

@@ -1,24 +1,27 @@
 """Naming a slip: by replaying known wrong formulas, or by undoing a slip of the pen."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from nipals.checks.hand import formulas as f
-from nipals.checks.hand.formulas import Formula, Index, Product
-from nipals.checks.hand.names import FINALS, Name
-from nipals.checks.hand.replay import Track
+from nipals.checks import mistakes
+from nipals.checks.hand.formulas import Formula, Index, Worked
+from nipals.checks.hand.guesses import Guess
+from nipals.checks.hand.names import Name
 from nipals.checks.hand.rounding import Verdict
 from nipals.checks.hand.sheet import Entry
-from nipals.checks.hand.weights import Settled, Unnormalised, Unsettled
+from nipals.checks.hand.track import Track
+from nipals.checks.hand.weights import LastPass, Settled, Unsettled
+from nipals.checks.mistakes import Mistake
+from nipals.core.methods import REGRESSION
+from nipals.core.quantities import RESULTS, R
 
 
 class Slip(NamedTuple):
     cause: str
-    formulas: Mapping[str, Formula]  # by letter; E0 and F0 are the first residuals
+    formulas: Mapping[str, Formula]  # by `Name.slot`
 
 
 class Diagnosis(NamedTuple):
@@ -26,76 +29,40 @@ class Diagnosis(NamedTuple):
     track: Track  # the calculation with the slip in it
 
 
-_KEPT_F = Slip("no deflation of F", {"F": f.Deflate("F", "")})
-_DEFLATION = (
-    Slip("no deflation", {"E": f.Deflate("E", ""), "F": f.Deflate("F", "")}),
-    Slip("deflating with w instead of p", {"E": f.Deflate("E", "tw")}),
-    Slip("t p′ added instead of subtracted", {"E": f.Deflate("E", "tp", 1)}),
-    _KEPT_F,
-    Slip("b left out of the deflation", {"F": f.Deflate("F", "tc")}),
-    Slip("deflating with u instead of b t", {"F": f.Deflate("F", "uc")}),
-)
-_ROTATIONS = (  # these can be nearer to the right model than rounding is
-    Slip("pinv(P′) coefficients, a different model below full rank", {"coef": f.Coefficients("pinv")}),
-    Slip("T = XW assumed, so W used instead of W(P′W)⁻¹", {"coef": f.Coefficients("W")}),
-)
-_RESULTS = (
-    *_ROTATIONS,
-    Slip("b left out", {"coef": f.Coefficients(with_b=False), "fitted": f.Rebuild(with_b=False)}),
-    Slip(
-        "standardised units not undone",
-        {"coef": f.Coefficients(restored=""), "fitted": f.Rebuild(True, False)},
-    ),
-    Slip(
-        "coefficients per standard deviation of X, as R prints them", {"coef": f.Coefficients(restored="Y")}
-    ),
-    Slip("the mean of Y taken as the intercept, as scikit-learn prints it", {"intercept": f.Intercept(0)}),
-    Slip("mean(X) coef added instead of subtracted", {"intercept": f.Intercept(1)}),
-    Slip("the intercept left out", {"fitted": f.Predict(False)}),
-)
+def _slip(mistake: Mistake) -> Slip:
+    equations = mistakes.with_coef(mistake).items()
+    return Slip(mistake.words, {key: Worked(term.replacing(R, REGRESSION["R"])) for key, term in equations})
 
 
-def known_slips(track: Track) -> Iterator[Slip]:
-    """The wrong formulas that can be told from the right ones in this reading."""
-    settings, formulas = track.reading.settings, track.reading.dialect.formulas
+_DEFLATION = tuple(map(_slip, mistakes.DEFLATION))
+_ROTATIONS = tuple(map(_slip, mistakes.NEAR_ROTATIONS))
+_MODEL = tuple(map(_slip, mistakes.MODEL))
+_SCALING = tuple(map(_slip, mistakes.SCALING))
+
+
+def known_slips(guess: Guess) -> Iterator[Slip]:
+    """The wrong formulas that can be told from the right ones under this guess."""
     yield from _DEFLATION
-    t = formulas["t"][0]
-    assert isinstance(t, Product)
-    yield Slip("t from the undeflated X" + ("" if t.over else " (T = XW)"), {"t": replace(t, left="E₀")})
-    for letter in "wtcup":
-        if isinstance(rule := formulas[letter][0], Product):
-            yield from _divisors(letter, rule)
-    if t.over:
-        yield Slip("T = XW, which neither deflates nor normalises", {"t": Product("E₀", "w")})
-    if isinstance(w := formulas["w"][0], Settled):
-        yield Slip("w not normalised", {"w": Unnormalised(w, 0)})
-        yield Slip("a missing square root in the length of w", {"w": Unnormalised(w, 2)})
-    if (responses := track.sheet.data.shape[2]) > 1:
-        for column in range(min(responses, 4)):
-            yield Slip("stopping after one pass", {"w": Unsettled(1, column)})
-        for passes in (2, 3):
-            yield Slip(f"stopping after {passes} passes, before the loop settled", {"w": Unsettled(passes)})
-        yield Slip("the second singular vector instead of the first", {"w": Settled(1)})
-    yield from _RESULTS
-    scaled = {"E0": ("X", settings.scale_x), "F0": ("Y", settings.scale_y)}
-    if variances := {key: f.Standardise(table, 2) for key, (table, is_scaled) in scaled.items() if is_scaled}:
-        yield Slip("a missing square root: divided by the variance", variances)
-    yield Slip(
-        "not centred", {key: f.Standardise(table, int(s), False) for key, (table, s) in scaled.items()}
-    )
+    yield from map(_slip, mistakes.in_scores(guess.method.loop["t"]))
+    for letter in guess.method.vectors:
+        formula = guess.by_letter[letter][0]
+        if isinstance(formula, Worked) and letter not in ("t", "b"):
+            yield from map(_slip, mistakes.in_divisor(letter, formula.term))
+    if guess.method.has_loop(guess.responses):
+        yield from _in_loop(guess)
+    yield from (*_ROTATIONS, *_MODEL, *_SCALING)
 
 
-def _divisors(letter: str, rule: Product) -> Iterator[Slip]:
-    if rule.over == "length":
-        yield Slip(f"{letter} not normalised", {letter: replace(rule, over="")})
-        yield Slip(
-            f"a missing square root in the length of {letter}", {letter: replace(rule, over="length²")}
-        )
-    elif rule.over == "square":
-        square = f"{rule.right}′{rule.right}"
-        yield Slip(
-            f"{rule.right} not normalised, and no division by {square}", {letter: replace(rule, over="")}
-        )
+def _in_loop(guess: Guess) -> Iterator[Slip]:
+    right = guess.by_letter["w"][0]
+    if isinstance(right, Settled):
+        for mistake in mistakes.in_divisor("w", guess.method.loop["w"]):
+            yield Slip(mistake.words, {"w": LastPass(right, mistake.equations["w"])})
+    for column in range(min(guess.responses, 4) if guess.method.follows_y else 4):
+        yield Slip("stopping after one pass", {"w": Unsettled(1, column)})
+    for passes in (2, 3):
+        yield Slip(f"stopping after {passes} passes, before the loop settled", {"w": Unsettled(passes)})
+    yield Slip("the second singular vector instead of the first", {"w": Settled(place=1)})
 
 
 def wrong_formula(own: Track, name: Name, strictly: bool = False) -> Diagnosis | None:
@@ -104,17 +71,18 @@ def wrong_formula(own: Track, name: Name, strictly: bool = False) -> Diagnosis |
     if strictly:
         misfit = min(
             misfit,
-            Track(own.sheet, own.reading, "none")
-            .branch(own.count if name.letter in FINALS else 1)
+            Track(own.sheet, own.guess, "none")
+            .branch(own.count if name.letter in RESULTS else 1)
             .verdict(name)
             .misfit,
         )
     limit, best = misfit / (6 if strictly else 2), None
     unwritten = [step for step in own.values if step not in own.sheet.entries]
-    unwritten += [step for step in map(Name, FINALS) if step not in own.sheet.entries]
+    unwritten += [step for step in map(Name, RESULTS) if step not in own.sheet.entries]
     steps = sorted((s for s in [*unwritten, name] if s.position <= name.position), key=lambda s: s.position)
-    for slip in known_slips(own):
-        if slip is _KEPT_F and name.letter not in ("u", "F"):  # it changes nothing else
+    for slip in known_slips(own.guess):
+        if slip.cause == mistakes.F_KEPT.words and own.method.predicts and name.letter not in ("u", "F"):
+            # in a regression it changes nothing else
             continue
         if since := next((step for step in steps if step.slot in slip.formulas), None):
             verdict = own.with_slip(slip.formulas, name, since, exact=True).verdict(name)
@@ -130,7 +98,7 @@ def wrong_formula(own: Track, name: Name, strictly: bool = False) -> Diagnosis |
 
 def exact_formula(own: Track, name: Name) -> Diagnosis | None:
     """The wrong formula for coef that gives a quantity to its last place, when the right one does not."""
-    unrounded = Track(own.sheet, own.reading, "none").branch(own.count)
+    unrounded = Track(own.sheet, own.guess, "none").branch(own.count)
     if unrounded.verdict(name).close:
         return None
     coef = Name("coef")

@@ -1,34 +1,37 @@
 """The weights w on which the inner loop settles, and how far an honest loop can end from them."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from nipals.base.arrays import TINY, Array
-from nipals.checks.hand.formulas import Formula, Index, Product, divide, squares
+from nipals.checks.hand import signs
+from nipals.checks.hand.formulas import Formula, Index, Working, divide
+from nipals.checks.hand.place import Place
 from nipals.checks.hand.rounding import jitter
-from nipals.core.equations import unit
+from nipals.core.algebra import Term, normalised
 
-if TYPE_CHECKING:
-    from nipals.checks.hand.replay import Place
-
-FROM_U = Product("E′", "u", "length")
 LOOSEST_STOP = 1e-3  # scikit-learn's default: a loop may stop at this change, however many digits it keeps
 _TIED = 0.25  # how far w may lie along another singular vector before its direction counts as undecided
 
 
-def one_pass(at: "Place", w: Array) -> Array:
-    """The u that follows from w."""
-    for letter in "tcu":
-        w = at.rounded(at.track.reading.dialect.loop[letter].of(at, w))
-    return w
+def rest_of_pass(at: Place, w: Array) -> Working:
+    """The vectors that follow from w, up to the one that the next pass starts from."""
+    vectors = {"w": w}
+    for letter, equation in list(at.method.loop.items())[1:]:
+        vectors[letter] = at.rounded(Working(at, **vectors).vector(equation))
+        if letter == at.method.fed:
+            break
+    return Working(at, **vectors)
 
 
-def spectrum(at: "Place") -> tuple[Array, Array]:
+def next_weights(at: Place, w: Array) -> Array:
+    return rest_of_pass(at, at.rounded(w)).vector(at.method.loop["w"])
+
+
+def spectrum(at: Place) -> tuple[Array, Array]:
     """The left singular vectors of E′F, and each singular value as a fraction of the first."""
-    S = at["E"][0].T @ at["F"][0]
-    S[~np.isfinite(S)] = 0.0
+    S = np.nan_to_num(at.method.driver.value(at.exactly()), posinf=0.0, neginf=0.0)
     vectors, values, _ = np.linalg.svd(S, full_matrices=False)
     return vectors, values / max(values[0], TINY)
 
@@ -41,15 +44,15 @@ class Settled:
     along it, and the change at which the person stopped, are both left magnified by ρ ÷ (1 − ρ).
     """
 
+    equation: str = ""
     place: int = 0
-    equation: str = "E′u ÷ ‖E′u‖, once the loop has settled"
 
-    def __call__(self, at: "Place") -> Array:
+    def __call__(self, at: Place) -> Array:
         vectors, ratios = spectrum(at)
         first = vectors[:, min(self.place, len(ratios) - 1)]
         if at.track.exact:
             return first[None]
-        moved = FROM_U.of(at, one_pass(at, at.rounded(first[None])))
+        moved = next_weights(at, first[None])
         error = moved - moved[0]
         if self.place or len(ratios) == 1:
             return np.asarray(first + error)
@@ -59,18 +62,23 @@ class Settled:
         tied = 4 * np.sqrt((along**2).mean(axis=0)) > _TIED
         if tied.any():
             at.track.ties[at.name.k] = float(ratios[1])
-            entry = at.track.sheet.entries.get(at.name)
-            if entry and entry.given.all():  # any direction among the tied ones will do, but no other
-                space = np.c_[first, others[:, tied]]
-                if (inside := unit(space @ (space.T @ entry.values))).any():
-                    at.track.undecided[at.name] = first * np.copysign(1.0, first @ inside)
-                    first, along = inside, along * ~tied
+            inside = _written_within(at, np.c_[first, others[:, tied]])
+            if inside.any():  # any direction among the tied ones will do, but no other
+                at.track.undecided[at.name] = first * np.copysign(1.0, first @ inside)
+                first, along = inside, along * ~tied
         w = first + along @ others.T
-        return np.asarray(divide(w, squares(w) ** 0.5) + error)
+        return np.asarray(divide(w, np.linalg.norm(w, axis=1, keepdims=True)) + error)
 
-    def arithmetic(self, at: "Place", index: Index) -> str:
-        u = one_pass(at, at.track.estimate(at.name))
-        return FROM_U.arithmetic(at.having(u=u), index)
+    def arithmetic(self, at: Place, index: Index) -> str:
+        return rest_of_pass(at, at.track.estimate(at.name)).arithmetic(at.method.loop["w"], index)
+
+
+def _written_within(at: Place, space: Array) -> Array:
+    """The unit vector of `space` that is nearest to the written w, or zeros if w is not all there."""
+    entry = at.track.sheet.entries.get(at.name)
+    if entry is None or not entry.given.all():
+        return np.zeros(len(space))
+    return np.asarray(normalised(space @ (space.T @ entry.values)))
 
 
 @dataclass(frozen=True)
@@ -79,52 +87,56 @@ class Unsettled:
 
     passes: int
     column: int = 0
-    equation: str = FROM_U.equation
+    equation: str = ""
 
-    def __call__(self, at: "Place") -> Array:
-        F = at["F"]
-        w = FROM_U.of(at, F[:, :, min(self.column, F.shape[2] - 1)])
+    def __call__(self, at: Place) -> Array:
+        table = at[at.method.start]
+        start = {at.method.fed: table[:, :, min(self.column, table.shape[2] - 1)]}
+        w = Working(at, **start).vector(at.method.loop["w"])
         for _ in range(self.passes - 1):
-            w = FROM_U.of(at, one_pass(at, at.rounded(w)))
+            w = next_weights(at, w)
         return w
 
-    def arithmetic(self, at: "Place", index: Index) -> str:
+    def arithmetic(self, at: Place, index: Index) -> str:
         return ""
 
 
 @dataclass(frozen=True)
-class Unnormalised:
-    """E′u at the settled u, divided by ‖E′u‖ to `power` where 1 is right."""
+class LastPass:
+    """Another equation for w, on the vectors of the settled loop."""
 
     direction: Formula
-    power: int
-    equation: str = "E′u"
+    term: Term
+    equation: str = ""
 
-    def __call__(self, at: "Place") -> Array:
-        u = one_pass(at, self.direction(at))
-        return Product("E′", "u", "length²" if self.power else "").of(at, u)
+    def __call__(self, at: Place) -> Array:
+        return rest_of_pass(at, self.direction(at)).vector(self.term)
 
-    def arithmetic(self, at: "Place", index: Index) -> str:
+    def arithmetic(self, at: Place, index: Index) -> str:
         return ""
 
 
 @dataclass(frozen=True)
 class Stretched:
-    """Geladi and Kowalski's w: the unit vector times the length that p had before it was normalised."""
+    """The unit w times a `stretch`, such as the length that p had before Geladi and Kowalski normalise it."""
 
     direction: Formula
-    equation: str = "the unit w × ‖E′t ÷ t′t‖"
+    stretch: Term
 
-    def __call__(self, at: "Place") -> Array:
-        w, length = self._parts(at)
-        return w * length
+    @property
+    def equation(self) -> str:
+        return f"the unit w × {self.stretch}"
 
-    def arithmetic(self, at: "Place", index: Index) -> str:
-        w, length = self._parts(at)
-        sign = at.sign(w[0])
-        return f"{at.number(sign * w[0][index])} × {at.number(length[0, 0])}"
+    def __call__(self, at: Place) -> Array:
+        w, stretch = self._parts(at)
+        return w * stretch
 
-    def _parts(self, at: "Place") -> tuple[Array, Array]:
+    def arithmetic(self, at: Place, index: Index) -> str:
+        w, stretch = self._parts(at)
+        sign = signs.of_component(at, w[0])
+        return f"{at.precision.text(sign * w[0][index])} × {at.precision.text(stretch[0, 0])}"
+
+    def _parts(self, at: Place) -> tuple[Array, Array]:
         w = at.rounded(self.direction(at))
-        p = Product("E′", "t", "square").of(at, at.rounded(Product("E", "w").of(at, w)))
-        return w, at.rounded(squares(at.rounded(p)) ** 0.5)
+        t = at.rounded(Working(at, w=w).vector(at.method.loop["t"]))
+        return w, Working(at, w=w, t=t).vector(self.stretch)

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from nipals.base.wording import count, listing
+from nipals.checks.conformance.case_checks import VALUE_CHECKS
 from nipals.checks.conformance.causes import CAUSES
-from nipals.checks.conformance.examining import VALUE_CHECKS
 from nipals.checks.conformance.results import CaseFinding, Conformance, SideBySide
 from nipals.display.document import Document, Table, describe, numbered, record
 from nipals.display.views.report import report_record

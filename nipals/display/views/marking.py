@@ -6,6 +6,8 @@ from typing import Any
 
 from nipals.base.wording import count, listing
 from nipals.checks.hand.result import Marking, Summary
+from nipals.core.conventions import CONVENTIONS
+from nipals.core.methods import PLS
 from nipals.display.document import Document, Table, attributes, describe, record
 from nipals.display.views.report import report_record
 
@@ -59,7 +61,8 @@ def _summary_row(marking: Marking | str) -> tuple[Any, ...]:
     scaling = {True: "", "x": ", Y centred", False: ", centred"}[settings.scale] + ", ÷n" * (
         not settings.ddof
     )
-    recipe = ", islr" * (settings.method == "islr" and marking.convention != "islr")
+    is_implied = settings.definition is PLS or CONVENTIONS[marking.convention].recipe_of
+    recipe = "" if is_implied else f", {settings.method}"
     return (
         "OK" if marking.ok else "FAILED" if slip else "unchecked",
         *(marking.counts[status] for status in _STATUSES),

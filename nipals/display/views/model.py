@@ -1,13 +1,15 @@
 """How a `Model` is shown."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
+from nipals.base.arrays import Array
 from nipals.base.wording import runs
 from nipals.core.data import Data
 from nipals.core.model import Model
+from nipals.core.quantities import QUANTITIES, matrix_name
 from nipals.core.settings import Settings
 from nipals.display.document import (
     Chart,
@@ -27,89 +29,94 @@ _MOST_BARS = 40  # more predictors than this are drawn as a line, like a spectru
 
 
 def data_facts(data: Data, settings: Settings) -> list[tuple[str, str]]:
-    return [
-        ("Data", data.size_in_words),
-        ("Predictors", runs(data.x_names)),
-        ("Responses", runs(data.y_names)),
-        ("Preprocessing", settings.preprocessing),
-    ]
+    columns = [("Predictors", runs(data.x_names)), ("Responses", runs(data.y_names))]
+    if not data.y_names:
+        columns = [("Variables", columns[0][1])]
+    return [("Data", data.size_in_words), *columns, ("Preprocessing", settings.preprocessing)]
 
 
-def matrix_labels(model: Model) -> dict[str, tuple[str, str, Sequence[str]]]:
-    """For each matrix with a column per component: what it is, what its rows are, and their names."""
-    xs, ys, rows = model.x_names, model.y_names, model.row_names
-    return {
-        "W": ("X weights", "Predictor", xs),
-        "T": ("X scores", "Row", rows),
-        "C": ("Y weights", "Response", ys),
-        "U": ("Y scores", "Row", rows),
-        "P": ("X loadings", "Predictor", xs),
-        "R": ("Rotation", "Predictor", xs),
-        "b": ("Slopes", "", ["b"]),
-    }
+def matrix_table(
+    model: Model, letter: str, key: str, name: str, values: Array, detail: bool = False
+) -> Table:
+    """One letter's vectors, with a column for each component. `name` is what the title calls them."""
+    quantity = QUANTITIES[letter]
+    rows = ["b"] if letter == "b" else quantity.labels(model)[0]
+    columns = numbered(model.n_components)
+    title = f"{quantity.title} {name}"
+    return Table(key, title, corner_of(model, letter), rows, columns, np.atleast_2d(values), detail=detail)
+
+
+def corner_of(model: Model, letter: str) -> str:
+    """The heading of a quantity's row labels."""
+    corner = QUANTITIES[letter].corner
+    return "Variable" if corner == "Predictor" and not model.method.has_y else corner
 
 
 def model_tables(model: Model) -> list[Table]:
-    xs, ys, rows = model.x_names, model.y_names, model.row_names
-    ks = numbered(model.n_components)
-    shares = np.c_[
-        model.explained_x, model.explained_x.cumsum(), model.explained_y, model.explained_y.cumsum()
+    regression = _regression_tables(model) if model.method.predicts else []
+    if model.n_components == 0:
+        return regression
+    letters = [
+        *(letter for letter in model.method.vectors if letter != "b"),
+        "r",
+        *["b"] * model.method.has_y,
     ]
-    share_names = ("X", "X cumulative", "Y", "Y cumulative")
-    coefficients = [
-        Table("coef", "Coefficients, in the data's units", "Predictor", xs, ys, model.coef),
+    matrices = [
+        matrix_table(
+            model,
+            letter,
+            f"model_{matrix_name(letter)}",
+            matrix_name(letter),
+            model.matrix(letter),
+            detail=True,
+        )
+        for letter in letters
+    ]
+    return [*_explained_tables(model), *regression, *matrices, *_diagnostic_tables(model)]
+
+
+def _explained_tables(model: Model) -> list[Table]:
+    ks = numbered(model.n_components)
+    shares = (
+        {"X": model.explained_x, "Y": model.explained_y} if model.method.has_y else {"X": model.explained_x}
+    )
+    names = [name for table in shares for name in (table, f"{table} cumulative")]
+    values = np.column_stack([column for share in shares.values() for column in (share, share.cumsum())])
+    tables = [Table("explained", "Explained variance", "Component", ks, names, values, style="percent")]
+    if not model.method.has_y:
+        eigenvalues = model.eigenvalues[:, None]
+        tables.insert(0, Table("eigenvalues", "Eigenvalues", "Component", ks, ["Eigenvalue"], eigenvalues))
+    return tables
+
+
+def _regression_tables(model: Model) -> list[Table]:
+    xs, ys, rows = model.x_names, model.y_names, model.row_names
+    return [
+        Table("coef", QUANTITIES["coef"].title, "Predictor", xs, ys, model.coef),
         Table("intercept", "Intercept", "", ["Intercept"], ys, model.intercept[None, :]),
         Table("standardized_coef", "Standardised coefficients", "Predictor", xs, ys, model.standardized_coef),
         Table("data_Y", "Observed", "Row", rows, ys, model.data.Y, detail=True),
         Table("fitted", "Fitted values", "Row", rows, ys, model.fitted, detail=True),
         Table("residuals", "Residuals", "Row", rows, ys, model.residuals, detail=True),
     ]
-    if not ks:
-        return coefficients
+
+
+def _diagnostic_tables(model: Model) -> list[Table]:
+    ks, tables = numbered(model.n_components), []
+    if model.method.predicts:
+        title = "Variable importance in projection"
+        tables.append(Table("vip", title, "Predictor", model.x_names, ["VIP"], model.vip[:, None]))
     by_row = np.c_[model.hotelling_t2, model.spe, model.leverage]
-    by_variable = (
-        ("x", "predictor", xs, model.explained_x_by_variable),
-        ("y", "response", ys, model.explained_y_by_variable),
-    )
-    return [
-        Table("explained", "Explained variance", "Component", ks, share_names, shares, style="percent"),
-        *coefficients,
-        *(
-            Table(
-                f"model_{key}",
-                f"{title} {key}",
-                corner,
-                labels,
-                ks,
-                np.atleast_2d(getattr(model, key)),
-                detail=True,
-            )
-            for key, (title, corner, labels) in matrix_labels(model).items()
-        ),
-        Table("vip", "Variable importance in projection", "Predictor", xs, ["VIP"], model.vip[:, None]),
-        Table(
-            "diagnostics",
-            "Diagnostics",
-            "Row",
-            rows,
-            ("Hotelling's T²", "SPE", "Leverage"),
-            by_row,
-            detail=True,
-        ),
-        *(
-            Table(
-                f"explained_{key}_by_variable",
-                f"Explained variance of each {noun}",
-                noun.title(),
-                labels,
-                ks,
-                values,
-                style="percent",
-                detail=True,
-            )
-            for key, noun, labels, values in by_variable
-        ),
-    ]
+    columns = ("Hotelling's T²", "SPE", "Leverage")
+    tables.append(Table("diagnostics", "Diagnostics", "Row", model.row_names, columns, by_row, detail=True))
+    for side, corner, labels, values in (
+        ("x", corner_of(model, "p"), model.x_names, model.explained_x_by_variable),
+        ("y", "Response", model.y_names, model.explained_y_by_variable),
+    ):
+        key, title = f"explained_{side}_by_variable", f"Explained variance of each {corner.lower()}"
+        if labels:
+            tables.append(Table(key, title, corner, labels, ks, values, style="percent", detail=True))
+    return tables
 
 
 def _fit_chart(j: int, name: str, which: str) -> Chart:
@@ -120,23 +127,48 @@ def _fit_chart(j: int, name: str, which: str) -> Chart:
 
 
 def model_charts(model: Model) -> list[Chart]:
-    A, m = model.n_components, len(model.y_names)
-    if A == 0:
+    if model.n_components == 0:
         return []
-    explained = [Series(name, Column("explained", j)) for name, j in (("X", 1), ("Y", 3))]
-    second, second_label = (Column("model_T", 1), "t_2") if A > 1 else (Column("model_U"), "u_1")
+    style: Any = "bars" if len(model.x_names) <= _MOST_BARS else "line"
+    loadings = [
+        Series(f"p_{k + 1}", Column("model_P", k), style=style) for k in range(min(model.n_components, 3))
+    ]
+    loadings_chart = Chart("loadings", "X loadings", corner_of(model, "p"), "Loading", loadings)
+    if not model.method.predicts:
+        return [*_variance_charts(model), *_score_charts(model), loadings_chart]
+    m = len(model.y_names)
     which = f" (first {_MOST_RESPONSES} of {m})" if m > _MOST_RESPONSES else ""
     fits = [_fit_chart(j, name, which) for j, name in enumerate(model.y_names[:_MOST_RESPONSES])]
-    style: Any = "bars" if len(model.x_names) <= _MOST_BARS else "line"
-    loadings = [Series(f"p_{k + 1}", Column("model_P", k), style=style) for k in range(min(A, 3))]
     importance = [Series("VIP", Column("vip"), style=style)]
-    return [
-        Chart("explained", "Explained variance", "Components", "Cumulative share", explained, percent=True),
-        Chart("scores", "Scores", "t_1", second_label, [Series("Rows", second, Column("model_T"), "points")]),
-        *fits,
-        Chart("loadings", "X loadings", "Predictor", "Loading", loadings),
-        Chart("vip", "Variable importance", "Predictor", "VIP", importance, never_negative=True),
-    ]
+    vip_chart = Chart("vip", "Variable importance", "Predictor", "VIP", importance, never_negative=True)
+    return [*_variance_charts(model), *_score_charts(model), *fits, loadings_chart, vip_chart]
+
+
+def _variance_charts(model: Model) -> list[Chart]:
+    tables = "XY" if model.method.has_y else "X"
+    shares = [Series(name, Column("explained", 2 * j + 1)) for j, name in enumerate(tables)]
+    explained = Chart(
+        "explained", "Explained variance", "Components", "Cumulative share", shares, percent=True
+    )
+    if model.method.has_y:
+        return [explained]
+    eigenvalues = [Series("Eigenvalue", Column("eigenvalues"), style="bars")]
+    return [Chart("scree", "Scree", "Component", "Eigenvalue", eigenvalues, never_negative=True), explained]
+
+
+def _score_charts(model: Model) -> list[Chart]:
+    def against_first(key: str, title: str, label: str, column: Column | None) -> Chart:
+        if column is None:
+            return Chart(key, title, "Row", "t_1", [Series("t_1", Column("model_T"), style="bars")])
+        return Chart(key, title, "t_1", label, [Series("Rows", column, Column("model_T"), "points")])
+
+    partner = Column("model_U") if model.method.has_y else None
+    if model.n_components == 1:
+        return [against_first("scores", "Scores", "u_1", partner)]
+    scores = against_first("scores", "Scores", "t_2", Column("model_T", 1))
+    if partner is None or model.method.predicts:
+        return [scores]
+    return [scores, against_first("pair", "The first pair of scores", "u_1", partner)]
 
 
 @describe.register
@@ -148,9 +180,11 @@ def describe_model(model: Model) -> Document:
 
 @record.register
 def model_record(model: Model) -> Mapping[str, Any]:
-    return attributes(model.settings, "method scale ddof") | attributes(
-        model,
-        "x_names y_names row_names n_components stop_reason not_unique constant_columns notes "
-        "coef intercept standardized_coef explained_x explained_y W T C U P R b fitted residuals "
-        "vip hotelling_t2 spe leverage explained_x_by_variable explained_y_by_variable",
-    )
+    method = model.method
+    names = "x_names y_names row_names n_components stop_reason not_unique constant_columns notes"
+    names += " explained_x R hotelling_t2 spe leverage explained_x_by_variable"
+    names += " explained_y explained_y_by_variable" if method.has_y else " eigenvalues"
+    if method.predicts:
+        names += " coef intercept standardized_coef fitted residuals vip"
+    matrices = {matrix_name(letter): model.matrix(letter) for letter in method.vectors}
+    return attributes(model.settings, "method scale ddof") | attributes(model, names) | matrices

@@ -8,24 +8,30 @@ import numpy as np
 
 from nipals.base.arrays import EPS
 from nipals.checks.report import Report
-from nipals.core.tracing import Step, Trace
+from nipals.core.quantities import QUANTITIES
+from nipals.core.steps import Step
+from nipals.core.trace import Trace
 from nipals.display.document import Chart, Column, Document, Series, Table, attributes, describe, record
-from nipals.display.views.model import MOST_SERIES, describe_model, model_record
+from nipals.display.views.model import MOST_SERIES, corner_of, describe_model, model_record
 from nipals.display.views.report import findings_table, report_record
 
 
 def step_tables(step: Step) -> list[Table]:
+    """The component's vectors, in one table for each kind of row."""
     k, model = step.number, step.model
-    title = (
-        f"Component {k}: b_{k} = {step.b:.6g}, singular value {step.singular_value:.6g}, {step.convergence}"
-    )
-    return [
-        Table(
-            f"predictors_{k}", title, "Predictor", model.x_names, (f"w_{k}", f"p_{k}"), np.c_[step.w, step.p]
-        ),
-        Table(f"responses_{k}", "", "Response", model.y_names, (f"c_{k}",), step.c[:, None]),
-        Table(f"rows_{k}", "", "Row", model.row_names, (f"t_{k}", f"u_{k}"), np.c_[step.t, step.u]),
-    ]
+    slope = f"b_{k} = {step.b:.6g}, " if model.method.has_y else ""
+    title = f"Component {k}: {slope}singular value {step.singular_value:.6g}, {step.convergence}"
+    tables: list[Table] = []
+    for key, axis in (("predictors", "p"), ("responses", "m"), ("rows", "n")):
+        letters = [letter for letter in model.method.vectors if QUANTITIES[letter].axes == axis]
+        if letters:
+            corner, (rows,) = corner_of(model, letters[0]), QUANTITIES[letters[0]].labels(model)
+            names, values = (
+                [f"{letter}_{k}" for letter in letters],
+                np.column_stack([step[x] for x in letters]),
+            )
+            tables.append(Table(f"{key}_{k}", "" if tables else title, corner, rows, names, values))
+    return tables
 
 
 def proof_table(report: Report) -> Table:
@@ -75,6 +81,11 @@ def describe_trace(trace: Trace) -> Document:
 
 @record.register
 def trace_record(trace: Trace) -> Mapping[str, Any]:
-    names = "w t c u b p singular_value changes squared restarted unique convergence"
-    steps = [attributes(step, names) | {"passes": len(step.passes)} for step in trace.steps]
+    names = "singular_value changes squared restarted unique convergence"
+    steps = [
+        {letter: step[letter] for letter in trace.model.method.vectors}
+        | attributes(step, names)
+        | {"passes": len(step.passes)}
+        for step in trace.steps
+    ]
     return {**model_record(trace.model), "steps": steps, "checks": report_record(trace.verify())}

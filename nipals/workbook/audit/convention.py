@@ -1,10 +1,10 @@
-"""The sheet that shows the components as another tool prints them."""
+"""The sheet that shows the components as a book or another program prints them."""
 
 from collections.abc import Sequence
 
-from nipals.checks.conventions import FAMILIES
-from nipals.checks.tools import Conversion, convert
-from nipals.core.tracing import Trace
+from nipals.core.conventions import CONVENTIONS, ONE
+from nipals.core.conversion import Conversion, convert
+from nipals.core.trace import Trace
 from nipals.display.loading import document_of
 from nipals.workbook.audit.component import Component
 from nipals.workbook.audit.model import Placer
@@ -17,23 +17,27 @@ def convention_sheet(book: Book, trace: Trace, parts: Sequence[Component], name:
     conversion = convert(trace.model, name)
     document = document_of(conversion)
     sheet = book.sheet("Convention", document.title)
+    sheet.frozen = (2, 1)
     place_facts(sheet, document.facts, document.notes)
     put = Placer(sheet, document)
-    family = FAMILIES[conversion.tool.family]
-    factors = [family.factors(part.p.T @ part.vectors.w, length(part.p), part.b) for part in parts]
-    signs = [_sign(conversion, part) for part in parts]
-    for letter, field in conversion.tool.fields.items():
-        ours, vector = book.blocks[f"model_{letter}"], "t" if letter == "R" else letter.lower()
-        columns = [ours.col(k) * getattr(factors[k], vector) for k in range(len(parts))]
-        columns = [c if letter == "b" or s is None else s * c for c, s in zip(columns, signs, strict=True)]
-        put(
-            f"their_{letter}", columns, f"{field} = {letter} times {family.legends[vector]}, column by column"
-        )
-    sheet.frozen = (2, 1)
+    convention = CONVENTIONS[conversion.program.convention]
+    for letter, field in conversion.program.fields.items():
+        factor, columns = convention.factor(letter.lower()), []
+        for k, part in enumerate(parts):
+            column = book.blocks[f"model_{letter}"].col(k) * factor.value(_sizes(part))
+            columns.append(column if letter == "b" else _signed(column, conversion, part))
+        times = "" if factor is ONE else f" times {factor}, column by column"
+        put(f"their_{letter}", columns, f"{field} = our {letter}{times}")
 
 
-def _sign(conversion: Conversion, part: Component) -> Expr | None:
-    if not conversion.tool.largest_weight_positive:
-        return None
-    w = part.vectors.w
-    return call("IF", 0 - call("MIN", w) > call("MAX", w), -1, 1)
+def _sizes(part: Component) -> dict[str, Expr | None]:
+    """`conventions.sizes`, as formulas."""
+    w, p, E = part.vectors["w"], part.vectors["p"], part.before["E"]
+    return {"s": p.T @ w, "g": length(p), "b": part.vectors.get("b"), "d": call("SUM", E**2 @ w**2)}
+
+
+def _signed(column: Expr, conversion: Conversion, part: Component) -> Expr:
+    if not conversion.program.largest_weight_positive:
+        return column
+    w = part.vectors["w"]
+    return call("IF", 0 - call("MIN", w) > call("MAX", w), -1, 1) * column

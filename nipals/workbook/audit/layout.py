@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from nipals.core.model import Model
-from nipals.core.tracing import Trace, trace_data
+from nipals.core.trace import Trace, trace_data
 from nipals.display.document import Document
 from nipals.display.views.model import describe_model
 from nipals.display.views.report import findings_table
@@ -13,13 +13,13 @@ from nipals.display.views.trace import convergence
 from nipals.workbook import jacobi, spectral, styles
 from nipals.workbook.audit import model as model_sheets
 from nipals.workbook.audit import proof, size, status
-from nipals.workbook.audit.component import Component, component_sheet, needs_loop
+from nipals.workbook.audit.component import Component, component_sheet, first_state
 from nipals.workbook.audit.convention import convention_sheet
+from nipals.workbook.audit.passes import needs_loop
 from nipals.workbook.audit.summary import reading_guide
 from nipals.workbook.book import Block, Book, Sheet
 from nipals.workbook.charts import place_charts
 from nipals.workbook.data_sheets import data_sheet, origin_facts, settings_table
-from nipals.workbook.formula import Expr
 from nipals.workbook.guards import Guards
 from nipals.workbook.layouts import lay_out
 from nipals.workbook.options import Options
@@ -53,7 +53,7 @@ def audit_book(trace: Trace, options: Options) -> Book:
     verified = _charts_and_findings(book, trace, document)
     book.sheets += steps.workings
     if guards and data and so_far:
-        checks = status.of_model(steps.checks, model, steps.parts, sides, so_far, steps.has_svd)
+        checks = status.of_model(steps.checks, model, steps.parts, sides, so_far)
         for sheet in (summary, verified):
             sheet.status(3, guards.freshness)
         guards.finish(data, checks)
@@ -61,7 +61,7 @@ def audit_book(trace: Trace, options: Options) -> Book:
         line = summary.status(2, status.of_values(trace), "status")
         for sheet in book.sheets[1:]:
             sheet.status(2, line)
-    reading_guide(summary)
+    reading_guide(summary, model.method)
     return book
 
 
@@ -83,11 +83,11 @@ class _Steps:
     def __init__(self, trace: Trace, book: Book, sides: Sides, residuals: bool) -> None:
         self.trace, self.sides, self.residuals = trace, sides, residuals
         self.has_workings = residuals and size.in_range(trace.model)
-        self.has_svd = trace.model.settings.method != "islr"
+        self.has_svd = trace.model.method.partner is not None
         self.parts: list[Component] = []
         self.sheets = [book.sheet(f"Component {step.number}") for step in trace.steps]
         self.checks = book.sheet("Cross-checks") if self.has_workings else Sheet(book, "Cross-checks")
-        self.checks.paragraph(proof.INTRODUCTION, styles.LEGEND, gap=1)
+        self.checks.paragraph(proof.introduction(trace.model), styles.LEGEND, gap=1)
         self.checks.frozen = (2, 1)
         self.workings: list[Sheet] = []  # they join the book after the results
         self.squarings: Sheet | None = None
@@ -102,17 +102,16 @@ class _Steps:
 
     def place(self, so_far: Block | None) -> Block | None:
         """Fill the sheets. In a live book, take the status so far and return the last component's."""
-        first: tuple[Expr, Expr] = self.sides[0].values, self.sides[1].values
-        E, F = first
+        known = first = first_state(self.trace.model.method, self.sides)
         for step, sheet in zip(self.trace.steps, self.sheets, strict=True):
             title = f"Component {step.number}"
-            S = proof.driving_matrix(self.checks, step, E, F) if self.has_workings else None
+            S = proof.driving_matrix(self.checks, step, known) if self.has_workings else None
             go_on = (
                 partial(spectral.continued, self.squarings, S, title=title) if self.squarings and S else None
             )
-            part = component_sheet(sheet, step, E, F, self.sides, go_on, self.has_workings, self.residuals)
+            part = component_sheet(sheet, step, known, self.sides, go_on, self.has_workings, self.residuals)
             self.parts.append(part)
-            E, F = part.next_E, part.next_F
+            known = part.after
             shown = None
             if not self.has_svd:
                 self.checks.paragraph(proof.NO_SVD, styles.LEGEND, gap=1)
@@ -135,13 +134,13 @@ def _model_sheets(
     guards: Guards | None,
 ) -> None:
     book = summary.book
-    model_sheets.model_sheet(book.sheet("Model"), document, parts, *sides)
-    if guards:
+    model_sheets.model_sheet(book.sheet("Model"), trace.model, document, parts, sides)
+    if guards and trace.model.method.predicts:
         sheet = book.sheet("Predict", "Predict new rows")
         model_sheets.prediction_sheet(sheet, trace.model, guards.same_names["names_X"])
     if parts:
-        model_sheets.explained_table(summary, document, parts, *sides)
-        model_sheets.diagnostics_sheet(book.sheet("Diagnostics"), document, parts[-1], *sides)
+        model_sheets.explained_table(summary, document, parts, sides)
+        model_sheets.diagnostics_sheet(book.sheet("Diagnostics"), document, parts, sides)
     if parts and options.convention:
         convention_sheet(book, trace, parts, options.convention)
 

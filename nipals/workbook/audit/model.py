@@ -6,14 +6,18 @@ from typing import Any
 import numpy as np
 
 from nipals.base.arrays import TINY
+from nipals.checks.identities import CLAIMS
+from nipals.core.algebra import Symbol
+from nipals.core.methods import REGRESSION, SLOPES
 from nipals.core.model import Model
+from nipals.core.quantities import matrix_name
 from nipals.display.document import Document, numbered
 from nipals.workbook import styles
 from nipals.workbook.audit.component import Component
 from nipals.workbook.book import Block, Book, Sheet
 from nipals.workbook.checks import orthonormality
 from nipals.workbook.formula import Expr, call, length, row_sums, sum_of_squares
-from nipals.workbook.standardised import Standardised
+from nipals.workbook.standardised import Sides, Standardised
 from nipals.workbook.tables import place_table
 
 _NEW_ROWS = 8
@@ -38,48 +42,61 @@ class Placer:
 
 
 def model_sheet(
-    sheet: Sheet, document: Document, parts: Sequence[Component], x: Standardised, y: Standardised
+    sheet: Sheet, model: Model, document: Document, parts: Sequence[Component], sides: Sides
 ) -> None:
-    put = Placer(sheet, document)
+    put, known = Placer(sheet, document), {}
     sheet.frozen = (2, 1)
     if parts:
         sheet.heading("The components side by side")
-        W, _, C, _ = (
-            put(
-                f"model_{letter.upper()}",
-                [getattr(part.vectors, letter) for part in parts],
-                f"Column k is {letter}_k.",
-            )
-            for letter in "wtcu"
-        )
-        P = put("model_P", [part.p for part in parts], "Column k is p_k.")
-        b = put("model_b", [part.b for part in parts], "Column k is b_k.")
-        size = length(P)  # IronCalc takes any matrix of tiny numbers to be singular
-        R = put("model_R", W @ call("MINVERSE", P.T @ W / size) / size, "R = W (P′W)⁻¹, so that T = E_0 R")
-        slopes = R * b @ C.T
-    else:
-        slopes = x.mean.T @ y.mean * 0
+        for letter in sorted(model.method.vectors, key=lambda letter: letter == "b"):
+            key, columns = f"model_{matrix_name(letter)}", [part.vectors[letter] for part in parts]
+            known[letter.upper()] = put(key, columns, f"Column k is {letter}_k.")
+        known["R"] = put("model_R", REGRESSION["R"].value(known), f"R = {REGRESSION['R']}, so that T = E_0 R")
+    if model.method.predicts:
+        x, y = sides
+        slopes = SLOPES.value(known | {"B": known["B"].T}) if parts else x.mean.T @ y.mean * 0
+        _regression(put, slopes, x, y)
+
+
+def _regression(put: Placer, slopes: Expr, x: Standardised, y: Standardised) -> None:
+    sheet, like = put.sheet, put.document.table("coef")
     sheet.heading("The regression")
-    like, legend = document.table("coef"), "R diag(b) C′, which takes E_0 to the fitted F_0"
+    legend = f"{SLOPES}, which takes E_0 to the fitted F_0"
     slopes = sheet.table(
         "Slopes", slopes, like.rows, like.columns, name="slopes", corner=like.corner, legend=legend
     )
-    coef = put("coef", slopes * y.scale / x.scale.T)
-    put("intercept", y.mean - x.mean @ coef)
+    known = dict(slopes=slopes, mean_X=x.mean, mean_Y=y.mean, sd_X=x.scale, sd_Y=y.scale)
+    coef = known["coef"] = put("coef", REGRESSION["coef"].replacing(SLOPES, Symbol("slopes")).value(known))
+    put("intercept", REGRESSION["intercept"].value(known))
     put("standardized_coef", coef * x.sd.T / y.sd_or_one, "coef · sd_X′ ÷ sd_Y")
-    fitted = put(
-        "fitted",
-        x.values @ slopes * y.scale + y.mean,
-        "E_0 slopes · scale_Y + mean_Y, which is data_X coef + intercept",
-    )
-    put("residuals", y.raw - fitted)
+    legend = "E_0 slopes · scale_Y + mean_Y, which is data_X coef + intercept"
+    put("residuals", y.raw - put("fitted", x.values @ slopes * y.scale + y.mean, legend))
 
 
-def model_errors(
-    book: Book, last: Component, x: Standardised, y: Standardised, has_svd: bool
-) -> dict[str, Expr]:
-    """`has_svd` is whether the weights are singular vectors, and so orthogonal."""
-    W, T, P, C, R, b = (book.blocks[f"model_{letter}"] for letter in "WTPCRb")
+def model_errors(book: Book, last: Component, sides: Sides) -> dict[str, Expr]:
+    model, x = last.step.model, sides[0]
+    claims = CLAIMS[model.settings.method]
+    T, P, R = (book.blocks[f"model_{letter}"] for letter in "TPR")
+    errors = {f"{a}′{a} = I": orthonormality(book.blocks[f"model_{a}"]) for a in claims.orthonormal.upper()}
+    if "w" in claims.orthonormal:
+        # Deflation leaves eps·‖E_0‖ along earlier weights, against a shortest score of 1 ÷ ‖R‖.
+        errors["W′W = I"] /= 1 + 1e-5 * (length(x.values) * length(R))
+    errors["T = E_0 R"] = length(x.values @ R - T)
+    errors["E_0 = TP′ + E"] = length(x.values - T @ P.T - last.after["E"]) / length(x.values)
+    if claims.proof.needs_basis:
+        V = book.blocks["model_V"]
+        errors["V′V = I"] = orthonormality(V)
+        errors["P = VV′P"] = length(P - V @ (V.T @ P)) / length(x.values)
+    if model.method.predicts:
+        return errors | _regression_errors(book, last, *sides)
+    if model.method.has_y:
+        F0, U, Q = sides[1].values, book.blocks["model_U"], book.blocks["model_Q"]
+        errors["F_0 = UQ′ + F"] = length(F0 - U @ Q.T - last.after["F"]) / length(F0)
+    return errors
+
+
+def _regression_errors(book: Book, last: Component, x: Standardised, y: Standardised) -> dict[str, Expr]:
+    T, C, b = (book.blocks[f"model_{letter}"] for letter in "TCb")
     slopes, coef, intercept, fitted = (
         book.blocks[name] for name in ("slopes", "coef", "intercept", "fitted")
     )
@@ -87,14 +104,8 @@ def model_errors(
     # In the data's own units an offset costs digits: eps times the size, which is 1e-10 times this allowance.
     y_size = y_norm + 1e-4 * length(y.sizes + call("ABS", y.mean) / y.scale * y.varies)
     xy_size = y_size + 1e-4 * length((x.sizes + call("ABS", x.mean) / x.scale).T * slopes)
-    # Deflation leaves eps·‖E_0‖ along earlier weights, which counts against the shortest score, 1 ÷ ‖R‖.
-    condition = length(x.values) * length(R)
-    errors = {"W′W = I": orthonormality(W) / (1 + 1e-5 * condition)} if has_svd else {}
-    return errors | {
-        "T′T = I": orthonormality(T),
-        "T = E_0 R": length(x.values @ R - T),
-        "E_0 = TP′ + E": length(x.values - T @ P.T - last.next_E) / length(x.values),
-        "F_0 = T diag(b) C′ + F": length(y.values - T * b @ C.T - last.next_F) / y_norm,
+    return {
+        "F_0 = T diag(b) C′ + F": length(y.values - T * b @ C.T - last.after["F"]) / y_norm,
         "The fitted values are T diag(b) C′": length((fitted - y.mean) / y.scale * y.varies - T * b @ C.T)
         / y_size,
         "data_X coef + intercept = fitted": length((x.raw @ coef + intercept - fitted) / y.scale * y.varies)
@@ -103,18 +114,26 @@ def model_errors(
     }
 
 
-def explained_table(
-    sheet: Sheet, document: Document, parts: Sequence[Component], x: Standardised, y: Standardised
-) -> None:
+def explained_table(sheet: Sheet, document: Document, parts: Sequence[Component], sides: Sides) -> None:
+    model = parts[0].step.model
+    deflations = CLAIMS[model.settings.method].deflations
+    if not model.method.has_y:
+        eigenvalues = [
+            [(sum_of_squares(part.vectors["p"]) / sides[0].divisor).storing(value)]
+            for part, value in zip(parts, model.eigenvalues, strict=True)
+        ]
+        place_table(sheet, document.table("eigenvalues"), eigenvalues, legend=f"‖p_k‖² ÷ {sides[0].divisor}.")
     table = document.table("explained")
     top, rows = sheet.row + 3, []
     for k, part in enumerate(parts):
         row = []
-        for j, (taken, whole) in enumerate(((part.p, x.values), (part.b, y.values))):
+        for j, (deflation, side) in enumerate(zip(deflations, sides, strict=True)):
+            taken, whole = sum_of_squares(deflation.loading.value(part.vectors)), sum_of_squares(side.values)
             so_far = Block(sheet, top, 2 + 2 * j, np.empty((k + 1, 1)))
-            row += [sum_of_squares(taken) / call("MAX", sum_of_squares(whole), TINY), call("SUM", so_far)]
+            row += [taken / call("MAX", whole, TINY), call("SUM", so_far)]
         rows.append([cell.storing(value) for cell, value in zip(row, table.values[k], strict=True)])
-    place_table(sheet, table, rows, legend="X: ‖p_k‖² ÷ ‖E_0‖².  Y: b_k² ÷ ‖F_0‖².")
+    legend = "  ".join(f"{one.table}: ‖{one.loading}‖² ÷ ‖{one.residual}_0‖²." for one in deflations)
+    place_table(sheet, table, rows, legend=legend)
 
 
 def prediction_sheet(sheet: Sheet, model: Model, same_names: Expr) -> None:
@@ -166,22 +185,25 @@ def prediction_sheet(sheet: Sheet, model: Model, same_names: Expr) -> None:
     sheet.frozen = (2, 1)
 
 
-def diagnostics_sheet(
-    sheet: Sheet, document: Document, last: Component, x: Standardised, y: Standardised
-) -> None:
-    put = Placer(sheet, document)
-    W, T, C, P, b = (sheet.book.blocks[f"model_{letter}"] for letter in "WTCPb")
-    (n, _), (p, _) = T.shape, W.shape
-    vip = call("SQRT", p * (W**2 @ (b**2).T) / call("MAX", sum_of_squares(b), TINY))
-    put("vip", vip, "√(p · Σ b_k² w_k² ÷ Σ b_k²), summed over the components; p is the number of predictors")
-    scores = row_sums(T**2, b.T)
-    legend = "T² = (n − 1) Σ t_k².  SPE = the row's sum of squares in the last E.  Leverage = 1/n + Σ t_k²."
-    put("diagnostics", [(n - 1) * scores, row_sums(last.next_E**2, x.mean.T), scores + 1 / n], legend)
-    for key, taken, side, legend in (
-        ("x", P, x, "p_k² ÷ the column's sum of squares in E_0"),
-        ("y", C * b, y, "(b_k c_k)² ÷ the column's sum of squares in F_0"),
-    ):
-        put(
-            f"explained_{key}_by_variable", taken**2 / (row_sums((side.values**2).T, T.col(0)) + TINY), legend
-        )
+def diagnostics_sheet(sheet: Sheet, document: Document, parts: Sequence[Component], sides: Sides) -> None:
+    put, blocks, model = Placer(sheet, document), sheet.book.blocks, parts[0].step.model
     sheet.frozen = (2, 1)
+    W, T = blocks["model_W"], blocks["model_T"]
+    (n, _), (p, _) = T.shape, W.shape
+    if model.method.predicts:
+        b = blocks["model_b"]
+        vip = call("SQRT", p * (W**2 @ (b**2).T) / call("MAX", sum_of_squares(b), TINY))
+        put(
+            "vip",
+            vip,
+            "√(p · Σ b_k² w_k² ÷ Σ b_k²), summed over the components; p is the number of predictors",
+        )
+    scores = row_sums(T**2, T.line(0).T)
+    legend = "T² = (n − 1) Σ t_k².  SPE = the row's sum of squares in the last E.  Leverage = 1/n + Σ t_k²."
+    spe = row_sums(parts[-1].after["E"] ** 2, sides[0].mean.T)
+    put("diagnostics", [(n - 1) * scores, spe, scores + 1 / n], legend)
+    for deflation, side in zip(CLAIMS[model.settings.method].deflations, sides, strict=True):
+        squares = row_sums((side.values**2).T, T.col(0)) + TINY
+        shares = [deflation.loading.value(part.vectors) ** 2 / squares for part in parts]
+        legend = f"({deflation.loading})² ÷ the column's sum of squares in {deflation.residual}_0"
+        put(f"explained_{deflation.table.lower()}_by_variable", shares, legend)

@@ -6,14 +6,19 @@ from dataclasses import dataclass
 import numpy as np
 
 from nipals.base.arrays import TINY, Array
+from nipals.checks.identities import CLAIMS, VARIANCE, unaccounted
+from nipals.core.algebra import Known
+from nipals.core.model import Model
+from nipals.core.quantities import QUANTITIES
 from nipals.core.rules import leading_sign
-from nipals.core.tracing import Step
+from nipals.core.steps import Step
 from nipals.display.document import numbered
+from nipals.display.views.model import corner_of
 from nipals.workbook import jacobi, styles
 from nipals.workbook.audit.component import Component
 from nipals.workbook.book import Block, Sheet
 from nipals.workbook.checks import check_table, none_larger
-from nipals.workbook.formula import Expr, call, length, sum_of_squares
+from nipals.workbook.formula import Expr, call, length
 
 MOST_FOR_PRODUCT = 30  # the side of the larger product matrix, when it is still shown
 NO_SVD = "The SVD does not apply: the ISLR recipe weights each column by its own slope."
@@ -23,14 +28,23 @@ STAND_IN = (
 )
 _SHOWN = max(jacobi.SWEEPS)  # of LAPACK's singular triples
 _CLOSE = 1e-4  # a vector is sensitive to rounding in proportion as its relative gap falls below this
-INTRODUCTION = (
-    "w and c should be the leading singular vectors of S = E′F, and so the top eigenvectors of SS′ = "
-    "(F′E)′(F′E) and S′S = (E′F)′(E′F). For PCR, S is E′ and t takes the place of c. A singular vector is "
-    "defined only up to its sign: the live vectors have the first entry on the right positive, and "
-    "LAPACK's are turned to agree. The vectors of a zero singular value are arbitrary, and are left out. "
-    "The columns SVD are live, by the Jacobi rotations on the sheet Rotations. "
-    "Grey italic figures are LAPACK's for the original data. They are fixed, and keep their own labels."
-)
+
+
+def introduction(model: Model) -> str:
+    proof = CLAIMS[model.settings.method].proof
+    return (
+        f"w and {proof.partner} should be the leading singular vectors of S = {_matrix_name(model)}, "
+        "and so the top eigenvectors of SS′ and S′S. A singular vector is "
+        "defined only up to its sign: the live vectors have the first entry on the right positive, and "
+        "LAPACK's are turned to agree. The vectors of a zero singular value are arbitrary, and are left out. "
+        "Any columns SVD are live, by the Jacobi rotations on the sheet Rotations. "
+        "Grey italic figures are LAPACK's for the original data. They are fixed, and keep their own labels."
+    )
+
+
+def _matrix_name(model: Model) -> str:
+    proof = CLAIMS[model.settings.method].proof
+    return f"{proof.name}′" if proof is VARIANCE else proof.name
 
 
 @dataclass(frozen=True)
@@ -44,19 +58,22 @@ class _Names:
 
 
 def _names(step: Step) -> _Names:
-    if step.model.settings.method == "pcr":
-        return _Names("E′", "t", "Row", step.model.row_names)
-    return _Names("E′F", "c", "Response", step.model.y_names)
+    model = step.model
+    partner = CLAIMS[model.settings.method].proof.partner
+    return _Names(
+        _matrix_name(model), partner, corner_of(model, partner), QUANTITIES[partner].labels(model)[0]
+    )
 
 
-def driving_matrix(sheet: Sheet, step: Step, E: Expr, F: Expr) -> Expr:
-    """Open a component's section with S. For PCR that is E′, which is on the other sheets already."""
-    k, model = step.number, step.model
+def driving_matrix(sheet: Sheet, step: Step, before: Known) -> Expr:
+    """Open a component's section with S, unless that is only E′, which is on the other sheets already."""
+    k, model, proof = step.number, step.model, CLAIMS[step.model.settings.method].proof
     sheet.heading(f"Component {k}")
-    if model.settings.method == "pcr":
-        return E.T
+    S: Expr = proof.matrix(before["E"], before.get("F"), before["V"] if proof.needs_basis else None)
+    if proof is VARIANCE:
+        return S
     return sheet.table(
-        "Cross products E′F", E.T @ F, model.x_names, model.y_names, name=f"S_{k}", corner="Predictor"
+        f"Cross products {proof.name}", S, model.x_names, model.y_names, name=f"S_{k}", corner="Predictor"
     )
 
 
@@ -92,12 +109,14 @@ def decomposition(sheet: Sheet, part: Component, S: Expr, svd: jacobi.Decomposit
         (vectors * call("SIGN", sigma) for vectors in (svd.left, svd.right)) if svd else (None, None)
     )
     title = f"w_{k} and the left singular vectors of {side.matrix}", "These are the eigenvectors of SS′."
-    U = _beside(sheet, *title, "Predictor", xs, part.vectors.w, lefts, left, f"svd_left_{k}")
+    U = _beside(
+        sheet, *title, corner_of(part.step.model, "w"), xs, part.vectors["w"], lefts, left, f"svd_left_{k}"
+    )
     title = (
         f"{side.right}_{k} and the right singular vectors of {side.matrix}",
         "These are the eigenvectors of S′S.",
     )
-    other = getattr(part.vectors, side.right)
+    other = part.vectors[side.right]
     V = _beside(sheet, *title, side.right_corner, side.right_names, other, rights, right, f"svd_right_{k}")
     return Shown(products, (U, sigma, V) if U and sigma and V else None)
 
@@ -138,24 +157,27 @@ def _beside(
     return sheet.put(top, 3, live, styles.Style(number), name) if live else None
 
 
-def checks(sheet: Sheet, part: Component, S: Expr, shown: Shown | None, first: tuple[Expr, Expr]) -> Expr:
-    """The table of a component's checks. Returns whether all hold. `first` is E_0 and F_0."""
-    k, (_, t, c, _) = part.step.number, part.vectors
+def checks(sheet: Sheet, part: Component, S: Expr, shown: Shown | None, first: Known) -> Expr:
+    """The table of a component's checks. Returns whether all hold. `first` has E_0 and F_0."""
+    k = part.step.number
     limit = sheet.scalar("Tolerance", 1e-10 + 20 * part.noise / part.sigma, f"tolerance_{k}", styles.ERROR)
     errors = _eigen_errors(sheet, part, S, shown.products, limit) if shown else {}
     if shown and shown.svd:
         errors |= _svd_errors(part, S, *shown.svd)
-    E0, F0 = first
-    errors["p is E_0′t"] = length(E0.T @ t - part.p) / length(E0)
-    errors["bc is F_0′t"] = length(F0.T @ t - part.b * c) / call("MAX", length(F0), TINY)
-    for table, before, taken, after, whole in (
-        ("X", part.E, part.p, part.next_E, E0),
-        ("Y", part.F, part.b, part.next_F, F0),
-    ):
-        gap = sum_of_squares(before) - sum_of_squares(taken) - sum_of_squares(after)
-        errors[f"Sums of squares of {table} add up"] = call("ABS", gap) / call(
-            "MAX", sum_of_squares(whole), TINY
+    deflations = CLAIMS[part.step.model.settings.method].deflations
+    wholes = [call("MAX", length(first[deflation.residual]), TINY**0.5) for deflation in deflations]
+    for deflation, whole in zip(deflations, wholes, strict=True):
+        errors[deflation.regressed] = (
+            deflation.regression_error(first[deflation.residual], part.vectors) / whole
         )
+    for deflation, whole in zip(deflations, wholes, strict=True):
+        taken = deflation.loading.value(part.vectors)
+        gap = unaccounted(
+            *map(length, (part.before[deflation.residual], taken, part.after[deflation.residual]))
+        )
+        errors[f"Sums of squares of {deflation.table} add up"] = call("ABS", gap) / whole**2
+    if part.step.model.method.has_y and not part.step.model.method.predicts:
+        errors["b is t′u"] = length(part.vectors["b"] - part.vectors["t"].T @ part.vectors["u"]) / wholes[-1]
     return check_table(sheet, f"Checks of component {k}", errors, limit)
 
 
@@ -166,8 +188,8 @@ def _eigen_errors(
     letter, sigma = _names(part.step).right, part.sigma
     errors = {}
     for side, label, v, factor in (
-        ("left", "w is an eigenvector of SS′", part.vectors.w, S),
-        ("right", f"{letter} is an eigenvector of S′S", getattr(part.vectors, letter), S.T),
+        ("left", "w is an eigenvector of SS′", part.vectors["w"], S),
+        ("right", f"{letter} is an eigenvector of S′S", part.vectors[letter], S.T),
     ):
         product = products[side] @ v / sigma if side in products else factor @ (factor.T @ v / sigma)
         errors[label] = length(product / sigma - v)
@@ -177,7 +199,7 @@ def _eigen_errors(
 def _svd_errors(part: Component, S: Expr, U: Block, values: Block, V: Block) -> dict[str, Expr]:
     """That the live SVD is one, and that the component is its first triple."""
     letter, sigma = _names(part.step).right, part.sigma
-    pairs = (part.vectors.w, U.col(0)), (getattr(part.vectors, letter), V.col(0))
+    pairs = (part.vectors["w"], U.col(0)), (part.vectors[letter], V.col(0))
     apart = call("MAX", *(call("MIN", length(ours - svd), length(ours + svd)) for ours, svd in pairs))
     if values.shape[1] > 1:
         apart = apart * call("MIN", 1, call("ABS", 1 - values.col(1) / sigma) / _CLOSE)

@@ -2,7 +2,7 @@
 
 from nipals.core.model import Model
 from nipals.workbook import jacobi, spectral
-from nipals.workbook.audit.component import MOST_PASSES
+from nipals.workbook.audit.passes import MOST_PASSES
 from nipals.workbook.data_sheets import require_grid
 from nipals.workbook.options import MOST_CELLS, Options, require_room
 from nipals.workbook.standardised import within_range
@@ -24,8 +24,8 @@ def require_size(model: Model, options: Options) -> None:
 def in_range(model: Model) -> bool:
     """Whether a spreadsheet can work in the data's units."""
     data, settings = model.data, model.settings
-    x = within_range(model.x_scaling, data.X, settings.scale_x)
-    return x and within_range(model.y_scaling, data.Y, settings.scale_y)
+    x = within_range(model.x_scaling, data.X, settings.x_power > 0)
+    return x and within_range(model.y_scaling, data.Y, settings.y_power > 0)
 
 
 def is_live(model: Model, options: Options) -> bool:
@@ -50,7 +50,7 @@ def _rotation_cells(model: Model) -> int:
 def driver_shape(model: Model) -> tuple[int, int]:
     """Of the matrix that drives the inner loop."""
     n, p, m = model.data.shape
-    return p, n if model.settings.method == "pcr" else m
+    return p, m if model.method.follows_y else n
 
 
 def _cells(model: Model, residuals: bool) -> int:

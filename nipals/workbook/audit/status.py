@@ -11,9 +11,9 @@ from nipals.base.arrays import TINY
 from nipals.base.wording import count
 from nipals.core.model import Model
 from nipals.core.rules import NOISE
-from nipals.core.tracing import Trace
+from nipals.core.trace import Trace
 from nipals.workbook import styles
-from nipals.workbook.audit.component import Component, rounding_level
+from nipals.workbook.audit.component import Component, first_state, rounding_level
 from nipals.workbook.audit.model import model_errors
 from nipals.workbook.audit.size import driver_shape
 from nipals.workbook.book import Block, Sheet
@@ -45,9 +45,7 @@ def of_component(sheet: Sheet, part: Component, before: Expr, holds: Expr) -> Bl
     return sheet.verdict("So far", first_of(cases, f"OK: every check of component {k} holds"), f"status_{k}")
 
 
-def of_model(
-    sheet: Sheet, model: Model, parts: Sequence[Component], sides: Sides, before: Expr, has_svd: bool
-) -> Block:
+def of_model(sheet: Sheet, model: Model, parts: Sequence[Component], sides: Sides, before: Expr) -> Block:
     """Place the checks of the whole model, and the status of all the checks."""
     sheet.heading("The whole model")
     blocks = sheet.book.blocks
@@ -57,7 +55,7 @@ def of_model(
         cases.append((_scores_are_real(sheet, sides), _EXHAUSTED.format(len(parts))))
         limits = [blocks[f"tolerance_{part.step.number}"] for part in parts[-_MOST_ARGUMENTS:]]
         limit = sheet.scalar("Tolerance", call("MAX", *limits), "tolerance", styles.ERROR)
-        errors = model_errors(sheet.book, parts[-1], *sides, has_svd)
+        errors = model_errors(sheet.book, parts[-1], sides)
         holds = check_table(sheet, "Checks of the model", errors, limit)
         cases.append((holds, "FAILED: a check of the whole model does not hold; see Cross-checks"))
     if model.stop_reason:
@@ -75,9 +73,9 @@ def _scores_are_real(sheet: Sheet, sides: Sides) -> Expr:
 
 
 def _nothing_left(sheet: Sheet, model: Model, parts: Sequence[Component], sides: Sides) -> Expr:
-    pcr = model.settings.method == "pcr"
-    E, F = (parts[-1].next_E, parts[-1].next_F) if parts else (side.values for side in sides)
-    left = length(E if pcr else E.T @ F) / call("MAX", rounding_level(E, F, sides, pcr), TINY)
+    known = parts[-1].after if parts else first_state(model.method, sides)
+    level = call("MAX", rounding_level(model.method, known, sides), TINY)
+    left = length(model.method.driver.value(known)) / level
     legend = "Extraction stopped early. Well above 1, the edited data hold another component."
     left = sheet.table("What is left to extract", left, ["times rounding error"], ["Value"], legend=legend)
     return left <= 10 * math.sqrt(min(driver_shape(model)))  # a Frobenius norm sums that many values

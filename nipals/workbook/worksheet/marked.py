@@ -6,9 +6,10 @@ from functools import partial
 import numpy as np
 
 from nipals.base.errors import InputError
-from nipals.checks.hand.dialects import Reading, dialect
+from nipals.checks.hand.guesses import Guess
 from nipals.checks.hand.names import Name, parse
 from nipals.checks.hand.result import Cell, Mark, Marking
+from nipals.core.conventions import CONVENTIONS
 from nipals.display.views.marking import describe_marking
 from nipals.workbook import styles
 from nipals.workbook.book import Block, Book, Sheet
@@ -33,20 +34,21 @@ def marked_book(marking: Marking, options: Options) -> Book:
     if options.mode == "live":
         raise InputError("a marked worksheet holds values; it cannot be live")
     data, document = marking.data, describe_marking(marking)
-    book = Book("Marked PLS worksheet", live=False)
+    book = Book("Marked worksheet", live=False)
     summary = book.sheet("Summary", marking.title)
     summary.status(2, marking.summary)
     place_facts(summary, document.facts[1:], [*document.notes, _KEY])
     for table in document.tables:
         place_table(summary, table)
-    marks = {parse(mark.name): mark for mark in marking.findings}
-    names = sorted([*marks, *map(parse, marking.blank)], key=lambda name: name.position)
-    reading = Reading(marking.settings, dialect(marking.convention, marking.settings.method, data.shape[2]))
+    method = marking.settings.definition
+    marks = {parse(mark.name, method): mark for mark in marking.findings}
+    names = sorted([*marks, *(parse(name, method) for name in marking.blank)], key=lambda name: name.position)
+    guess = Guess(marking.settings, CONVENTIONS[marking.convention], data.shape[2])
     margin = max(data.shape[1:]) + 3
-    sheet = answer_sheets(book, data, reading, names, partial(_fill, marks, margin))
+    sheet = answer_sheets(book, data, guess, names, partial(_fill, marks, margin))
     sheet.widths[margin] = _WIDTH
     sheet.put(1, margin, _KEY, styles.LEGEND.but(size=9))
-    about_sheet(book, reading, marking.n_components, "edited" if marking.edited else fingerprint(data))
+    about_sheet(book, guess, marking.n_components, "edited" if marking.edited else fingerprint(data))
     return book
 
 

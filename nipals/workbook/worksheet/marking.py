@@ -5,12 +5,12 @@ from dataclasses import replace
 
 from nipals.base.arguments import file_path
 from nipals.base.errors import InputError
-from nipals.checks.hand.dialects import Pins
-from nipals.checks.hand.marking import check_data
+from nipals.checks.hand.check import check_data
+from nipals.checks.hand.guesses import Pins
 from nipals.checks.hand.names import is_name, parse
 from nipals.checks.hand.result import Marking
-from nipals.core.data import pair
-from nipals.core.settings import Method, Scale
+from nipals.core.data import pair_for
+from nipals.core.settings import Scale
 from nipals.reading.answers import read_ranges
 from nipals.reading.formats.spreadsheet import Book
 from nipals.reading.saved import read_saved, setting
@@ -23,7 +23,7 @@ def check_worksheet(
     *,
     scale: Scale | None = None,
     ddof: int | None = None,
-    method: Method | None = None,
+    method: str | None = None,
     convention: str | None = None,
 ) -> Marking:
     """Mark a filled-in worksheet. Any legitimate convention is accepted unless the keywords pin one.
@@ -34,10 +34,13 @@ def check_worksheet(
     _require_worksheet(book)
     if (saved := read_saved(book)) is None:
         raise InputError(f"{book.name}: the names data_X and data_Y are lost; fill in a new worksheet")
-    data = pair(saved.X, saved.Y)
-    names = sorted(filter(is_name, book.defined), key=lambda key: parse(key).position)
-    answers = read_ranges(book, [(key, book.defined[key]) for key in names])
     pins = Pins(scale, ddof, method, convention)
+    asked = saved.settings.definition if method is None else pins.first_method
+    data = pair_for(asked, saved.X, saved.Y)
+    names = sorted(
+        (key for key in book.defined if is_name(key, asked)), key=lambda key: parse(key, asked).position
+    )
+    answers = read_ranges(book, [(key, book.defined[key]) for key in names])
     try:
         marking = check_data(
             data, answers.values, decimals, saved.n_components, pins, saved.settings, answers.addresses

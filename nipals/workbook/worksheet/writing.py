@@ -8,11 +8,11 @@ import numpy as np
 from nipals.base.arguments import file_path, whole_number
 from nipals.base.errors import InputError
 from nipals.base.wording import count
-from nipals.checks.hand.dialects import Pins, Reading, dialect, ways
+from nipals.checks.hand.guesses import Guess, Pins, ways
 from nipals.checks.hand.names import MOST_COMPONENTS, MOST_PASSES, Name, in_order
 from nipals.checks.hand.sheet import require_small
 from nipals.core.model import Model
-from nipals.core.tracing import Trace
+from nipals.core.trace import Trace
 from nipals.workbook import styles
 from nipals.workbook.book import Block, Book, Sheet
 from nipals.workbook.worksheet.layout import about_sheet, answer_sheets, fingerprint
@@ -25,8 +25,8 @@ _HOW = (
     "A component may have either sign. A′ is the transpose of A, and ‖v‖ = √(v′v) is the length of v.",
 )
 _LOOP = (
-    "For each component, start with u = the first column of F. Work out w, t, c and u in turn, and repeat "
-    "until w no longer changes. Write down the last pass."
+    "For each component, start with {fed} = the first column of {start}. Work out {letters} in turn, "
+    "and repeat until w no longer changes. Write down the last pass."
 )
 _ONE_RESPONSE = "With one response there is no loop. In the equations, f is the column of F, and y is F_0."
 _MARKING = (
@@ -53,24 +53,28 @@ def write_worksheet(
         raise InputError(f"a worksheet is made from a Trace or a Model, not {type(trace).__name__}")
     model = trace.model if isinstance(trace, Trace) else trace
     data, components, responses = model.data, model.n_components, model.data.shape[2]
+    method = model.method
     require_small(data)
     if not 1 <= components <= MOST_COMPONENTS:
         raise InputError(
             f"a worksheet needs 1 to {MOST_COMPONENTS} components, and this model has {components}"
         )
-    if whole_number(passes, "passes") > MOST_PASSES or (passes and responses == 1):
+    if whole_number(passes, "passes") > MOST_PASSES or (passes and not method.has_loop(responses)):
         raise InputError(
             f"there can be up to {MOST_PASSES} passes, and none with one response, which has no loop"
         )
-    key, method = ways(Pins(method=model.settings.method, convention=convention), responses)[0]
-    reading = Reading(model.settings, dialect(key, method, responses))
-    book = Book("PLS worksheet", live=False)
-    sheet = book.sheet("Exercise", "Partial least squares by hand")
+    _, lengths = ways(responses, Pins(method=method.name, convention=convention), model.settings)[0]
+    guess = Guess(model.settings, lengths, responses)
+    book = Book(f"{method.title} worksheet", live=False)
+    sheet = book.sheet("Exercise", f"{method.title} by hand")
     sheet.put(2, 1, f"{data.size_in_words}; {count(components, 'component')}.", styles.LEGEND)
-    for text in (*_HOW, _LOOP if responses > 1 else _ONE_RESPONSE, *_MARKING, *data.notes):
+    loop = _ONE_RESPONSE
+    if method.has_loop(responses):
+        loop = _LOOP.format(fed=method.fed, start=method.start, letters=", ".join(method.loop))
+    for text in (*_HOW, loop, *_MARKING, *data.notes):
         sheet.paragraph(text, gap=1)
-    answer_sheets(book, data, reading, in_order(components, passes), _blank)
-    about_sheet(book, reading, components, fingerprint(data))
+    answer_sheets(book, data, guess, in_order(method, components, passes), _blank)
+    about_sheet(book, guess, components, fingerprint(data))
     save(book, file_path(path), data.sources, force)
     return file_path(path)
 

@@ -16,9 +16,9 @@ from tabulate import tabulate
 
 import nipals
 from nipals.checks.conformance.cases import SUITES, select
-from nipals.checks.conformance.child import ADAPTERS, Command
+from nipals.checks.conformance.child_process import ADAPTERS, Command
+from nipals.checks.conformance.conform import Subject
 from nipals.checks.conformance.dialects import Dialect
-from nipals.checks.conformance.running import Subject
 from tests.oracle import reference
 from tests.support import ROOT
 

@@ -9,7 +9,7 @@ import pytest
 
 import nipals
 from nipals.checks.conformance.cases import select
-from nipals.checks.conformance.child import Child, Command
+from nipals.checks.conformance.child_process import Child, Command
 
 CASES = {case.name: case for case in select(("standard", "hard"))}
 PROGRAM = """

@@ -8,8 +8,8 @@ import pytest
 import nipals
 from nipals.checks.conformance.cases import SUITES, select
 from nipals.checks.conformance.causes import CAUSES
-from nipals.checks.conformance.dialects import NORMALISATIONS, Dialect
-from nipals.checks.conformance.running import Subject
+from nipals.checks.conformance.conform import Subject
+from nipals.checks.conformance.dialects import USUAL_CONVENTIONS, Dialect
 from tests.checks.conformance.specimens import MODEL_ONLY, specimen
 
 CASES = {case.name: case for case in select(SUITES)}
@@ -154,7 +154,7 @@ def test_going_past_the_rank_is_named():
 
 @pytest.mark.parametrize(
     ("algorithm", "scale", "ddof", "normalisation"),
-    list(itertools.product(("nipals", "simpls"), (True, "x", "y", False), (1, 0), NORMALISATIONS)),
+    list(itertools.product(("nipals", "simpls"), (True, "x", "y", False), (1, 0), USUAL_CONVENTIONS)),
 )
 def test_every_dialect_is_recognised(algorithm, scale, ddof, normalisation):
     subject = Subject(specimen("", algorithm, scale, ddof, normalisation), Dialect(), 1e-6, 10)

@@ -5,8 +5,8 @@ from contextlib import closing
 import pytest
 
 from nipals.checks.conformance.cases import SUITES, select
+from nipals.checks.conformance.conform import Subject
 from nipals.checks.conformance.dialects import Dialect
-from nipals.checks.conformance.running import Subject
 from tests.checks.conformance.peers import adapter, outside_version
 
 CASES = {case.name: case for case in select(SUITES)}

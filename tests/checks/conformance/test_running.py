@@ -12,9 +12,9 @@ import pytest
 import nipals
 from nipals.checks.conformance.cases import Case, select
 from nipals.checks.conformance.causes import CAUSES
+from nipals.checks.conformance.conform import Subject
 from nipals.checks.conformance.dialects import Dialect
 from nipals.checks.conformance.expected import expect
-from nipals.checks.conformance.running import Subject
 from tests.checks.conformance.specimens import specimen
 from tests.support import HARD_CASES, ROOT, assert_close, hard_case, problem
 
@@ -285,7 +285,7 @@ def test_correct_implementations_pass_on_random_data(seed):
         {"tolerance": np.nan},
         {"tolerance": 1},
         {"timeout": "soon"},
-        {"algorithm": "pcr"},
+        {"algorithm": "kernel"},
         {"scale": "z"},
         {"ddof": 2},
         {"normalisation": "wold/abdi"},

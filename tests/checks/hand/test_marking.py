@@ -5,8 +5,9 @@ import numpy as np
 import pytest
 
 import nipals
-from nipals.checks.conventions import FAMILIES
 from nipals.checks.hand.names import in_order
+from nipals.core.conventions import CONVENTIONS
+from nipals.core.methods import PLS
 from tests.checks.hand import simulation
 from tests.checks.hand.students import HABITS, STYLES, Student
 from tests.support import hard_case
@@ -25,7 +26,10 @@ ABDI = {
 
 
 def exact(trace, decimals):
-    return {str(name): np.round(trace[str(name)], decimals) for name in in_order(len(trace.steps))}
+    return {
+        str(name): np.round(trace[str(name)], decimals)
+        for name in in_order(trace.model.method, len(trace.steps))
+    }
 
 
 def worked(y=Y, **traits):
@@ -71,14 +75,20 @@ def test_scikit_learn_passes_at_its_default_tolerance():
     assert (report.ok, report.convention, report.n_components) == (True, "wold", 2)
 
 
-@pytest.mark.parametrize("family", FAMILIES)
-def test_the_formulas_give_the_scalings_of_the_conventions_table(family):
-    answers = {}
-    for step in TRACE.steps:
-        factors = FAMILIES[family].factors(step.p @ step.w, np.linalg.norm(step.p), step.b)
-        answers |= {f"{a}_{step.number}": getattr(step, a) * f for a, f in factors._asdict().items()}
-    report = nipals.check(X, Y, answers)
-    assert (report.ok, report.convention) == (True, family)
+@pytest.mark.parametrize("name", CONVENTIONS)
+def test_a_conventions_equations_give_its_factors(name):
+    convention = CONVENTIONS[name]
+    method, y = (convention.recipe_of.name, Y[:, :1]) if convention.recipe_of else ("pls", Y)
+    trace = nipals.trace(X, y, 2, method=method)
+    theirs = trace.in_convention(name)
+    matrices = {
+        a: np.atleast_2d(theirs[a if a == "b" else a.upper()])
+        for a in "wtcubp"
+        if a != "b" or "b" in theirs.matrices
+    }
+    answers = {f"{a}_{k + 1}": matrix[:, k] for a, matrix in matrices.items() for k in range(2)}
+    report = nipals.check(X, y, answers, convention=name if name == "dejong" else None)
+    assert (report.ok, report.convention) == (True, name)
     assert max(finding.error for finding in report.findings) < 1e-9
 
 
@@ -267,7 +277,7 @@ def test_a_lesser_singular_vector_fails():
 def test_hard_data(name):
     x, y = hard_case(name)
     trace = nipals.trace(x, y, 2)
-    sheet = {str(quantity): trace[str(quantity)] for quantity in in_order(2)}
+    sheet = {str(quantity): trace[str(quantity)] for quantity in in_order(PLS, 2)}
     assert nipals.check(x, y, sheet).ok
     assert nipals.check(x, y, sheet | {"t_2": sheet["t_2"][::-1]}).first_failure.name == "t_2"
 
@@ -300,7 +310,9 @@ def test_an_empty_sheet_does_not_pass(answers):
         ({"b_1": 1, "B1": 1}, {}, "twice"),
         ([1], {}, "must be a dict"),
         (ABDI, {"decimals": 0}, "decimals"),
-        (ABDI, {"method": "pcr"}, "not 'pcr'"),
+        (ABDI, {"method": "pca"}, "takes no Y"),
+        ({"v_1": [1] * 4}, {"method": "canonical"}, "not a quantity of Canonical"),
+        ({"coef": 1}, {"method": "canonical"}, "predicts nothing"),
         (ABDI, {"scale": "y"}, "scale must be"),
         (ABDI, {"convention": "mine"}, "no convention"),
         (ABDI, {"convention": "esl"}, "one response"),
@@ -337,3 +349,13 @@ def test_pinv_coefficients_alone_fail_though_rounding_could_move_them_as_far(com
     wrong = np.linalg.pinv(model.P.T) * model.b @ model.C.T * units
     assert "pinv" in nipals.check(X, Y, {"coef": wrong.round(2)}, n_components=components).first_failure.cause
     assert nipals.check(X, Y, {"coef": model.coef.round(2)}, n_components=components).ok
+
+
+@pytest.mark.parametrize(("units", "status"), [(3, "passed"), (8, "failed")])
+def test_the_tolerance_is_what_rounding_can_do_and_no_more(units, status):
+    """p = E′t sums five products. With the person's E and t to 4 decimals, rounding moves it by up to
+    ½·(Σ|e| + Σ|t|) units, which is 2.9 for Price. Truncation doubles that, and the last place adds 1."""
+    sheet = {name: exact(TRACE, 4)[name] for name in ("E_0", "t_1")}
+    p = sheet["E_0"].T @ sheet["t_1"]
+    p[0] += units * 1e-4 * np.sign(p[0])
+    assert statuses(nipals.check(X, Y, sheet | {"p_1": p.round(4)}))["p_1"] == status

@@ -127,9 +127,7 @@ def test_passes_and_one_response(tmp_path):
     assert (report.ok, report.convention) == (True, "islr")
 
 
-@pytest.mark.parametrize(
-    ("options", "words"), [({"method": "pcr"}, "not 'pcr'"), ({"n_components": 0}, "needs 1")]
-)
+@pytest.mark.parametrize(("options", "words"), [({"n_components": 0}, "needs 1")])
 def test_what_no_worksheet_can_be_made_of(tmp_path, options, words):
     with pytest.raises(nipals.InputError, match=words):
         nipals.write_worksheet(nipals.trace(X, Y, **options), tmp_path / "exercise.xlsx")

@@ -1,4 +1,4 @@
-"""A calculation replayed in one reading, from the person's numbers, with whatever they left out filled in."""
+"""A calculation replayed in one guess, from the person's numbers, with whatever they left out filled in."""
 
 import copy
 from collections.abc import Mapping
@@ -9,15 +9,17 @@ import numpy as np
 
 from nipals.base.arrays import Array, Mask
 from nipals.checks.hand import rounding, signs
-from nipals.checks.hand.dialects import Reading
-from nipals.checks.hand.formulas import Formula, One
-from nipals.checks.hand.names import FINALS, LOOP, Name
+from nipals.checks.hand.formulas import Formula
+from nipals.checks.hand.guesses import Guess
+from nipals.checks.hand.names import Name
+from nipals.checks.hand.place import Moments, Place
 from nipals.checks.hand.rounding import Verdict
-from nipals.checks.hand.sheet import Sheet
+from nipals.checks.hand.sheet import AnswerSheet
+from nipals.core.algebra import Number, Unit
+from nipals.core.quantities import RESIDUALS, RESULTS
 
 # Which written numbers a track goes on from: none, those that are right, or all of them.
 Trust = Literal["none", "right", "all"]
-Moments = tuple[Array, Array, Array]
 _USUAL_COUNT = 3  # components that a hand calculation seldom passes
 
 
@@ -27,8 +29,9 @@ class Track:
     `slip` replaces the formulas of some letters, in `slipped` and wherever nothing is written.
     """
 
-    def __init__(self, sheet: Sheet, reading: Reading, trust: Trust) -> None:
-        self.sheet, self.reading, self.trust = sheet, reading, trust
+    def __init__(self, sheet: AnswerSheet, guess: Guess, trust: Trust) -> None:
+        self.sheet, self.guess, self.trust = sheet, guess, trust
+        self.settings, self.method = guess.settings, guess.method
         self.slip: Mapping[str, Formula] = {}
         self.slipped: Name | None = None
         self.exact = trust == "none"  # nothing is rounded, so there is one replay only
@@ -44,12 +47,12 @@ class Track:
 
     def with_slip(self, slip: Mapping[str, Formula], name: Name, since: Name, exact: bool) -> "Track":
         """The same calculation with wrong formulas, which change nothing before `since`."""
-        track, start = Track(self.sheet, self.reading, self.trust), since.position
+        track, start = Track(self.sheet, self.guess, self.trust), since.position
         track.slip, track.exact = {**self.slip, **slip}, exact
         track.slipped = name if name.slot in slip else None
         rows = slice(1 if exact else None)
         track.values = {step: value[rows] for step, value in self.values.items() if step.position < start}
-        track._count = None if slip or name.letter not in FINALS else self.count
+        track._count = None if slip or name.letter not in RESULTS else self.count
         track.moments = {key: (a[rows], b[rows], c[rows]) for key, (a, b, c) in self.moments.items()}
         return track
 
@@ -65,8 +68,8 @@ class Track:
     def formulas(self, name: Name) -> tuple[Formula, ...]:
         key = name.slot
         if key in self.slip and (name == self.slipped or name not in self.sheet.entries):
-            return (self.slip[key],) if name.turn is None or key != "w" else self.reading.formulas(name)
-        return self.reading.formulas(name)
+            return (self.slip[key],) if name.turn is None or key != "w" else self.guess.formulas(name)
+        return self.guess.formulas(name)
 
     def estimate(self, name: Name, formula: Formula | None = None) -> Array:
         """The replays of a quantity, from those before it."""
@@ -75,17 +78,17 @@ class Track:
         if name.turn is not None or not self.signed or (self.exact and name.k not in self.sheet.components):
             return replays
         if name.letter == "w":
-            return replays * at.sign(replays[0])
-        if name.letter == "c" and self.reading.dialect.key != "wold":
+            return replays * signs.of_component(at, replays[0])
+        if name.letter == "c" and isinstance(self.method.loop["c"], Unit):
             return replays * signs.of_y_side(at, replays[0])
         return replays
 
     def value(self, name: Name) -> Array:
         """The replays of a quantity as later steps use it."""
-        known = self._results if name.letter in FINALS else self.values
+        known = self._results if name.letter in RESULTS else self.values
         if name not in known:
             for turn in range(1, name.turn or 0):  # in order, or a long loop would recurse too deeply
-                self.value(Name("u", name.k, turn))
+                self.value(Name(self.method.fed, name.k, turn))
             known[name] = self._start(name) if name.turn == 0 else self._value(name)
         return known[name]
 
@@ -110,21 +113,21 @@ class Track:
         return self._count
 
     def _first_count_that_passes(self) -> int:
-        fits, finals = [], self.sheet.finals
+        fits, results = [], self.sheet.results
         for number in self.sheet.counts:
             branch = self.branch(number)
             passed = next(
-                (i for i, name in enumerate(finals) if branch.verdict(name).status != "passed"), len(finals)
+                (i for i, name in enumerate(results) if branch.verdict(name).status != "passed"), len(results)
             )
-            fits.append((-passed, branch.verdict(finals[0]).misfit, number))
-            if passed == len(finals):
+            fits.append((-passed, branch.verdict(results[0]).misfit, number))
+            if passed == len(results):
                 break
         best, worked = min(fits), self.sheet.components
         return best[2] if not worked or (best[0] < fits[0][0] and best[1] < fits[0][1] / 2) else fits[0][2]
 
     def _nearest_count(self) -> int:
         """A slip is tried with few counts. It is slow to try more, and one of them might fit by chance."""
-        counts, name = self.sheet.counts, self.sheet.finals[0]
+        counts, name = self.sheet.counts, self.sheet.results[0]
         counts = range(counts[0], min(counts.stop, max(counts[0], _USUAL_COUNT) + 1))
         if len(counts) == 1:
             return counts[0]
@@ -153,13 +156,13 @@ class Track:
     def _is_one(self, name: Name) -> bool:
         """Whether a quantity is ±1 by construction, so that rounding cannot touch it."""
         if name.letter == "c":
-            return self.sheet.data.shape[2] == 1 and self.reading.dialect.key != "wold"
-        return name.letter == "b" and isinstance(self.formulas(name)[0], One)
+            return self.sheet.data.shape[2] == 1 and isinstance(self.method.loop["c"], Unit)
+        return name.letter == "b" and isinstance(self.method.close["b"], Number)
 
     def _judge(self, name: Name, formula: Formula) -> Verdict:
         entry, size = self.sheet.entries[name], None
         replays = self.estimate(name, formula)
-        if name.letter in ("E", "F") and name.k:  # which may be nothing but rounding
+        if name.letter in RESIDUALS and name.k:  # which may be nothing but rounding
             size = float(abs(self.value(Name(name.letter))[0]).max())
         elif name.letter == "intercept":
             size = float(max(self.sheet.y.scale.max(), abs(replays[0]).max()))
@@ -174,8 +177,8 @@ class Track:
             verdict.status == "failed" and (verdict.miss < 3 * verdict.tolerance).all()
         )
         if doubtful and self.trust == "right":  # the exact answer is right, whatever rounding does to ours
-            self._unrounded = self._unrounded or Track(self.sheet, self.reading, "none")
-            if name.letter in FINALS:
+            self._unrounded = self._unrounded or Track(self.sheet, self.guess, "none")
+            if name.letter in RESULTS:
                 self._unrounded._count = self.count
             if (exact := self._unrounded.verdict(name)).close:
                 return exact
@@ -185,90 +188,18 @@ class Track:
         """The u that a loop starts from: as written, or the column of F that fits the first written pass."""
         if entry := self.sheet.entries.get(name):
             given = entry.values[None] if self.exact else rounding.written(entry, str(name))
-            return np.where(entry.given, given, self.value(Name("F", name.k - 1))[:, :, 0])
-        F = self.value(Name("F", name.k - 1))
+            return np.where(entry.given, given, self.value(Name(self.method.start, name.k - 1))[:, :, 0])
+        table = self.value(Name(self.method.start, name.k - 1))
         self.value(Name("E", name.k - 1))
         first = next(other for other in self.sheet.answers if other.k == name.k and other.turn)
         fits = []
-        for sign, j in ((sign, j) for sign in (1, -1) for j in range(F.shape[2])):
+        for sign, j in ((sign, j) for sign in (1, -1) for j in range(table.shape[2])):
             branch = self.branch(1)
             branch.values = dict(self.values)
-            branch.values[name], branch.trust = sign * F[:, :, j], "all"
+            branch.values[name], branch.trust = sign * table[:, :, j], "all"
             verdict = branch.verdict(first)
             if verdict.close:
                 return branch.values[name]
             fits.append((int(verdict.wrong.sum()), verdict.misfit, -sign, j))
         _, _, sign, j = min(fits)
-        return -sign * F[:, :, j]
-
-
-class Place:
-    """What a formula sees while it works out one quantity. E and F are the residuals before the component."""
-
-    def __init__(self, track: Track, name: Name) -> None:
-        self.track, self.name, self.data = track, name, track.sheet.data
-        entry = track.sheet.entries.get(name)
-        self.precision = entry.precision if entry else track.sheet.precision
-        self._given: dict[str, Array] = {}
-        self._roundings = 0
-
-    def __getitem__(self, symbol: str) -> Array:
-        value, (letter, k, turn) = self.track.value, self.name
-        if symbol in self._given:
-            return self._given[symbol]
-        if symbol in ("y", "f"):
-            return value(Name("F", 0 if symbol == "y" else k - 1))[:, :, 0]
-        if symbol in ("E", "F", "E₀", "F₀"):
-            return value(Name(symbol[0], k - 1 if len(symbol) == 1 else 0))
-        if turn is not None and symbol in LOOP:
-            return value(Name(symbol, k, turn - (letter == "w")))
-        return value(Name(symbol, k))
-
-    def having(self, **vectors: Array) -> "Place":
-        self._given = vectors
-        return self
-
-    def columns(self, letter: str) -> Array:
-        """One letter's vectors for all components, side by side."""
-        vectors = [self.track.value(Name(letter, k + 1)) for k in range(self.track.count)]
-        matrix = np.empty((max(map(len, vectors)), vectors[0].shape[1], len(vectors)))
-        for k, vector in enumerate(vectors):
-            matrix[:, :, k] = vector
-        return matrix
-
-    def rounded(self, replays: Array, key: str = "", terms: int = 1) -> Array:
-        if self.track.exact:
-            return replays
-        self._roundings += 1
-        unit = self.precision.working_unit(replays[0])
-        return rounding.worked(replays, unit, f"{self.name} {key or self._roundings}", terms)
-
-    def sign(self, w: Array) -> float:
-        return signs.of_component(self, w)
-
-    def moments(self, table: str) -> Moments:
-        """The deviations from the mean, the mean and the divisor of X or Y."""
-        track, settings = self.track, self.track.reading.settings
-        if table not in track.moments:
-            scaling, values = (track.sheet.x, self.data.X) if table == "X" else (track.sheet.y, self.data.Y)
-            sd = (
-                scaling.scale * ~scaling.constant * ((len(values) - 1) / (len(values) - settings.ddof)) ** 0.5
-            )
-            entry = track.sheet.entries.get(Name("E" if table == "X" else "F"))
-            precision = entry.precision if entry else track.sheet.precision
-            mean, divisor = scaling.mean[None], sd[None]
-            if not track.exact:
-                mean = rounding.worked(
-                    mean, np.minimum(precision.unit(mean[0], 0.0), sd / 10), f"mean {table}"
-                )
-                divisor = rounding.worked(
-                    divisor, np.minimum(precision.unit(sd, 0.0), sd / 10), f"sd {table}"
-                )
-            if not (settings.scale_x if table == "X" else settings.scale_y):
-                divisor = np.ones((1, len(sd)))
-            deviations = scaling.apply(values) * scaling.scale + (scaling.mean - mean)[:, None]
-            track.moments[table] = deviations, mean, divisor
-        return track.moments[table]
-
-    def number(self, value: float) -> str:
-        return self.precision.text(value)
+        return -sign * table[:, :, j]

@@ -5,31 +5,50 @@ from collections.abc import Callable
 import numpy as np
 
 from nipals.base.arrays import Array, Mask, norm
-from nipals.core import kernel
 from nipals.core.components import Components
 from nipals.core.data import Data
+from nipals.core.fast import kernel
+from nipals.core.method import Method
 from nipals.core.model import Model
 from nipals.core.moments import Moments, moments
 from nipals.core.rules import NOISE, leading_sign, most_components, pcr_noise_level, tied
 from nipals.core.scaling import Scaling, centre, survey
 from nipals.core.settings import Settings
-from nipals.core.tracing import trace_data
+from nipals.core.stopping import Stop, why_stopped
+from nipals.core.trace import trace_data
 
 _MILD_OFFSET = kernel.AMPLIFICATION**0.5  # standard deviations; up to this, centring the scores is as good
 
 
 def fit_data(data: Data, settings: Settings, wanted: int) -> Model:
     """`fit` for data that are already paired, and without warnings."""
-    if settings.method != "islr":
-        y = centre(data.y, settings.scale_y, settings.ddof)
-        F, pcr = y.values * y.factor, settings.method == "pcr"
-        x, problem = _problem(data, settings, wanted, F, y.scaling)
-        solution = kernel.solve(problem, settings.method, wanted)
-        if pcr and not solution.trusted:
-            solution = _principal_components(x.working(data.X), F, x, min(wanted, problem.most))
-        if parts := _components(solution, x.constant, NOISE * y.scaling.size * pcr):
-            return Model(data, settings, x, y.scaling, parts, wanted)
-    return trace_data(data, settings, wanted).model
+    model = _by_kernel(data, settings, wanted) if settings.definition.shortcut else None
+    return model or trace_data(data, settings, wanted).model
+
+
+def _by_kernel(data: Data, settings: Settings, wanted: int) -> Model | None:
+    method = settings.definition
+    y = centre(data.y, settings.y_power, settings.ddof)
+    F = y.values * y.factor
+    x, problem = _problem(data, settings, wanted, F, y.scaling)
+    solution = kernel.solve(problem, method, wanted)
+    if not solution.trusted and not method.follows_y:
+        solution = _principal_components(x.working(data.X), F, x, min(wanted, problem.most))
+    if not solution.trusted:
+        return None
+    stop = _why_stopped(method, x, y.scaling, solution) if solution.found < wanted else None
+    least_slope = 0.0 if method.follows_y else NOISE * y.scaling.size
+    parts = _components(solution, x.constant, least_slope, stop)
+    return None if parts is None else Model(data, settings, x, y.scaling, parts, wanted)
+
+
+def _why_stopped(method: Method, x: Scaling, y: Scaling, solution: kernel.Solution) -> Stop:
+    """The kernel has no residuals, so their lengths come from what the components took."""
+    e_norm, f_norm = (
+        max(norm(table.lengths) ** 2 - norm(taken[: solution.found]) ** 2, 0.0) ** 0.5
+        for table, taken in ((x, solution.P), (y, solution.Q))
+    )
+    return why_stopped(method, x, y, e_norm, f_norm)
 
 
 def leading_eigenpairs(G: Array, count: int) -> tuple[Array, Array]:
@@ -54,9 +73,9 @@ def _problem(
     data: Data, settings: Settings, wanted: int, F: Array, y: Scaling
 ) -> tuple[Scaling, kernel.Problem]:
     X, (n, p) = data.X, data.X.shape
-    by_gram = p <= n if settings.method == "pcr" else _gram_pays(n, p, wanted)
+    by_gram = _gram_pays(n, p, wanted) if settings.definition.follows_y else p <= n
     sums = moments(X, F, by_gram)
-    found = survey(data.x, settings.scale_x, settings.ddof, sums)
+    found = survey(data.x, settings.x_power, settings.ddof, sums)
     x, factor = found.scaling, found.factor
     if found.delicate.any() and not (x.constant[found.delicate].all() and np.isfinite(sums.squares).all()):
         X, factor = x.working(X), np.where(x.constant, 0.0, 1.0)
@@ -111,10 +130,12 @@ def _principal_components(E: Array, F: Array, x: Scaling, most: int) -> kernel.S
     return kernel.Solution(W, W / sigma[:, None], W * sigma[:, None], left[:, :found].T @ F, found, trusted)
 
 
-def _components(solution: kernel.Solution, constant: Mask, least_slope: float) -> Components | None:
+def _components(
+    solution: kernel.Solution, constant: Mask, least_slope: float, stop: Stop | None
+) -> Components | None:
     V, R, P, Q = (matrix[: solution.found] for matrix in solution[:4])
     b = np.sqrt(np.vecdot(Q, Q))
-    if not solution.trusted or (b <= least_slope).any():
+    if (b <= least_slope).any():
         return None
     if np.count_nonzero(constant):  # an eigen-solver leaves rounding error where there must be zeros
         V[:, constant] = R[:, constant] = P[:, constant] = 0.0
@@ -123,4 +144,4 @@ def _components(solution: kernel.Solution, constant: Mask, least_slope: float) -
     V *= sign / np.sqrt(np.vecdot(V, V))[:, None]
     for matrix in (P, C, R):
         matrix *= sign
-    return Components(V, P, C, R, b, np.zeros(len(b), dtype=bool))
+    return Components(V, P, C, R, b, np.zeros(len(b), dtype=bool), stop=stop)

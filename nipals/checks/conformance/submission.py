@@ -9,7 +9,7 @@ import numpy as np
 from nipals.base.arrays import Array
 from nipals.checks.conformance.answers import Answer
 from nipals.checks.conformance.cases import Case
-from nipals.checks.conformance.comparing import Deviation, Tolerances, differences
+from nipals.checks.conformance.deviations import Deviation, Tolerances, differences
 from nipals.checks.conformance.dialects import Dialect
 from nipals.checks.conformance.expected import MATRICES, Expected, Values, expect, within_tie
 from nipals.checks.conformance.replay import Stage, leading
@@ -18,7 +18,7 @@ Ask = Callable[[Case], Answer]
 
 
 @dataclass(frozen=True, eq=False)
-class Trial:
+class Submission:
     """`ask` calls the implementation again; it is None where there are only numbers."""
 
     case: Case
@@ -62,20 +62,20 @@ class Trial:
         """Whether this one quantity is there, and is right in every component."""
         return key in self.theirs and not any(d.failed for d in self.deviations if d.key == key)
 
-    def again(self, case: Case) -> "Trial":
+    def again(self, case: Case) -> "Submission":
         """The same implementation on other data."""
         return replace(self, case=case, answer=self.ask(case) if self.ask else Answer())
 
-    def shallower(self, count: int) -> "Trial":
+    def shallower(self, count: int) -> "Submission":
         """The same data with only `count` components."""
         return self if count == self.case.n_components else self.again(replace(self.case, n_components=count))
 
     def _with_plain_u(self) -> Dialect | None:
         """With one response there is no loop, and in any dialect u may simply be the residual of y."""
         U = self.answer.finite.get("U")
-        if self.dialect.families[3] == "abdi" or U is None or not U.size or self.case.Y.shape[1] > 1:
+        if self.dialect.conventions[3] == "abdi" or U is None or not U.size or self.case.Y.shape[1] > 1:
             return None
-        plain = replace(self.dialect, normalisation="/".join([*self.dialect.families[:3], "abdi"]))
+        plain = replace(self.dialect, normalisation="/".join([*self.dialect.conventions[:3], "abdi"]))
         ours = expect(self.case, plain)
         return plain if (ours.error("U", ours.aligned({"U": U})["U"])[:1] <= self.tolerance).any() else None
 
@@ -92,7 +92,7 @@ class Trial:
             if fitted is None:
                 return None
             t = np.linalg.svd(fitted - (ours.F - stage.F), full_matrices=False)[0][:, 0]
-        E = ours.E if self.dialect.algorithm == "simpls" else stage.E
+        E = ours.E if self.dialect.method.gathered else stage.E  # there Ew is E₀w, which fixes w
         return np.asarray(np.linalg.lstsq(E, t, rcond=1e-10)[0], dtype=float)
 
 

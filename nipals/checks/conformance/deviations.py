@@ -7,7 +7,8 @@ import numpy as np
 
 from nipals.base.arrays import EPS, TINY, Array
 from nipals.checks.conformance.expected import MATRICES, PREDICTIONS, Expected, Values
-from nipals.core.equations import deflate_x, unit
+from nipals.checks.identities import CLAIMS
+from nipals.core.algebra import normalised
 from nipals.core.rules import NOISE
 
 Tolerances = Mapping[str, Any]
@@ -53,11 +54,11 @@ def differences(
 def identities(expected: Expected, theirs: Values, tolerances: Tolerances) -> Iterator[Deviation]:
     """What holds among the components of any PLS, whatever its weights."""
     E0 = E = expected.E * expected.x.unit
-    orthogonal = "T" if expected.dialect.algorithm == "simpls" else "WT"
+    orthogonal = CLAIMS[expected.dialect.method.name].orthonormal.upper()
     for k in range(expected.count):
         column = {key: theirs[key][:, k] for key in MATRICES if key in theirs}
         for key in (key for key in orthogonal if key in theirs and k):
-            cosine = abs(directions(theirs[key][:, :k]).T @ unit(column[key])).max()
+            cosine = abs(directions(theirs[key][:, :k]).T @ normalised(column[key])).max()
             allowed = 2 * tolerances[key][: k + 1].max()
             yield Deviation(key, k + 1, cosine, allowed, "it must be orthogonal to the earlier ones")
         if "T" not in theirs:
@@ -67,9 +68,12 @@ def identities(expected: Expected, theirs: Values, tolerances: Tolerances) -> It
             error = abs(E0 @ column["R"] - t).max() / (abs(E0).sum(axis=1).max() * expected.units["R"][k])
             yield Deviation("R", k + 1, error, tolerances["T"][k] + tolerances["R"][k], "E₀r must be t")
         if "P" in theirs:
-            error = abs(E.T @ unit(t) / (t @ unit(t) + TINY) - column["P"]).max() / expected.units["P"][k]
+            error = (
+                abs(E.T @ normalised(t) / (t @ normalised(t) + TINY) - column["P"]).max()
+                / expected.units["P"][k]
+            )
             yield Deviation("P", k + 1, error, 2 * tolerances["P"][k], "p must be E′t ÷ t′t")
-            E = deflate_x(E, t, column["P"])
+            E = E - np.outer(t, column["P"])
 
 
 def surplus(expected: Expected, T: Array | None, tolerances: Tolerances) -> Iterator[Deviation]:
@@ -110,5 +114,5 @@ def directions(matrix: Array) -> Array:
 
 def angle(a: Array, b: Array) -> float:
     """The distance between two directions, whatever their lengths and signs."""
-    a, b = unit(a), unit(b)
+    a, b = normalised(a), normalised(b)
     return float(min(np.linalg.norm(a - b), np.linalg.norm(a + b)))

@@ -1,4 +1,4 @@
-"""Known mistakes, replayed: the numbers that each would give for a case."""
+"""The numbers that each known mistake would give for a case."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -6,9 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from nipals.base.arrays import TINY, Array
+from nipals.checks import mistakes
+from nipals.checks.conformance.dialects import Dialect
 from nipals.checks.conformance.expected import Expected, Values, expect
-from nipals.checks.conformance.replay import Stage
-from nipals.core.equations import unit
+from nipals.core.methods import ISLR, PCR
 
 Mistakes = Iterator[tuple[str, Values]]
 
@@ -17,13 +18,11 @@ def formulas(expected: Expected) -> Mistakes:
     """Right components, wrongly put together."""
     right, x, y = expected.values, expected.x, expected.y
     X_new, coef, n = expected.case.X_new, right["coef"], len(expected.E)
-    for cause, wrong in _coefficients(expected):
+    yield from _known_mistakes(expected)
+    for cause, wrong in _other_coefficients(expected):
         yield cause, expected.linear(wrong)
-    yield "w_for_r", {"R": right["W"]}
     yield "r_for_w", {"W": right["R"]}
     yield "w_for_p", {"P": right["W"]}
-    yield "p_for_r", {"R": right["P"]}
-    yield "pinv", {"R": np.asarray(np.linalg.pinv(expected.parts.P.T), dtype=float)}
     own = X_new - X_new.mean(axis=0)
     spread = [np.where(x.constant, 1.0, Z.std(axis=0) + TINY) for Z in (X_new[:n], X_new)]
     for cause, predict in (
@@ -36,21 +35,25 @@ def formulas(expected: Expected) -> Mistakes:
         yield cause, {"predict": predict, "fitted": predict[:n]}
 
 
-def _coefficients(expected: Expected) -> Iterator[tuple[str, Array]]:
-    W, _, C, _, P, R, b, _ = expected.parts
-    x, y, coef = expected.x, expected.y, expected.values["coef"]
-    s, g, to_data = (P * W).sum(axis=0), np.linalg.norm(P, axis=0), expected.in_data_units
-    yield "w_for_r", to_data(W * (b / s) @ C.T)  # Wold's lengths
-    yield "w_for_r", to_data(W * b @ C.T) * x.unit  # Abdi's
-    for length in (1.0, s):  # Abdi's lengths, and Wold's
-        yield "transposed_inverse", to_data(W @ np.linalg.pinv(W.T @ P / length) * (b / length) @ C.T)
-    yield "pinv", to_data(np.linalg.pinv(P.T) * b @ C.T)
-    yield "p_for_r", to_data(P * (b / g**2) @ C.T)  # Geladi and Kowalski's
-    yield "p_for_r", to_data(P * (b / s**2) @ C.T)  # Wold's
-    yield "no_slope", to_data(R @ C.T) / y.unit
-    yield "no_slope", to_data(R * s @ C.T) * x.unit / y.unit
-    for wrong in (coef * x.scale[:, None] / y.scale, coef * x.scale[:, None], coef / y.scale):
-        yield "standardised", wrong
+def _known_mistakes(expected: Expected) -> Mistakes:
+    """Those of the catalogue that are in the rotation or the coefficients."""
+    x, y, symbols = expected.x, expected.y, {}
+    for mistake in (*mistakes.ROTATIONS, *mistakes.MODEL):
+        equations = mistakes.with_coef(mistake)
+        for convention in mistake.conventions if "coef" in equations and expected.count else ():
+            if convention not in symbols:
+                matrices = expected.in_dialect(Dialect(normalisation=convention))
+                symbols[convention] = matrices | dict(
+                    B=matrices["b"][:, None], sd_X=x.scale[None], sd_Y=y.scale[None]
+                )
+            known = symbols[convention]
+            rotation = {"R": equations["R"].value(known)} if "R" in equations else {}
+            yield mistake.cause, expected.linear(equations["coef"].value(known)) | rotation
+
+
+def _other_coefficients(expected: Expected) -> Iterator[tuple[str, Array]]:
+    R, b, C = expected.parts.R, expected.parts.b, expected.parts.C
+    coef, to_data = expected.values["coef"], expected.in_data_units
     for power in (0.5, -0.5):
         yield "mixed_divisors", coef * (1 - 1 / len(expected.E)) ** power
     if coef.shape[0] == coef.shape[1]:
@@ -69,10 +72,10 @@ def recipes(expected: Expected) -> Mistakes:
     yield "not_centred", _uncentred(expected, raw_x, F)
     yield "not_centred", _uncentred(expected, raw_x, raw_y)
     yield "y_not_centred", expected.replayed(tables=(E, raw_y)).values
-    yield "principal_components", expected.replayed(principal_axis).values
+    yield "principal_components", expected.replayed(method=PCR).values
     yield "least_squares", expected.linear(expected.in_data_units(np.linalg.pinv(E) @ F))
     if F.shape[1] == 1:
-        yield "slope_weights", expected.replayed(_slopes).values
+        yield "slope_weights", expected.replayed(method=ISLR).values
     for spread in (np.var, np.ptp, _pareto):
         dx, dy = (spread(Z, axis=0) for Z in (expected.case.X, expected.case.Y))
         dx, dy = np.where(x.constant, 1.0, dx), np.where(y.constant, 1.0, dy)
@@ -92,14 +95,3 @@ def _uncentred(expected: Expected, E: Array, F: Array) -> Values:
     values = dict(expected.replayed(tables=(E, F)).values)
     through_zero = expected.case.X_new @ values["coef"] + (expected.y.mean if F is expected.F else 0.0)
     return values | {"predict": through_zero, "fitted": through_zero[: len(E)]}
-
-
-def principal_axis(stage: Stage) -> Array:
-    E = stage.E
-    tall = len(E) > E.shape[1]
-    axis = np.linalg.eigh(E.T @ E if tall else E @ E.T)[1][:, -1]
-    return np.asarray(axis if tall else unit(axis @ E))
-
-
-def _slopes(stage: Stage) -> Array:
-    return np.asarray(unit(stage.E.T @ stage.F[:, 0] / ((stage.E**2).sum(axis=0) + TINY)))

@@ -6,21 +6,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nipals.checks.conventions import Factors
-from nipals.checks.hand.dialects import Reading
-from nipals.checks.hand.names import FINALS, Name
-from nipals.checks.hand.replay import Track
-from nipals.checks.hand.screening import nearest_first
-from nipals.checks.hand.sheet import Sheet
+from nipals.checks.hand.guesses import Guess
+from nipals.checks.hand.names import Name
+from nipals.checks.hand.sheet import AnswerSheet
+from nipals.checks.hand.shortlist import nearest_first
 from nipals.checks.hand.slips import Diagnosis, exact_formula, slip_of_the_pen, wrong_formula
+from nipals.checks.hand.track import Track
 from nipals.checks.report import Status
+from nipals.core.conventions import ABDI, WOLD
+from nipals.core.quantities import RESULTS
 
-# What it costs a reading to need each of these. The cheapest story about a sheet is believed.
+# What it costs a guess to need each of these. The cheapest story about a sheet is believed.
 _NAMED, _REPEATED, _UNEXPLAINED, _EACH_CELL, _CARRIED = 6.0, 2.0, 7.0, 1.0, 0.2
 _SUSPECT = 0.02  # a relative miss from which a quantity within its tolerance is still tried for slips
 _FEW = 6  # right quantities after which the convention is no longer in doubt
 _DIAGNOSED = 3  # slips for which wrong formulas are tried; a sheet with more has no single story
-_SURVEYED, _MARKED = 5, 2  # the readings that are followed to their first failure, and those marked in full
+_SURVEYED, _MARKED = 5, 2  # the guesses that are followed to their first failure, and those marked in full
 
 
 class Outcome(NamedTuple):
@@ -31,25 +32,25 @@ class Outcome(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Attempt:
-    """A whole sheet marked in one reading."""
+    """A whole sheet marked in one guess."""
 
     right: Track
     outcomes: dict[Name, Outcome]
     cost: float
 
 
-def recognise(sheet: Sheet, readings: Sequence[Reading]) -> Attempt:
-    """The reading that explains the sheet best. `readings` are in order of preference."""
-    if any(name.letter in Factors._fields for name in sheet.entries):
-        return _best(sheet, readings)
+def recognise(sheet: AnswerSheet, guesses: Sequence[Guess]) -> Attempt:
+    """The guess that explains the sheet best. `guesses` are in order of preference."""
+    if any(name.letter in guesses[0].method.vectors for name in sheet.entries):
+        return _best(sheet, guesses)
     # The conventions show only in their rounding. That of ESL's tiny θ and p, say, can hide a slip, so
     # the others are the last resort, for differences that are spread out and have no other explanation.
-    usual = [reading for reading in readings if reading.dialect.key in ("abdi", "wold")]
-    best = _best(sheet, usual or readings)
-    others = [reading for reading in readings if usual and reading not in usual]
+    usual = [guess for guess in guesses if guess.convention in (ABDI, WOLD)]
+    best = _best(sheet, usual or guesses)
+    others = [guess for guess in guesses if usual and guess not in usual]
     if others and _is_spread_out(best):
-        for reading in nearest_first(sheet, others, sheet.answers)[:_SURVEYED]:
-            if _survival(track := Track(sheet, reading, "right")) == len(sheet.answers):
+        for guess in nearest_first(sheet, others, sheet.answers)[:_SURVEYED]:
+            if _survival(track := Track(sheet, guess, "right")) == len(sheet.answers):
                 return mark(track)
     return best
 
@@ -62,37 +63,37 @@ def _is_spread_out(attempt: Attempt) -> bool:
     return False
 
 
-def _best(sheet: Sheet, readings: Sequence[Reading]) -> Attempt:
-    """The nearest reading in which all is right, or else the one that needs the fewest and plainest slips."""
-    tracks = {reading: Track(sheet, reading, "right") for reading in readings}
+def _best(sheet: AnswerSheet, guesses: Sequence[Guess]) -> Attempt:
+    """The nearest guess in which all is right, or else the one that needs the fewest and plainest slips."""
+    tracks = {guess: Track(sheet, guess, "right") for guess in guesses}
     survival = _survey(sheet, tracks)
-    longest = sorted(survival, key=lambda reading: -survival[reading])[:_MARKED]
+    longest = sorted(survival, key=lambda guess: -survival[guess])[:_MARKED]
     if survival[longest[0]] == len(sheet.answers):
         return mark(tracks[longest[0]])
     preprocessing = longest[0].settings.preprocessing
-    usual = next(reading for reading in readings if reading.settings.preprocessing == preprocessing)
+    usual = next(guess for guess in guesses if guess.settings.preprocessing == preprocessing)
     best = mark(tracks[longest[0]])
-    for reading in dict.fromkeys([usual, readings[0], *longest[1:]]):
-        early = _survival(tracks[reading]) <= survival[longest[0]] - 1
-        if reading is longest[0] or (early and reading is not usual):
+    for guess in dict.fromkeys([usual, guesses[0], *longest[1:]]):
+        early = _survival(tracks[guess]) <= survival[longest[0]] - 1
+        if guess is longest[0] or (early and guess is not usual):
             continue
-        preferred = readings.index(reading) < readings.index(best.right.reading)
+        preferred = guesses.index(guess) < guesses.index(best.right.guess)
         budget = best.cost + (-_REPEATED if early else 0.5 if preferred else -0.5)
-        attempt = mark(tracks[reading], budget)
+        attempt = mark(tracks[guess], budget)
         # A vector that was not normalised looks like another scaling until later steps give it away.
         if attempt.cost < budget and (not early or all(slip.cause for slip in _failures(attempt))):
             best = attempt
     return _neighbour(best, tracks)
 
 
-def _survey(sheet: Sheet, tracks: Mapping[Reading, Track]) -> dict[Reading, float]:
-    """How far the likely readings get: those near the whole sheet, then those near it up to the failure."""
-    survival: dict[Reading, float] = {}
+def _survey(sheet: AnswerSheet, tracks: Mapping[Guess, Track]) -> dict[Guess, float]:
+    """How far the likely guesses get: those near the whole sheet, then those near it up to the failure."""
+    survival: dict[Guess, float] = {}
     names = sheet.answers
     for most in (_SURVEYED, _MARKED):
-        for reading in nearest_first(sheet, list(tracks), names)[:most]:
-            survival[reading] = _survival(tracks[reading])
-            if survival[reading] == len(sheet.answers):
+        for guess in nearest_first(sheet, list(tracks), names)[:most]:
+            survival[guess] = _survival(tracks[guess])
+            if survival[guess] == len(sheet.answers):
                 return survival
         reached = int(max(survival.values())) + 1
         if reached >= min(len(names), _FEW):
@@ -105,15 +106,15 @@ def _failures(attempt: Attempt) -> list[Outcome]:
     return [outcome for outcome in attempt.outcomes.values() if outcome.status == "failed"]
 
 
-def _neighbour(best: Attempt, tracks: Mapping[Reading, Track]) -> Attempt:
+def _neighbour(best: Attempt, tracks: Mapping[Guess, Track]) -> Attempt:
     """Where an early slip hid the convention, later failures may vanish with one thing read otherwise."""
     early = any(outcome.status == "failed" for outcome in list(best.outcomes.values())[:2])
     if not early or all(outcome.cause for outcome in _failures(best)[1:_DIAGNOSED]):
         return best
-    chosen, cheapest = best.right.reading, best
-    for reading, track in tracks.items():
-        same_scaling = reading.settings.preprocessing == chosen.settings.preprocessing
-        if same_scaling != (reading.dialect is chosen.dialect):
+    chosen, cheapest = best.right.guess, best
+    for guess, track in tracks.items():
+        same_scaling = guess.settings.preprocessing == chosen.settings.preprocessing
+        if same_scaling != (guess.method is chosen.method):
             budget = cheapest.cost - _NAMED
             cheapest = attempt if (attempt := mark(track, budget, diagnosed=0)).cost < budget else cheapest
     return best if cheapest is best else mark(cheapest.right)
@@ -133,7 +134,7 @@ def _survival(track: Track) -> float:
 def mark(right: Track, budget: float = float("inf"), diagnosed: int = _DIAGNOSED) -> Attempt:
     """Mark every quantity, unless the cost passes `budget`."""
     sheet = right.sheet
-    own = [Track(sheet, right.reading, "all")]
+    own = [Track(sheet, right.guess, "all")]
     outcomes: dict[Name, Outcome] = {}
     causes: list[str] = []
     cost = 0.0
@@ -143,9 +144,9 @@ def mark(right: Track, budget: float = float("inf"), diagnosed: int = _DIAGNOSED
             return Attempt(right, outcomes, budget)
         outcome, diagnosis = _diagnosed(outcome, own[-1], name, len(causes) < diagnosed)
         if diagnosis:
-            if name.letter in FINALS and (count := diagnosis.track.count) != right.count:
+            if name.letter in RESULTS and (count := diagnosis.track.count) != right.count:
                 pinned = replace(sheet, counts=range(count, count + 1))
-                return mark(Track(pinned, right.reading, "right"), budget)
+                return mark(Track(pinned, right.guess, "right"), budget)
             own.append(diagnosis.track)
         again = outcome.status == "skipped" and any(o.status == "skipped" for o in outcomes.values())
         cost += _REPEATED if again or (diagnosis and outcome.cause in causes) else _cost(outcome, name)
@@ -202,7 +203,7 @@ def _reproduced(outcome: Outcome, own: Track, name: Name) -> Diagnosis | None:
     """A wrong formula for the model that gives every written digit, where the right one is out in several."""
     entry = own.sheet.entries[name]
     off = outcome.track.verdict(name).miss > 1.5 * entry.unit
-    if name.letter not in FINALS or entry.given.sum() < 6 or off.sum() < 2:
+    if name.letter not in RESULTS or entry.given.sum() < 6 or off.sum() < 2:
         return None
     if found := exact_formula(own, name):
         outcome.track.convict(name, off)

@@ -5,11 +5,11 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from nipals.base.wording import listing
-from nipals.checks.hand.formulas import Index, Product
+from nipals.checks.hand.attempts import Outcome
+from nipals.checks.hand.formulas import Index, Worked
 from nipals.checks.hand.names import Name
+from nipals.checks.hand.place import Place
 from nipals.checks.hand.precision import Precision
-from nipals.checks.hand.recognising import Outcome
-from nipals.checks.hand.replay import Place
 from nipals.checks.hand.result import Cell, Mark
 
 _WORKED_CELLS = 50  # wrong cells of one quantity whose arithmetic is spelled out
@@ -97,9 +97,9 @@ def _arithmetic(name: Name, outcome: Outcome, index: Index) -> str:
     verdict, formula = outcome.track.verdicts[name]
     at = Place(outcome.track, name)
     result, working = verdict.expected[index], formula.arithmetic(at, index)
-    if isinstance(formula, Product) and formula(at)[0][index] * result < 0:  # the person took the other sign
-        working = f"−{working}" if formula.over else f"−({working})"
-    return " = ".join(filter(None, [name.letter, formula.equation, working, at.number(result)]))
+    if isinstance(formula, Worked) and formula(at)[0][index] * result < 0:  # the person took the other sign
+        working = f"−({working})"
+    return " = ".join(filter(None, [name.letter, formula.equation, working, at.precision.text(result)]))
 
 
 def _cannot_tell(name: Name, outcome: Outcome) -> str:

@@ -14,7 +14,7 @@ X, Y = problem(0)
 def test_scikit_learn_signs_included(scale):
     peer = PLSRegression(3, scale=scale, tol=1e-28, max_iter=5000).fit(X, Y)
     ours = nipals.trace(X, Y, 3, scale=scale).in_convention("sklearn")
-    for field in ours.tool.fields.values():
+    for field in ours.program.fields.values():
         assert_close(ours[field], getattr(peer, field))
 
 
@@ -27,12 +27,12 @@ def test_r_pls():
         for n, M in (("X", X), ("Y", Y))
     )
     for scale, ours in zip(settings, conversions, strict=True):
-        code += f"m <- {ours.tool.calls[scale]}\n" + "".join(
-            f"show(m${f}[, 1:3])\n" for f in ours.tool.fields.values()
+        code += f"m <- {ours.program.calls[scale]}\n" + "".join(
+            f"show(m${f}[, 1:3])\n" for f in ours.program.fields.values()
         )
     theirs = iter(run_r(code))
     for ours in conversions:
-        matrices = {letter: next(theirs) for letter in ours.tool.fields}
+        matrices = {letter: next(theirs) for letter in ours.program.fields}
         signs = np.sign((matrices["W"] * ours["W"]).sum(axis=0))
         for letter, matrix in matrices.items():
             assert_close(ours[letter], matrix * signs)

@@ -5,13 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from nipals.checks.hand.dialects import Pins, readings
-from nipals.checks.hand.explaining import Addresses, explain, tie_in_words
-from nipals.checks.hand.recognising import Attempt, recognise
+from nipals.checks.hand.attempts import Attempt, recognise
+from nipals.checks.hand.guesses import Pins, guesses
+from nipals.checks.hand.messages import Addresses, explain, tie_in_words
+from nipals.checks.hand.names import parse
 from nipals.checks.hand.result import Mark, Marking
 from nipals.checks.hand.sheet import read_sheet
-from nipals.core.data import Data, Missing, pair
-from nipals.core.settings import Method, Scale, Settings
+from nipals.core.data import Data, Missing, pair_for
+from nipals.core.method import Method
+from nipals.core.settings import Scale, Settings
 
 TITLE = "Check of a hand calculation"
 _USUAL = Settings()
@@ -26,7 +28,7 @@ def check(
     n_components: int | None = None,
     scale: Scale | None = None,
     ddof: int | None = None,
-    method: Method | None = None,
+    method: str | None = None,
     convention: str | None = None,
     missing: Missing = "refuse",
 ) -> Marking:
@@ -34,10 +36,10 @@ def check(
 
     Each quantity is recomputed from the person's own earlier numbers, and allowed what rounding can do to it.
     Whatever is left as None is recognised from the answers. `n_components` is the number behind coef,
-    intercept and fitted; `convention` is "abdi", "wold", "mixomics", "geladi", "esl" or "islr".
+    intercept and fitted; `convention` is one of `nipals.core.programs.NAMES`. Y is None for PCA.
     """
     pins = Pins(scale, ddof, method, convention)
-    return check_data(pair(X, Y, missing), answers, decimals, n_components, pins)
+    return check_data(pair_for(pins.first_method, X, Y, missing), answers, decimals, n_components, pins)
 
 
 def check_data(
@@ -50,22 +52,28 @@ def check_data(
     addresses: Addresses | None = None,
 ) -> Marking:
     """`check` for data that are already paired. The settings `first` are tried before any others."""
-    sheet = read_sheet(data, answers, decimals, n_components)
+    possible = guesses(data.shape[2], pins, first)
+    sheet = read_sheet(data, possible[0].settings.definition, answers, decimals, n_components)
     with np.errstate(all="ignore"):  # a wild answer may overflow; what follows from it is then skipped
-        attempt = recognise(sheet, readings(sheet, pins, first))
-        marks = _marks(attempt, addresses or {})
-        count = attempt.right.count if sheet.finals else None
-    reading = attempt.right.reading
+        attempt = recognise(sheet, possible)
+        marks = _marks(attempt, _by_own_names(addresses or {}, attempt.right.method))
+        count = attempt.right.count if sheet.results else None
+    guess = attempt.right.guess
     return Marking(
         TITLE,
         findings=marks,
         notes=(*data.notes, *_notes(attempt)),
         data=data,
-        convention=reading.dialect.key,
-        settings=reading.settings,
+        convention=guess.convention.name,
+        settings=guess.settings,
         precision=str(sheet.precision),
         n_components=count,
     )
+
+
+def _by_own_names(addresses: Addresses, method: Method) -> Addresses:
+    names = {key: str(parse(key, method)) for key in {key for key, _ in addresses}}
+    return {(names[key], place): address for (key, place), address in addresses.items()}
 
 
 def _marks(attempt: Attempt, addresses: Addresses) -> tuple[Mark, ...]:
@@ -81,13 +89,11 @@ def _notes(attempt: Attempt) -> list[str]:
     track = attempt.right
     if not attempt.outcomes:
         return ["No answers are filled in, so there is nothing to check."]
-    reading = track.reading
-    notes = [f"Convention: {reading.dialect.title}.", f"Scaling: {reading.settings.preprocessing}."]
-    last = track.count if track.sheet.finals else max(name.k for name in attempt.outcomes)
-    if reading.settings.method == "islr" and last > 1:
-        notes.append(
-            "The ISLR recipe equals NIPALS for the first component only; later ones are another model."
-        )
+    guess = track.guess
+    notes = [f"Convention: {guess.title}.", f"Scaling: {guess.settings.preprocessing}."]
+    last = track.count if track.sheet.results else max(name.k for name in attempt.outcomes)
+    if guess.settings.definition.caution and last > 1:
+        notes.append(guess.settings.definition.caution)
     ties = sorted((k, ratio) for k, ratio in track.ties.items() if k <= last)
     notes += [f"The check cannot tell every error here: {tie_in_words(*tie)}" for tie in ties]
     if not ties and any(outcome.status == "skipped" for outcome in attempt.outcomes.values()):

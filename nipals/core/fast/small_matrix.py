@@ -1,4 +1,4 @@
-"""The inner loop of NIPALS, run on a small matrix.
+"""The inner loop, run on a small matrix.
 
 With S = E′F, one pass (w from u, t from w, c from t, u from c) maps c to unit(S′S c). So the loop is power
 iteration, and it gives the same sequence on S′S or SS′, whichever is smaller, without touching E again.
@@ -6,76 +6,52 @@ LAPACK's eigenvalues judge the result; no vector is ever taken from it.
 """
 
 import math
-from dataclasses import dataclass
 from itertools import pairwise
-from typing import Literal
 
 import numpy as np
 
 from nipals.base.arrays import EPS, TINY, Array, norm
-from nipals.core.equations import unit
+from nipals.core.algebra import normalised
+from nipals.core.loop import TOLERANCE, Event, Iteration, single_pass
 from nipals.core.rules import TIE, tied
 
-TOLERANCE = 1e-13
 PLAIN_PASSES = 100
-
-Event = Literal["", "squared", "restarted"]
-
-
-@dataclass(frozen=True, eq=False)
-class Iteration:
-    """The course of one inner loop. Pass i used `iterates[i]`: w itself, or else v with w = unit(Sv)."""
-
-    iterates: Array
-    holds_w: bool
-    changes: Array  # how far each pass moved the iterate
-    events: tuple[Event, ...]  # what happened just before each pass
-    squarings: int
-    gap: float  # (σ₁ − σ₂) ÷ σ₁
-    tied: bool
-    settled: bool = True  # False if the last run of passes ended at its limit
-
-    def weights(self, S: Array, index: int = -1) -> Array:
-        iterate: Array = self.iterates[index]
-        return iterate.copy() if self.holds_w else unit(S @ iterate)
-
-
-def single_pass(w: Array) -> Iteration:
-    """The record of a component that needs no loop."""
-    return Iteration(w[None, :], True, np.zeros(1), ("",), 0, 1.0, False)
 
 
 def iterate(S: Array, start: Array, noise: float) -> Iteration | None:
     """Find the leading left singular vector of S from w = unit(S·start). None if σ₁ is only `noise`."""
     if S.shape[1] == 1:
-        return single_pass(unit(S[:, 0])) if norm(S) > noise else None
+        return single_pass(normalised(S[:, 0])) if norm(S) > noise else None
     holds_w = S.shape[0] < S.shape[1]
     M = S @ S.T if holds_w else S.T @ S
-    *_, second, first = (math.sqrt(max(value, 0.0)) for value in [0.0, *np.linalg.eigvalsh(M)[-2:].tolist()])
+    first, second = _two_largest_singular_values(M)
     if first <= noise:
         return None
-    loop = _Loop(M / first**2, gap=(first - second) / first)
-    w = S @ start
-    v = unit(w) if holds_w else start
-    can_start = norm(w) > noise  # or else E′u = 0, and the first pass has nothing to normalise
-    settled = can_start and (loop.run(v, "") or loop.run(unit(loop.high_power() @ loop.last), "squared"))
-    if not (settled and loop.on_largest()):
+    loop = _PowerIteration(M / first**2, gap=(first - second) / first)
+
+    first_weights = S @ start
+    settled = False
+    if norm(first_weights) > noise:  # or else E′u = 0, and the first pass has nothing to normalise
+        settled = loop.run(normalised(first_weights) if holds_w else start, "")
+        if not settled:
+            settled = loop.run(normalised(loop.high_power() @ loop.last), "squared")
+    if not settled or not loop.is_on_largest():
         settled = loop.restart()
+
+    iterates, changes = np.concatenate(loop.iterates), np.concatenate(loop.changes)
     is_tied = bool(tied(first, second, noise))
-    events = tuple(loop.events)
     return Iteration(
-        np.concatenate(loop.iterates),
-        holds_w,
-        np.concatenate(loop.changes),
-        events,
-        loop.squarings,
-        loop.gap,
-        is_tied,
-        settled,
+        iterates, holds_w, changes, tuple(loop.events), loop.squarings, loop.gap, is_tied, settled
     )
 
 
-class _Loop:
+def _two_largest_singular_values(M: Array) -> tuple[float, float]:
+    """Of S, from its product M. The second is 0 if there is only one."""
+    eigenvalues = [0.0, *np.linalg.eigvalsh(M)[-2:].tolist()]
+    return math.sqrt(max(eigenvalues[-1], 0.0)), math.sqrt(max(eigenvalues[-2], 0.0))
+
+
+class _PowerIteration:
     """Power iteration on a matrix M whose largest eigenvalue is 1."""
 
     def __init__(self, M: Array, gap: float) -> None:
@@ -123,7 +99,7 @@ class _Loop:
             power /= power.trace()
         return power
 
-    def on_largest(self) -> bool:
+    def is_on_largest(self) -> bool:
         """Whether the last iterate has the largest eigenvalue, not merely some eigenvalue."""
         v = self.last
         return bool(1 - v @ self.M @ v <= TIE)
@@ -131,4 +107,4 @@ class _Loop:
     def restart(self) -> bool:
         """Start again from the longest column of a high power, which cannot miss the leading vector."""
         power = self.high_power()
-        return self.run(unit(power[:, power.diagonal().argmax()]), "restarted")
+        return self.run(normalised(power[:, power.diagonal().argmax()]), "restarted")

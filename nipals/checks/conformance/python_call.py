@@ -17,8 +17,9 @@ import numpy as np
 from nipals.base.errors import InputError
 from nipals.checks.conformance.answers import Answer, brief, read, refusal
 from nipals.checks.conformance.cases import Case
-from nipals.checks.conformance.expected import KEYS
-from nipals.core.tracing import Trace
+from nipals.checks.conformance.expected import KEYS, keys_of
+from nipals.core.method import Method
+from nipals.core.trace import Trace
 
 _ATTRIBUTES = {
     "x_weights_": "W", "x_scores_": "T", "x_loadings_": "P", "y_weights_": "C", "y_loadings_": "C",
@@ -50,14 +51,14 @@ def require_callable(implementation: Any) -> None:
         )
 
 
-def call(implementation: Any, case: Case, timeout: float) -> Answer:
+def call(implementation: Any, case: Case, timeout: float, method: Method) -> Answer:
     """Give the implementation its own copies of the inputs, and note what it does to them."""
     given = {"X": case.X.copy(), "Y": case.Y.copy(), "X_new": case.X_new.copy()}
     with warnings.catch_warnings(record=True) as caught, np.errstate(all="ignore"):
         warnings.simplefilter("always")
         try:
             with _time_limit(timeout):
-                raw = _fields(_fit(implementation, given["X"], given["Y"], case.n_components), case)
+                raw = _fields(_fit(implementation, given["X"], given["Y"], case.n_components), case, method)
                 if callable(raw.get("predict")):
                     raw["predict"] = raw["predict"](given["X_new"])
                 elif raw.get("predict") is not None:
@@ -89,16 +90,21 @@ def _fit(implementation: Any, X: Any, Y: Any, count: int) -> Any:
     return estimator
 
 
-def _fields(result: Any, case: Case) -> dict[Any, Any]:
+def _fields(result: Any, case: Case, method: Method) -> dict[Any, Any]:
     """A mapping as it is; of any other object, the attributes with our names or scikit-learn's."""
+    keys = keys_of(method)
     if isinstance(result, Mapping):
-        return dict(result)
+        return {key: value for key, value in result.items() if key in keys or key not in KEYS}
     if isinstance(result, np.ndarray):  # its T is no table of scores
         return {}
     result = result.model if isinstance(result, Trace) else result
-    names = {key: key for key in KEYS} | _ATTRIBUTES
+    names = {name: key for name, key in ({key: key for key in KEYS} | _ATTRIBUTES).items() if key in keys}
+    if not method.predicts:  # its Y loadings are not its Y weights
+        names.pop("y_loadings_", None)
     found = {key: value for name, key in names.items() if (value := getattr(result, name, None)) is not None}
-    if (coef := getattr(result, "coef_", None)) is not None:  # m×p since scikit-learn 1.3, p×m before
+    if (
+        "coef" in keys and (coef := getattr(result, "coef_", None)) is not None
+    ):  # m×p since scikit-learn 1.3, p×m before
         found["coef"] = np.transpose(coef) if np.shape(coef)[-1:] == case.X.shape[1:] else coef
     return found
 

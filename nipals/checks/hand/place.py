@@ -1,0 +1,126 @@
+"""What an equation sees while one quantity is worked out: the person's numbers, and their rounding."""
+
+from collections.abc import Mapping
+from typing import Any, Protocol
+
+import numpy as np
+
+from nipals.base.arrays import Array
+from nipals.checks.hand import rounding
+from nipals.checks.hand.names import Name
+from nipals.checks.hand.sheet import AnswerSheet
+from nipals.core.method import Method
+from nipals.core.settings import Settings
+
+Moments = tuple[Array, Array, Array]  # the deviations from the mean, the mean and the divisor
+
+
+class Calculation(Protocol):
+    """The part of a `Track` that equations need."""
+
+    sheet: AnswerSheet
+    settings: Settings
+    method: Method  # as the person's convention writes it
+    exact: bool
+    moments: dict[str, Moments]
+    ties: dict[int, float]
+    undecided: dict[Name, Array]
+
+    @property
+    def count(self) -> int: ...
+
+    def value(self, name: Name) -> Array: ...
+
+    def estimate(self, name: Name) -> Array: ...
+
+
+class Place:
+    """`at["w"]` gives the replays of a symbol, each as a matrix. E and F are those before the component."""
+
+    def __init__(self, track: Calculation, name: Name) -> None:
+        self.track, self.name, self.data, self.method = track, name, track.sheet.data, track.method
+        entry = track.sheet.entries.get(name)
+        self.precision = entry.precision if entry else track.sheet.precision
+        self._roundings = 0
+
+    def __getitem__(self, symbol: str) -> Any:
+        letter, k, turn = self.name
+        if symbol in self.method.loop and turn is not None:  # a pass starts from the one before
+            return self._matrix(Name(symbol, k, turn - (letter == "w")))
+        if symbol in self.method.residuals:
+            return self._matrix(Name(symbol, k - 1))
+        if symbol in self.method.vectors or symbol in ("coef", "intercept"):
+            return self._matrix(Name(symbol, k))
+        if symbol.lower() in self.method.vectors:
+            return self._side_by_side(symbol.lower(), k - 1 if k else self.track.count)
+        return _OTHER_SYMBOLS[symbol](self)
+
+    def exactly(self, **vectors: Array) -> dict[str, Any]:
+        """The symbols that a component starts from, as they stand, and `vectors` as columns."""
+        names = (*self.method.residuals, *map(str.upper, self.method.gathered))
+        known = {name: None if self[name] is None else self[name][0] for name in names}
+        return known | {letter: vector[:, None] for letter, vector in vectors.items()}
+
+    def rounded(self, replays: Array, key: str = "", terms: int = 1) -> Array:
+        if self.track.exact:
+            return replays
+        self._roundings += 1
+        unit = self.precision.working_unit(replays[0])
+        return rounding.worked(replays, unit, f"{self.name} {key or self._roundings}", terms)
+
+    @property
+    def table(self) -> str:
+        """The table that E₀ or F₀ is made from."""
+        return "X" if self.name.letter == "E" else "Y"
+
+    def moments(self, table: str) -> Moments:
+        """Of X or Y. The mean and the divisor are rows."""
+        if table not in self.track.moments:
+            self.track.moments[table] = self._moments(table)
+        return self.track.moments[table]
+
+    def _moments(self, table: str) -> Moments:
+        sheet, settings, n = self.track.sheet, self.track.settings, len(self.data.X)
+        scaling, values = (sheet.x, self.data.X) if table == "X" else (sheet.y, self.data.Y)
+        sd = scaling.scale * ~scaling.constant * ((n - 1) / (n - settings.ddof)) ** 0.5
+        entry = sheet.entries.get(Name("E" if table == "X" else "F"))
+        precision = entry.precision if entry else sheet.precision
+        mean, divisor = scaling.mean[None], sd[None]
+        if not self.track.exact:
+            mean = rounding.worked(mean, np.minimum(precision.unit(mean[0], 0.0), sd / 10), f"mean {table}")
+            divisor = rounding.worked(divisor, np.minimum(precision.unit(sd, 0.0), sd / 10), f"sd {table}")
+        power = settings.x_power if table == "X" else settings.y_power
+        divisor = divisor**power if power else np.ones((1, len(sd)))
+        deviations = scaling.apply(values) * scaling.scale + (scaling.mean - mean)[:, None]
+        return deviations, mean[:, None], divisor[:, None]
+
+    def _matrix(self, name: Name) -> Array:
+        replays = self.track.value(name)
+        if replays.ndim == 3:
+            return replays
+        return replays[:, None] if name.letter == "intercept" else replays[..., None]
+
+    def _side_by_side(self, letter: str, count: int) -> Array | None:
+        """One letter's vectors for the first `count` components. The slopes make one column."""
+        vectors = [self.track.value(Name(letter, k + 1)) for k in range(count)]
+        if not vectors:
+            return None
+        matrix = np.empty((max(map(len, vectors)), vectors[0].shape[1], count))
+        for k, vector in enumerate(vectors):
+            matrix[:, :, k] = vector
+        return matrix.mT if letter == "b" else matrix
+
+
+_OTHER_SYMBOLS: Mapping[str, Any] = {
+    "f": lambda at: at["F"][:, :, :1],
+    "y": lambda at: at.track.value(Name("F"))[:, :, :1],
+    "E0": lambda at: at.track.value(Name("E")),
+    "X": lambda at: at.data.X[None],
+    "x": lambda at: getattr(at.data, at.table)[None],
+    "mean": lambda at: at.moments(at.table)[1],
+    "sd": lambda at: at.moments(at.table)[2],
+    "mean_X": lambda at: at.moments("X")[1],
+    "mean_Y": lambda at: at.moments("Y")[1],
+    "sd_X": lambda at: at.moments("X")[2],
+    "sd_Y": lambda at: at.moments("Y")[2],
+}
