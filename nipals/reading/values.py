@@ -58,7 +58,7 @@ def not_a_number(table: Table, i: int, j: int, options: Options | None, *other_a
         advice = (
             f"{table.row(i)} may begin another table, so name the cells of one, such as B2:E6, in --x and --y"
         )
-    elif options and 0 < len(words) <= 8 and not is_text.all():
+    elif options and _may_be_marks(words, float(is_text.mean())):
         marks = f"give {naming(options, table.grid, *words)} if that stands for a missing value"
         advice = either("correct it", marks, *other_advice)
     else:
@@ -66,6 +66,12 @@ def not_a_number(table: Table, i: int, j: int, options: Options | None, *other_a
     return table.grid.error(
         f"{table.cell(i, j)} is {repr(text[:60]) if text else 'empty'}, not a number; {advice}"
     )
+
+
+def _may_be_marks(words: list[str], share: float) -> bool:
+    """Whether the words that fill this share of a column are few, and --missing-values can name them."""
+    few = len(words) <= (8 if share <= 0.5 else 1) and 0 < share < 1
+    return few and not any(word == "none" or ", " in word for word in words)
 
 
 def _check_spelling(table: Table, j: int, spelled: np.ndarray) -> None:

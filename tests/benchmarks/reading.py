@@ -38,7 +38,10 @@ def compare(path, n, p, labelled):
 def compare_sheet(path, n, p):
     write(path.with_suffix(".csv"), n, p, labelled=True)
     pd.read_csv(path.with_suffix(".csv")).to_excel(path, index=False, engine="openpyxl")
-    contenders = {"ours": lambda: read_table(path, "y"), "pandas": lambda: pd.read_excel(path, index_col=0)}
+    contenders = {
+        "ours": lambda: read_table(path, "y"),
+        "pandas": lambda: pd.read_excel(path, index_col=0, engine="openpyxl"),
+    }
     np.testing.assert_array_equal(np.hstack([*contenders["ours"]()]), contenders["pandas"]())
     times = race(contenders)
     ours, theirs = times["ours"], times["pandas"]
