@@ -1,7 +1,7 @@
 """How a result is shown: its tables and charts, described once for text, HTML, matplotlib and workbooks."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import singledispatch
 from itertools import cycle
 from typing import Any, Literal, NoReturn
@@ -9,6 +9,8 @@ from typing import Any, Literal, NoReturn
 import numpy as np
 
 from nipals.base.errors import InputError
+
+CHART_DATA = "Chart data"  # the sheet of the tables that only charts need
 
 
 @dataclass(frozen=True)
@@ -38,16 +40,24 @@ class Column:
     stop: int | None = None
 
 
+Style = Literal["bars", "line", "points", "marks", "guide", "limit"]
+
+
 @dataclass(frozen=True)
 class Series:
-    """Without `x`, values stand over their table's row labels. A guide is a dashed reference line."""
+    """Without `x`, values stand over their table's row labels. A NaN is not drawn, and breaks a line.
+
+    Marks are rings around points. A guide is a grey dashed line, and a limit a red one. A series with no
+    label is left out of the legend.
+    """
 
     label: str
     y: Column
     x: Column | None = None
-    style: Literal["bars", "line", "points", "marks", "guide"] = "line"  # marks are rings around points
+    style: Style = "line"
     error: Column | None = None  # half the height of error bars
     like: int | None = None  # the position of an earlier series, whose colour this one shares
+    named: Sequence[int] = ()  # the points that bear their row labels, the most deserving first
 
 
 @dataclass(frozen=True)
@@ -63,10 +73,13 @@ class Chart:
     log_y: bool = False
     percent: bool = False
     never_negative: bool = False  # whatever the data, so that a live chart's bars may be held to it
+    equal_axes: bool = False  # a square, with one range on both axes
+    reach: float | None = None  # both axes run from −reach to reach, whatever the data
+    detail: bool = False  # left out of the default figure, but in workbooks, and drawn on request
 
     @property
     def has_legend(self) -> bool:
-        return 1 < len(self.series) <= 12
+        return len(self.series) > 1 and 0 < sum(bool(series.label) for series in self.series) <= 12
 
 
 @dataclass(frozen=True)
@@ -94,19 +107,36 @@ class Document:
 
 # Okabe and Ito's colours, which stay distinct with colour blindness.
 PALETTE = ("0072B2", "D55E00", "009E73", "CC79A7", "E69F00", "56B4E9", "000000", "999933")
-GUIDE_COLOUR = "666666"
+LINE_COLOURS = {"guide": "666666", "limit": "B2182B"}
+MOST_NAMED = 40  # points in a series
 
 
 def colours(chart: Chart) -> list[str]:
-    """Each series' colour. Guides are grey, and take none from the palette."""
+    """Each series' colour. Guides and limits take none from the palette."""
     palette = cycle(PALETTE)
     chosen: list[str] = []
     for series in chart.series:
         if series.like is not None:
             chosen.append(chosen[series.like])
         else:
-            chosen.append(GUIDE_COLOUR if series.style == "guide" else next(palette))
+            chosen.append(LINE_COLOURS.get(series.style) or next(palette))
     return chosen
+
+
+def points_by_group(points: Series, table: Table, groups: Sequence[str]) -> tuple[Table, list[Series]]:
+    """A series of points, split into one for each group, and the table that these draw on.
+
+    `table` is the one that `points.y` is in. `groups` has each row's group.
+    """
+    names = list(dict.fromkeys(groups))
+    heights = np.array([row[points.y.index] for row in table.values], dtype=float)
+    values = np.where(np.array(groups)[:, None] == np.array(names), heights[:, None], np.nan)
+    key, title = f"{table.key}_{points.y.index + 1}_by_group", f"{table.columns[points.y.index]} by group"
+    split = Table(key, title, table.corner, table.rows, names, values, detail=True, sheet=CHART_DATA)
+    return split, [
+        replace(points, label=name, y=Column(key, g), named=[i for i in points.named if groups[i] == name])
+        for g, name in enumerate(names)
+    ]
 
 
 def numbered(count: int, prefix: str = "", start: int = 1) -> list[str]:

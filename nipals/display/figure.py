@@ -10,7 +10,7 @@ import numpy as np
 
 from nipals.base.errors import InputError
 from nipals.base.files import check_output, replacing
-from nipals.display.document import Chart, Document, Series, colours
+from nipals.display.document import LINE_COLOURS, Chart, Document, Series, colours
 from nipals.display.extras import require
 from nipals.display.loading import document_of
 from nipals.display.render import printable
@@ -130,7 +130,7 @@ def _series(axes: Any, series: Series, colour: str, document: Document, chart: C
         width = 0.8 / len(alike)
         x = x + width * (alike.index(series) - (len(alike) - 1) / 2)
         handle = axes.bar(x, y, width, color=colour)
-    elif series.style == "guide" and series.x is None and np.ptp(y) == 0:  # a threshold, even of one bar
+    elif series.style in LINE_COLOURS and series.x is None and np.ptp(y) == 0:  # a threshold, even of one bar
         handle = axes.axhline(y[0], color=colour, linestyle="--", linewidth=1)
     else:
         look: dict[str, Any] = {
@@ -144,6 +144,7 @@ def _series(axes: Any, series: Series, colour: str, document: Document, chart: C
                 "markeredgewidth": 1.8,
             },
             "guide": {"linestyle": "--", "linewidth": 1},
+            "limit": {"linestyle": "--", "linewidth": 1},
         }
         (handle,) = axes.plot(x, y, color=colour, **look[series.style])
     if series.error:

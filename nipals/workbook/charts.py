@@ -16,7 +16,7 @@ from openpyxl.drawing.line import LineProperties
 from openpyxl.drawing.text import CharacterProperties
 
 from nipals.base.arrays import Array
-from nipals.display.document import Chart, Column, Series, colours
+from nipals.display.document import LINE_COLOURS, Chart, Column, Series, colours
 from nipals.display.render import printable
 from nipals.workbook.book import Block, Book, Sheet
 from nipals.workbook.cells import xstring
@@ -206,10 +206,10 @@ def _series(series: Series, colour: str, book: Book) -> Any:
         return native
     few = _cells(series.y, book).shape[0] <= _MOST_MARKERS
     line = LineProperties(
-        solidFill=colour, w=int(1.5 * _POINT), prstDash="dash" if series.style == "guide" else "solid"
+        solidFill=colour, w=int(1.5 * _POINT), prstDash="dash" if series.style in LINE_COLOURS else "solid"
     )
     native.spPr = GraphicalProperties(
-        ln=line if series.style in ("line", "guide") else LineProperties(noFill=True)
+        ln=line if series.style in ("line", *LINE_COLOURS) else LineProperties(noFill=True)
     )
     native.smooth = False
     if series.style in ("points", "marks") or (series.style == "line" and few):

@@ -3,9 +3,8 @@
 from dataclasses import replace
 
 from nipals.analyses.correlation.result import Correlation
-from nipals.display.document import Document
+from nipals.display.document import CHART_DATA, Document
 from nipals.display.views.correlation import data_facts, describe_correlation, resampling_facts
-from nipals.display.views.correlation_charts import CHART_DATA
 from nipals.workbook import data_sheets, spectral, styles
 from nipals.workbook.book import MOST_COLUMNS, Book, Sheet
 from nipals.workbook.charts import place_charts

@@ -10,10 +10,9 @@ from nipals.analyses.correlation.groups import Groups
 from nipals.analyses.correlation.resampling import CONFIDENCE
 from nipals.analyses.correlation.result import SIGNIFICANT, STABLE, Correlation
 from nipals.base.arrays import Array, Indices
-from nipals.display.document import PALETTE, Chart, Column, Series, Table, numbered
+from nipals.display.document import CHART_DATA, PALETTE, Chart, Column, Series, Table, numbered
 
 _MOST_COLOURED_MEANS = 5  # each takes a line of the legend
-CHART_DATA = "Chart data"  # the sheet
 _MOST_BARS = 60  # more variables than this are drawn as a line
 
 

@@ -12,20 +12,16 @@ from nipals.core.model import Model
 from nipals.core.quantities import QUANTITIES, matrix_name
 from nipals.core.settings import Settings
 from nipals.display.document import (
-    Chart,
-    Column,
     Document,
-    Series,
     Table,
     attributes,
     describe,
     numbered,
     record,
 )
+from nipals.display.views.model_charts import model_charts
 
 MOST_SERIES = 6
-_MOST_RESPONSES = 4  # each has a chart of its own, since their units differ
-_MOST_BARS = 40  # more predictors than this are drawn as a line, like a spectrum
 
 
 def data_facts(data: Data, settings: Settings) -> list[tuple[str, str]]:
@@ -117,58 +113,6 @@ def _diagnostic_tables(model: Model) -> list[Table]:
         if labels:
             tables.append(Table(key, title, corner, labels, ks, values, style="percent", detail=True))
     return tables
-
-
-def _fit_chart(j: int, name: str, which: str) -> Chart:
-    """Only the legend names the response, since a title could not follow a live book's edits."""
-    observed, fitted = Column("data_Y", j), Column("fitted", j)
-    series = [Series(name, observed, fitted, "points"), Series("Perfect fit", fitted, fitted, "guide")]
-    return Chart(f"fit_{j + 1}", f"Observed against fitted{which}", "Fitted", "Observed", series)
-
-
-def model_charts(model: Model) -> list[Chart]:
-    if model.n_components == 0:
-        return []
-    style: Any = "bars" if len(model.x_names) <= _MOST_BARS else "line"
-    loadings = [
-        Series(f"p_{k + 1}", Column("model_P", k), style=style) for k in range(min(model.n_components, 3))
-    ]
-    loadings_chart = Chart("loadings", "X loadings", corner_of(model, "p"), "Loading", loadings)
-    if not model.method.predicts:
-        return [*_variance_charts(model), *_score_charts(model), loadings_chart]
-    m = len(model.y_names)
-    which = f" (first {_MOST_RESPONSES} of {m})" if m > _MOST_RESPONSES else ""
-    fits = [_fit_chart(j, name, which) for j, name in enumerate(model.y_names[:_MOST_RESPONSES])]
-    importance = [Series("VIP", Column("vip"), style=style)]
-    vip_chart = Chart("vip", "Variable importance", "Predictor", "VIP", importance, never_negative=True)
-    return [*_variance_charts(model), *_score_charts(model), *fits, loadings_chart, vip_chart]
-
-
-def _variance_charts(model: Model) -> list[Chart]:
-    tables = "XY" if model.method.has_y else "X"
-    shares = [Series(name, Column("explained", 2 * j + 1)) for j, name in enumerate(tables)]
-    explained = Chart(
-        "explained", "Explained variance", "Components", "Cumulative share", shares, percent=True
-    )
-    if model.method.has_y:
-        return [explained]
-    eigenvalues = [Series("Eigenvalue", Column("eigenvalues"), style="bars")]
-    return [Chart("scree", "Scree", "Component", "Eigenvalue", eigenvalues, never_negative=True), explained]
-
-
-def _score_charts(model: Model) -> list[Chart]:
-    def against_first(key: str, title: str, label: str, column: Column | None) -> Chart:
-        if column is None:
-            return Chart(key, title, "Row", "t_1", [Series("t_1", Column("model_T"), style="bars")])
-        return Chart(key, title, "t_1", label, [Series("Rows", column, Column("model_T"), "points")])
-
-    partner = Column("model_U") if model.method.has_y else None
-    if model.n_components == 1:
-        return [against_first("scores", "Scores", "u_1", partner)]
-    scores = against_first("scores", "Scores", "t_2", Column("model_T", 1))
-    if partner is None or model.method.predicts:
-        return [scores]
-    return [scores, against_first("pair", "The first pair of scores", "u_1", partner)]
 
 
 @describe.register
