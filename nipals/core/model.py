@@ -37,6 +37,7 @@ class Model(Analysis):
     components: Components
     requested: int
     remarks: tuple[str, ...] = ()  # on how the number of components was chosen
+    chosen_by: str = "given"  # or "default" where nobody chose it, or the rule, such as "cv"
 
     def __post_init__(self) -> None:
         if self.method.predicts:  # at once, so that an overflow is refused here

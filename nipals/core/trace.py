@@ -108,12 +108,13 @@ def pca(
 
 def _trace(X: Any, Y: Any, n_components: int | None, settings: Settings, missing: Missing) -> Trace:
     wanted = DEFAULT_COMPONENTS if n_components is None else whole_number(n_components, "n_components")
-    return trace_data(pair_for(settings.definition, X, Y, missing), settings, wanted)
+    chosen_by = "default" if n_components is None else "given"
+    return trace_data(pair_for(settings.definition, X, Y, missing), settings, wanted, chosen_by)
 
 
-def trace_data(data: Data, settings: Settings, wanted: int) -> Trace:
+def trace_data(data: Data, settings: Settings, wanted: int, chosen_by: str = "given") -> Trace:
     """`trace` for data that are already paired, and without warnings."""
     x, y = scalings(data, settings)
     parts, loops = extract(x.working(data.X), y.working(data.Y), x, y, settings.definition, wanted)
-    model = Model(data, settings, x, y, parts, wanted)
+    model = Model(data, settings, x, y, parts, wanted, chosen_by=chosen_by)
     return Trace(steps_of(model, loops), model)

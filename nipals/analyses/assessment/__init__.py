@@ -1,0 +1,1 @@
+"""Whether a model predicts, which rows are unusual, and how far a prediction can be trusted."""
