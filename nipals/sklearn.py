@@ -1,5 +1,6 @@
 """scikit-learn estimators. They use its attribute names, shapes, scaling of scores and sign rule."""
 
+from dataclasses import replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -12,7 +13,7 @@ from nipals.core.methods import PCR as PCR_METHOD
 from nipals.core.methods import PLS as PLS_METHOD
 from nipals.core.model import Model
 from nipals.core.programs import find_program
-from nipals.core.settings import Scale
+from nipals.core.settings import Missing, Preprocess, Scale
 from nipals.display.extras import require
 
 require("sklearn", "nipals.sklearn")
@@ -22,6 +23,11 @@ from sklearn.utils import validation  # noqa: E402
 
 _SCIKIT_LEARN = find_program("sklearn", PLS_METHOD)
 _OF_ROWS = ("model_", "x_scores_", "y_scores_")  # the attributes that hold something of each training row
+_PARAMETERS = ("n_components", "scale", "ddof", "missing", "preprocess")
+_AS_GIVEN = (
+    "X is whatever the estimator was given. If earlier steps of a pipeline changed it, new rows need those "
+    "steps too, or their predictions will be wrong."
+)
 
 
 def _has_labels_or_mask(table: Any) -> bool:
@@ -39,11 +45,23 @@ class _Estimator(
     base.BaseEstimator,  # type: ignore[misc]
 ):
     _method: ClassVar[str]
+    missing: Missing = "refuse"
+    preprocess: Preprocess = None
 
-    def __init__(self, n_components: Any = 2, *, scale: Scale = True, ddof: int = 1) -> None:
+    def __init__(
+        self,
+        n_components: Any = 2,
+        *,
+        scale: Scale = True,
+        ddof: int = 1,
+        missing: Missing = "refuse",
+        preprocess: Preprocess = None,
+    ) -> None:
         self.n_components = n_components
         self.scale = scale
         self.ddof = ddof
+        self.missing = missing
+        self.preprocess = preprocess
 
     def fit(self, X: Any, y: Any) -> Self:
         """Fit, and keep the `nipals.Model` as `model_` until the estimator is pickled or copied."""
@@ -55,11 +73,12 @@ class _Estimator(
             table if _has_labels_or_mask(table) else array
             for table, array in zip(given, checked, strict=True)
         )
-        self._keep(fit(X, y, self.n_components, method=self._method, scale=self.scale, ddof=self.ddof))
+        model = fit(X, y, method=self._method, **{name: getattr(self, name) for name in _PARAMETERS})
+        self._keep(replace(model, remarks=(*model.remarks, _AS_GIVEN)))
         return self
 
     def predict(self, X: Any) -> Array:
-        """`X @ coef_.T + intercept_`, 1-D if y was."""
+        """`X @ coef_.T + intercept_`, for X after `preprocess`. 1-D if y was."""
         X = self._new_rows(X)
         return self.rule_.predict(X)
 
@@ -104,7 +123,7 @@ class _Estimator(
 
 
 class PLS(_Estimator):
-    """Partial least squares. `n_components` is a count or "cv"; `scale` and `ddof` are as in `nipals.fit`."""
+    """Partial least squares. `n_components` is a count or "cv"; the others are as in `nipals.fit`."""
 
     _method = PLS_METHOD.name
 

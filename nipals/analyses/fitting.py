@@ -11,7 +11,7 @@ from nipals.base.wording import count
 from nipals.core.data import Data, Missing, pair_for
 from nipals.core.fast.fit import fit_data
 from nipals.core.model import Model, warn_about
-from nipals.core.settings import Scale, Settings
+from nipals.core.settings import Preprocess, Scale, Settings
 
 
 def fit(
@@ -25,12 +25,13 @@ def fit(
     folds: Any = None,
     seed: int = 0,
     missing: Missing = "refuse",
+    preprocess: Preprocess = None,
 ) -> Model:
     """Fit X (n×p) to Y (n×m, or n). The model is the one that `trace` gives, without the audit trail.
 
     "cv" takes the number of components with the least error in `cross_validate`, with `folds` and `seed`.
     """
-    settings = Settings(method, scale, ddof)
+    settings = Settings(method, scale, ddof, preprocess, missing)
     data = pair_for(settings.definition, X, Y, missing)
     seed = whole_number(seed, "seed")
     remarks: tuple[str, ...] = ()

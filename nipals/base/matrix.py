@@ -10,10 +10,14 @@ from typing import Any
 
 import numpy as np
 
-from nipals.base.arrays import EPS, EPS32, Array, Indices, Levels, NamedArray
+from nipals.base.arrays import EPS, EPS32, Array, Indices, Levels, Mask, NamedArray
 from nipals.base.errors import InputError
 from nipals.base.result import Frozen
 from nipals.base.wording import count, listing
+
+_WAYS_ON = (
+    '; pass missing="skip" to use the cells that are present, or missing="drop" to leave those rows out'
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +33,15 @@ class Matrix(Frozen):
     source: Path | None = None
     epsilon: Array | float = EPS  # of the type in which each column came; one number if they are alike
     levels: Levels = ()
+    may_have_blanks: bool = False  # whether NaN is a cell to skip, and not a fault
+
+    @cached_property
+    def blanks(self) -> Mask | None:
+        """The cells to skip. None if there is none."""
+        if not self.may_have_blanks:
+            return None
+        blanks = np.isnan(self.values)
+        return blanks if blanks.any() else None
 
     @cached_property
     def column_names(self) -> tuple[str, ...]:
@@ -50,6 +63,13 @@ class Matrix(Frozen):
     def take(self, rows: Indices) -> "Matrix":
         labels = range(1, len(self.values) + 1) if self.rows is None else self.rows
         return replace(self, values=self.values[rows], rows=[labels[i] for i in rows.tolist()])
+
+    def require_usable(self) -> None:
+        """Refuse infinity, and NaN unless it is to be skipped."""
+        if not self.may_have_blanks:
+            self.require_finite(_WAYS_ON)
+        elif (infinite := np.isinf(self.values)).any():
+            raise InputError(f"{self.cell(*np.argwhere(infinite)[0])} is infinite")
 
     def require_finite(self, advice: str = "") -> None:
         """Refuse NaN and infinity. `advice` is added to a message about missing values."""

@@ -51,7 +51,7 @@ def verify_model(model: Model) -> Report:
 
 @np.errstate(all="ignore")  # a corrupted trace may hold anything; a NaN fails its check
 def _verify(trace: Trace, looped: bool) -> Report:
-    model, data, settings = trace.model, trace.data, trace.model.settings
+    model, data, settings = trace.model, trace.model.prepared, trace.model.settings
     E0, F0 = model.x_scaling.working(data.X), model.y_scaling.working(data.Y)
     x = raw_data.measure(data.x, settings.x_power, settings.ddof)
     y = raw_data.measure(data.y, settings.y_power, settings.ddof)

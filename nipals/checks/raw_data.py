@@ -64,7 +64,7 @@ def equation(model: Model, x: Columns, y: Columns, fitted: Array, drift: float) 
 
     `drift` bounds the rounding error of the components, as a share of ‖F₀‖.
     """
-    X, Y, coef, intercept = model.data.X, model.data.Y, model.coef, model.intercept
+    X, Y, coef, intercept = model.prepared.X, model.data.Y, model.coef, model.intercept
     rho = _rounding(sum(model.data.shape))
     terms = y.peak + x.peak @ abs(coef)  # what X·coef + intercept adds up, whose digits an offset takes
     error = _worst(y.mean - x.mean @ coef - intercept, terms)
@@ -74,7 +74,7 @@ def equation(model: Model, x: Columns, y: Columns, fitted: Array, drift: float) 
     centred_terms = y.peak + abs(x.deviations).max(axis=0) @ abs(coef)
     for name, check, values, size in (
         ("coef", "X·coef + intercept is the fit of the components", X @ coef + intercept, terms),
-        ("predict", "predict(X) is that fit", model.predict(X).reshape(Y.shape), centred_terms),
+        ("predict", "predict(X) is that fit", model.predict(model.data.X).reshape(Y.shape), centred_terms),
         ("fitted", "the fitted values are that fit", model.fitted, centred_terms),
         ("residuals", "the residuals are Y less that fit", Y - model.residuals, centred_terms),
     ):

@@ -16,6 +16,7 @@ from nipals.cli.inputs import Job, Paths, add_data_arguments, load
 from nipals.cli.output import add_output_arguments, emit
 from nipals.core.data import pair_for
 from nipals.core.programs import NAMES
+from nipals.core.settings import Settings
 from nipals.reading.answers import Answers, add_typed, read_ranges, read_typed
 from nipals.reading.formats.references import area_of
 from nipals.reading.formats.source import SPREADSHEETS
@@ -54,6 +55,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
+    Settings(preprocess=args.preprocess).require_plain("the hand checker")
     pins = Pins(SCALES.get(args.scale), args.ddof, args.method, args.convention)
     pins.require_usable()  # a fault in the options is not one of each file
     if args.decimals is not None:

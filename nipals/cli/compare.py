@@ -18,5 +18,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     job, folds = load_with_folds(args)
+    job.settings.require_plain("a comparison", "scale")
     emit(compare(job.X, job.Y, folds=folds, scale=job.settings.scale, seed=args.seed), args)
     return 0

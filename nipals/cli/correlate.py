@@ -25,6 +25,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     job = load(args, labels=args.group)
+    job.settings.require_plain("PLS correlation")
     result = correlate(
         job.X,
         job.Y,

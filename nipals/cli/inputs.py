@@ -84,7 +84,15 @@ def add_data_arguments(
             metavar="N",
             help="number of components" + (", or cv to choose it by cross-validation" if cv else ""),
         )
-    model.add_argument("--scale", choices=SCALES, help="which tables become z-scores (default: both)")
+    model.add_argument(
+        "--scale", choices=SCALES, help="which tables become z-scores, or pareto (default: both)"
+    )
+    model.add_argument(
+        "--preprocess",
+        action="append",
+        metavar="STEP",
+        help="of each row of X, in order: log10, snv, msc, savgol:WINDOW,DEGREE,DERIVATIVE, or none",
+    )
     if method is True:
         model.add_argument("--method", choices=METHODS, help="how components are chosen (default: pls)")
     if method:
@@ -148,6 +156,8 @@ def load(args: Namespace, labels: str | None = None, *, responses: bool = True) 
     chosen = _given(args, "method", "ddof")
     if args.scale:
         chosen["scale"] = SCALES[args.scale]
+    if args.preprocess:
+        chosen["preprocess"] = [step for step in args.preprocess if step != "none"]
     components = data.n_components if args.components is None else args.components
     settings = replace(data.settings, **chosen)
     Y = data.Y if settings.definition.has_y else NamedArray(data.Y[:, :0], ())

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
@@ -13,8 +13,8 @@ from nipals.base.matrix import Matrix, as_matrix, is_null
 from nipals.base.result import Frozen, Result
 from nipals.base.wording import count, listing
 from nipals.core.method import Method
+from nipals.core.settings import Missing as Missing
 
-Missing = Literal["refuse", "drop"]
 NO_Y = object()  # in the place of Y, for a method that has none
 
 

@@ -14,6 +14,7 @@ from nipals.core.components import Components
 from nipals.core.data import Analysis, Data
 from nipals.core.method import Method
 from nipals.core.prediction import PredictionRule
+from nipals.core.preprocessing import NO_STEPS, Preprocessor
 from nipals.core.quantities import matrix_name
 from nipals.core.scaling import Scaling, constant_names, constant_note, standardized
 from nipals.core.settings import Settings
@@ -21,6 +22,8 @@ from nipals.core.stopping import in_words
 
 if TYPE_CHECKING:
     from nipals.checks.report import Report
+
+_AFTER_STEPS = "The coefficients apply to preprocessed rows, not to raw ones. Predictions take raw rows."
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -37,6 +40,7 @@ class Model(Analysis):
     components: Components
     requested: int
     remarks: tuple[str, ...] = ()  # on how the number of components was chosen
+    preprocessor: Preprocessor = NO_STEPS
     chosen_by: str = "given"  # or "default" where nobody chose it, or the rule, such as "cv"
 
     def __post_init__(self) -> None:
@@ -56,6 +60,11 @@ class Model(Analysis):
     def method(self) -> Method:
         return self.settings.definition
 
+    @cached_property
+    def prepared(self) -> Data:
+        """The data after the steps of `preprocess`. `data` has them as they were given."""
+        return self.preprocessor.prepared(self.data)
+
     @property
     def rule(self) -> PredictionRule:
         """The part of the model that predicts. It holds no row of the data."""
@@ -64,7 +73,7 @@ class Model(Analysis):
 
     @cached_property
     def coef(self) -> Array:
-        """p×m, in the data's units: X @ coef + intercept is the prediction."""
+        """p×m, in the data's units: X @ coef + intercept is the prediction, for X after `preprocess`."""
         return read_only(self.rule.equation()[0])
 
     @cached_property
@@ -77,7 +86,15 @@ class Model(Analysis):
         x_names, y_names = (None if table.columns is None else table.column_names for table in (x, y))
         scalings = self.x_scaling, self.y_scaling
         return PredictionRule(
-            x_names, y_names, y.was_vector, *scalings, parts.R, parts.b, parts.C, self.requested
+            x_names,
+            y_names,
+            y.was_vector,
+            *scalings,
+            parts.R,
+            parts.b,
+            parts.C,
+            self.requested,
+            self.preprocessor,
         )
 
     @cached_property
@@ -104,7 +121,7 @@ class Model(Analysis):
     @cached_property
     def T(self) -> Array:
         T = self.components.T
-        return read_only(self.x_scaling.apply(self.data.X) @ self.R if T is None else T.T)
+        return read_only(self.x_scaling.apply(self.prepared.X) @ self.R if T is None else T.T)
 
     @cached_property
     def U(self) -> Array:
@@ -200,7 +217,7 @@ class Model(Analysis):
     @cached_property
     def spe(self) -> Array:
         """Squared prediction error: the sum of squares of each row of the last residual E."""
-        E = self.x_scaling.apply(self.data.X) - self.T @ self.P.T
+        E = self.x_scaling.apply(self.prepared.X) - self.T @ self.P.T
         return read_only(np.einsum("ij,ij->i", E, E))
 
     @property
@@ -225,7 +242,8 @@ class Model(Analysis):
         constant = constant_note(
             self.data, self.x_scaling, self.y_scaling, "coefficient" if self.method.predicts else "weight"
         )
-        return (*self.data.notes, *self.remarks, *self._cautions(stop=True), *constant)
+        steps = [_AFTER_STEPS] if self.settings.preprocess and self.method.predicts else []
+        return (*self.data.notes, *self.remarks, *self._cautions(stop=True), *constant, *steps)
 
     def coefficients(self, n_components: int) -> Array:
         """The coefficients, in the data's units, of the model with only the first `n_components`."""

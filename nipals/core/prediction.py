@@ -11,12 +11,13 @@ from nipals.base.errors import InputError
 from nipals.base.matrix import as_new_rows
 from nipals.base.result import Frozen
 from nipals.base.wording import count
+from nipals.core.preprocessing import NO_STEPS, Preprocessor
 from nipals.core.scaling import Scaling
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class PredictionRule(Frozen):
-    """Scale X, take its scores, regress, and restore Y's units. No field has an entry for each row.
+    """Preprocess and scale X, take its scores, regress, and restore Y's units. No field holds a row.
 
     R, b and C are as in `Components`: one row per component, in working units.
     """
@@ -30,6 +31,7 @@ class PredictionRule(Frozen):
     b: Array
     C: Array
     requested: int  # components; those past an early stop add nothing
+    preprocessor: Preprocessor = NO_STEPS
 
     def __repr__(self) -> str:
         return f"<PredictionRule: {count(len(self.b), 'component')}, {count(self.R.shape[1], 'predictor')}>"
@@ -39,7 +41,7 @@ class PredictionRule(Frozen):
         return self._slopes(n_components) * self.y_scaling.scale / self.x_scaling.scale[:, None]
 
     def equation(self) -> tuple[Array, Array]:
-        """`coef` and `intercept`."""
+        """`coef` and `intercept`, which apply to rows after the `preprocessor`."""
         with np.errstate(all="ignore"):
             coef = self.coefficients()
             intercept = self.y_scaling.mean - self.x_scaling.mean @ coef
@@ -49,7 +51,8 @@ class PredictionRule(Frozen):
 
     def preprocess(self, X: Any) -> Array:
         """New rows on the scale of E₀."""
-        return self.x_scaling.apply(as_new_rows(X, self.x_names, self.R.shape[1]).values)
+        rows = as_new_rows(X, self.x_names, self.R.shape[1])
+        return self.x_scaling.apply(self.preprocessor.apply(rows).values)
 
     def transform(self, X: Any) -> Array:
         """The scores T of new rows."""

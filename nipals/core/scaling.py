@@ -205,7 +205,7 @@ def _magnitudes(table: Matrix, columns: Array) -> Array:
     """For columns that need care: a power of two near each one's size."""
     peak = abs(columns).max(axis=0)
     if not (peak <= _LARGEST).all():
-        table.require_finite('; pass missing="drop" to leave those rows out')
+        table.require_usable()
         i, j = np.argwhere(abs(table.values) > _LARGEST)[0]
         raise InputError(f"{table.cell(i, j)} is {table.values[i, j]:g}; the limit is ±{_LARGEST:g}")
     return np.asarray(np.ldexp(0.5, np.frexp(peak)[1]))

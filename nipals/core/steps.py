@@ -165,7 +165,7 @@ def state_in_data_units(model: Model, k: int) -> Known:
 def working_state(model: Model, k: int) -> Known:
     """What the component after the first `k` starts from, in working units."""
     method, parts = model.method, model.components
-    E, F = model.x_scaling.working(model.data.X), model.y_scaling.working(model.data.Y)
+    E, F = model.x_scaling.working(model.prepared.X), model.y_scaling.working(model.data.Y)
     for j in range(k):
         deflate(
             method,

@@ -13,9 +13,10 @@ from nipals.core.data import Data, Missing, pair_for
 from nipals.core.extraction import extract
 from nipals.core.methods import PCA
 from nipals.core.model import Model, warn_about
+from nipals.core.preprocessing import learn
 from nipals.core.quantities import RESIDUALS, RESULTS
 from nipals.core.scaling import scalings
-from nipals.core.settings import DEFAULT_COMPONENTS, Scale, Settings
+from nipals.core.settings import DEFAULT_COMPONENTS, Preprocess, Scale, Settings
 from nipals.core.steps import Step, residuals, steps_of
 
 if TYPE_CHECKING:
@@ -85,9 +86,10 @@ def trace(
     scale: Scale = True,
     ddof: int = 1,
     missing: Missing = "refuse",
+    preprocess: Preprocess = None,
 ) -> Trace:
     """Run NIPALS on X (n×p) and Y (n×m, or n) and record every step. None means up to 10 components."""
-    result = _trace(X, Y, n_components, Settings(method, scale, ddof), missing)
+    result = _trace(X, Y, n_components, Settings(method, scale, ddof, preprocess, missing), missing)
     warn_about(result.model, count_was_given=n_components is not None)
     return result
 
@@ -99,9 +101,10 @@ def pca(
     scale: Scale = True,
     ddof: int = 1,
     missing: Missing = "refuse",
+    preprocess: Preprocess = None,
 ) -> Trace:
     """The principal components of X (n×p) by NIPALS, with every step. None means up to 10 components."""
-    result = _trace(X, None, n_components, Settings(PCA.name, scale, ddof), missing)
+    result = _trace(X, None, n_components, Settings(PCA.name, scale, ddof, preprocess, missing), missing)
     warn_about(result.model, count_was_given=n_components is not None)
     return result
 
@@ -114,7 +117,8 @@ def _trace(X: Any, Y: Any, n_components: int | None, settings: Settings, missing
 
 def trace_data(data: Data, settings: Settings, wanted: int, chosen_by: str = "given") -> Trace:
     """`trace` for data that are already paired, and without warnings."""
-    x, y = scalings(data, settings)
-    parts, loops = extract(x.working(data.X), y.working(data.Y), x, y, settings.definition, wanted)
-    model = Model(data, settings, x, y, parts, wanted, chosen_by=chosen_by)
+    preprocessor, prepared = learn(data, settings)
+    x, y = scalings(prepared, settings)
+    parts, loops = extract(x.working(prepared.X), y.working(data.Y), x, y, settings.definition, wanted)
+    model = Model(data, settings, x, y, parts, wanted, preprocessor=preprocessor, chosen_by=chosen_by)
     return Trace(steps_of(model, loops), model)

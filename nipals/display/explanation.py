@@ -62,7 +62,7 @@ class _Lines:
         )
         yield from map(Prose, model.notes)
         yield Heading("Centring and scaling", 2)
-        yield from self.standardise("E_0", model.data.X, model.x_names, model.x_scaling, settings.x_power)
+        yield from self.standardise("E_0", model.prepared.X, model.x_names, model.x_scaling, settings.x_power)
         if self.method.has_y:
             yield from self.standardise("F_0", model.data.Y, model.y_names, model.y_scaling, settings.y_power)
         for step in trace.steps:

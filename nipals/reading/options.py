@@ -15,7 +15,7 @@ from nipals.core.settings import Scale
 Columns = str | int | Sequence[str | int]
 Marks = str | float | Sequence[str | float]
 
-SCALES: dict[str, Scale] = {"both": True, "x": "x", "none": False}
+SCALES: dict[str, Scale] = {"both": True, "x": "x", "pareto": "pareto", "none": False}
 MISSING_RULES = ("refuse", "drop")
 
 _DELIMITERS = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "space": " "}

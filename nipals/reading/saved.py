@@ -117,8 +117,9 @@ def _settings(book: Book) -> tuple[Settings, int | None]:
         "method": {name: name for name in METHODS},
         "scale": SCALES,
         "ddof": {"0": 0, "1": 1},
+        "missing": {"refuse": "refuse", "skip": "skip"},
     }
-    found = {}
+    found: dict[str, Any] = {"preprocess": (setting(book, "setting_preprocess") or "").split()}
     for name, values in choices.items():
         if (text := setting(book, f"setting_{name}")) is not None:
             if text.lower() not in values:

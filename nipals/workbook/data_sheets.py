@@ -121,6 +121,10 @@ def settings_table(sheet: Sheet, settings: Settings | None, components: int | No
         entries["setting_ddof"] = ("Divisor n minus", settings.ddof)
     if components is not None:
         entries["setting_components"] = ("Components", components)
+    if settings is not None and settings.preprocess:
+        entries["setting_preprocess"] = ("Row steps", " ".join(settings.preprocess))
+    if settings is not None and settings.skips_blanks:
+        entries["setting_missing"] = ("Missing cells", settings.missing)
     entries |= {
         "nipals_format": ("Workbook format", FORMAT),
         "nipals_version": ("Written by nipals", __version__),

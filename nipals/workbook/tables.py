@@ -85,7 +85,7 @@ def _listed(names: Block) -> Expr:
     return text & f" and {count - _MOST_LISTED:,} more" if count > _MOST_LISTED else text
 
 
-def values_book(document: Document, result: Any) -> Book:
+def values_book(document: Document, result: Any, components: int | None = None) -> Book:
     """A summary with the charts, each table on the sheet that it names, and any data."""
     data = getattr(result, "data", None)
     cells = sum(len(table.rows) * len(table.columns) for table in document.tables)
@@ -105,7 +105,7 @@ def values_book(document: Document, result: Any) -> Book:
     if data is not None:
         data_sheet(book, data)
         origin_facts(summary, data)
-        settings_table(summary, getattr(result, "settings", None))
+        settings_table(summary, getattr(result, "settings", None), components)
     return book
 
 

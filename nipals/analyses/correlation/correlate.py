@@ -37,7 +37,8 @@ def correlate(
     R holds correlations, or covariances with `scale=False`. 0 switches `permutations` or `bootstraps` off.
     `n_components` keeps only the first dimensions. `groups`, one label per row, adds the group means.
     """
-    settings = Settings(scale=scale)
+    settings = Settings(scale=scale, missing=missing)
+    settings.require_plain("PLS correlation")
     permutations, bootstraps = _resample_counts(permutations, bootstraps)
     seed = whole_number(seed, "seed")
     wanted = None if n_components is None else whole_number(n_components, "n_components", 1)

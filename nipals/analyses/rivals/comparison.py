@@ -106,7 +106,9 @@ def compare(
     `folds` and `seed` are those of `cross_validate`. Each method is tuned by an inner cross-validation of
     every training set, so its error includes the cost of tuning. The coefficients come from all rows.
     """
-    data, settings = pair(X, Y, missing), Settings(scale=scale)
+    settings = Settings(scale=scale, missing=missing)
+    settings.require_plain("a comparison", "scale")
+    data = pair(X, Y, missing)
     partition = make_folds(data, folds, seed, least_training_rows=3)
     n, p, m = data.shape
     if len(partition) > MOST_FOLDS:

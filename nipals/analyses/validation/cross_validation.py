@@ -17,9 +17,10 @@ from nipals.base.wording import count
 from nipals.core.data import Data, Missing, pair
 from nipals.core.fast.fit import fit_data
 from nipals.core.model import Model
+from nipals.core.preprocessing import learn
 from nipals.core.rules import most_components
 from nipals.core.scaling import centre, constant_note, scalings, standardized, survey
-from nipals.core.settings import Scale, Settings
+from nipals.core.settings import Preprocess, Scale, Settings
 
 FIRST_SEARCH = 20  # the components tried first, when no number is given
 FIRST_BLIND_SEARCH = 100  # the same where they ignore Y, so that a late one may matter most
@@ -64,7 +65,7 @@ class CrossValidation(Validated):
         return (
             *self.data.notes,
             *self.cautions,
-            *constant_note(self.data, *scalings(self.data, self.settings)),
+            *constant_note(self.data, *scalings(learn(self.data, self.settings)[1], self.settings)),
         )
 
     @property
@@ -93,14 +94,15 @@ def cross_validate(
     ddof: int = 1,
     seed: int = 0,
     missing: Missing = "refuse",
+    preprocess: Preprocess = None,
 ) -> CrossValidation:
     """Predict each fold of X (n×p) and Y (n×m, or n) from the others, with 0 to `n_components` components.
 
     `folds` is a count (rows are shuffled by `seed`), "loo", or one fold or group label per row. By default
-    there are ten, or one per row if there are fewer rows. Every fold is centred and scaled afresh. Without
-    `n_components`, up to 20 are tried (100 for PCR), and twice as many while the least error is near the end.
+    there are ten, or one per row if there are fewer rows. Every fold is preprocessed and scaled afresh.
+    Without `n_components`, up to 20 are tried (100 for PCR), and twice that while the best is near the end.
     """
-    settings = Settings(method, scale, ddof)
+    settings = Settings(method, scale, ddof, preprocess, missing)
     settings.definition.require_prediction("held-out error")
     data = pair(X, Y, missing)
     wanted = None if n_components is None else whole_number(n_components, "n_components")
@@ -117,7 +119,8 @@ def validate_data(data: Data, settings: Settings, folds: Folds, wanted: int | No
     if (wanted or 1) > limit:
         raise InputError(f"the limit is {count(limit, 'component')} in cross-validating {data.size_in_words}")
     settings.definition.require_responses(m)
-    x, y = survey(data.x, settings.x_power, settings.ddof), centre(data.y, settings.y_power, settings.ddof)
+    x = survey(learn(data, settings)[1].x, settings.x_power, settings.ddof)
+    y = centre(data.y, settings.y_power, settings.ddof)
     possible = int(most_components(n - folds.sizes.min(), np.count_nonzero(x.factor)))
     limit = min(limit, possible) if wanted is None else wanted
     first_search = FIRST_SEARCH if settings.definition.follows_y else FIRST_BLIND_SEARCH

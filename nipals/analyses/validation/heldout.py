@@ -6,6 +6,7 @@ rows if that subtraction loses digits, or if the kernel cannot vouch for it.
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -16,8 +17,9 @@ from nipals.base.progress import progress
 from nipals.core.data import Data
 from nipals.core.fast import kernel
 from nipals.core.fast.fit import fit_data, leading_eigenpairs, wide_axes
+from nipals.core.preprocessing import learn
 from nipals.core.rules import constant_range, most_components, table_size
-from nipals.core.scaling import Centred, Survey, centre, divisor
+from nipals.core.scaling import Centred, Survey, centre, divisor, survey
 from nipals.core.settings import Settings
 
 _LEAST_LEFT = 1e-2  # of a column's sum of squares, for a subtraction to be trusted
@@ -29,17 +31,20 @@ def held_out_predictions(
     data: Data, x: Survey, y: Centred, settings: Settings, folds: Folds, wanted: int
 ) -> Array:
     """n × (wanted + 1) × m: each row as predicted without its fold, by 0 to `wanted` components."""
+    if settings.preprocess and not any(step.learns for step in settings.row_steps):  # the same in every fold
+        data, settings = learn(data, settings)[1], replace(settings, preprocess=())
+        x = survey(data.x, settings.x_power, settings.ddof)
     n, _, m = data.shape
     predictions = np.empty((n, (wanted + 1) * m))  # numpy moves flat rows much faster
     doubtful = list(range(len(folds)))
-    if settings.definition.shortcut and wanted and x.factor.any():
+    if settings.definition.shortcut and not settings.preprocess and wanted and x.factor.any():
         whole, doubtful = _Whole(data, x, y, settings, folds, wanted), []
         for batch in progress(whole.batches(), "Cross-validating"):
             doubtful += batch[~_Batch(whole, batch).predict(predictions)].tolist()
     for fold in progress(doubtful, "Refitting folds"):
         training, held = folds.split(fold)
         model = fit_data(data.take(training), settings, wanted)
-        T = model.x_scaling.apply(data.X[held]) @ model.R
+        T = model.x_scaling.apply(model.preprocessor.apply(data.x.take(held)).values) @ model.R
         steps = (model.C * model.b).T * model.y_scaling.scale
         predictions[held] = _accumulate(T, steps, model.y_scaling.mean, wanted)
     return predictions.reshape(n, wanted + 1, m)

@@ -122,6 +122,7 @@ def guesses(responses: int, pins: Pins, first: Settings) -> list[Guess]:
     pinned = Settings(
         scale=True if pins.scale is None else pins.scale, ddof=1 if pins.ddof is None else pins.ddof
     )
+    pinned.require_plain("the hand checker")
     scalings = dict.fromkeys([(first.scale, first.ddof if first.scale else 1), *_SCALINGS])
     allowed = [
         (scale, ddof)

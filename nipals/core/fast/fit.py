@@ -11,6 +11,7 @@ from nipals.core.fast import kernel
 from nipals.core.method import Method
 from nipals.core.model import Model
 from nipals.core.moments import Moments, moments
+from nipals.core.preprocessing import learn
 from nipals.core.rules import NOISE, leading_sign, most_components, pcr_noise_level, tied
 from nipals.core.scaling import Scaling, centre, survey
 from nipals.core.settings import Settings
@@ -28,18 +29,23 @@ def fit_data(data: Data, settings: Settings, wanted: int) -> Model:
 
 def _by_kernel(data: Data, settings: Settings, wanted: int) -> Model | None:
     method = settings.definition
+    preprocessor, prepared = learn(data, settings)
     y = centre(data.y, settings.y_power, settings.ddof)
     F = y.values * y.factor
-    x, problem = _problem(data, settings, wanted, F, y.scaling)
+    x, problem = _problem(prepared, settings, wanted, F, y.scaling)
     solution = kernel.solve(problem, method, wanted)
     if not solution.trusted and not method.follows_y:
-        solution = _principal_components(x.working(data.X), F, x, min(wanted, problem.most))
+        solution = _principal_components(x.working(prepared.X), F, x, min(wanted, problem.most))
     if not solution.trusted:
         return None
     stop = _why_stopped(method, x, y.scaling, solution) if solution.found < wanted else None
     least_slope = 0.0 if method.follows_y else NOISE * y.scaling.size
     parts = _components(solution, x.constant, least_slope, stop)
-    return None if parts is None else Model(data, settings, x, y.scaling, parts, wanted)
+    return (
+        None
+        if parts is None
+        else Model(data, settings, x, y.scaling, parts, wanted, preprocessor=preprocessor)
+    )
 
 
 def _why_stopped(method: Method, x: Scaling, y: Scaling, solution: kernel.Solution) -> Stop:

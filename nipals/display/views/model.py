@@ -87,8 +87,11 @@ def _explained_tables(model: Model) -> list[Table]:
 
 def _regression_tables(model: Model) -> list[Table]:
     xs, ys, rows = model.x_names, model.y_names, model.row_names
+    title = (
+        "Coefficients, of the preprocessed rows" if model.settings.preprocess else QUANTITIES["coef"].title
+    )
     return [
-        Table("coef", QUANTITIES["coef"].title, "Predictor", xs, ys, model.coef),
+        Table("coef", title, "Predictor", xs, ys, model.coef),
         Table("intercept", "Intercept", "", ["Intercept"], ys, model.intercept[None, :]),
         Table("standardized_coef", "Standardised coefficients", "Predictor", xs, ys, model.standardized_coef),
         Table("data_Y", "Observed", "Row", rows, ys, model.data.Y, detail=True),
@@ -131,4 +134,8 @@ def model_record(model: Model) -> Mapping[str, Any]:
     if method.predicts:
         names += " coef intercept standardized_coef fitted residuals vip"
     matrices = {matrix_name(letter): model.matrix(letter) for letter in method.vectors}
-    return attributes(model.settings, "method scale ddof") | attributes(model, names) | matrices
+    return (
+        attributes(model.settings, "method scale ddof preprocess missing")
+        | attributes(model, names)
+        | matrices
+    )

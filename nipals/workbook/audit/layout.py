@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
+from nipals.base.errors import InputError
 from nipals.core.model import Model
 from nipals.core.trace import Trace, trace_data
 from nipals.display.document import Document
 from nipals.display.views.model import describe_model
 from nipals.display.views.report import findings_table
-from nipals.display.views.trace import convergence
+from nipals.display.views.trace import convergence, describe_trace
 from nipals.workbook import jacobi, spectral, styles
 from nipals.workbook.audit import model as model_sheets
 from nipals.workbook.audit import proof, size, status
@@ -24,7 +25,7 @@ from nipals.workbook.guards import Guards
 from nipals.workbook.layouts import lay_out
 from nipals.workbook.options import Options
 from nipals.workbook.standardised import Sides, data_status, standardised_sheet
-from nipals.workbook.tables import place_facts, place_table, with_live_names
+from nipals.workbook.tables import place_facts, place_table, values_book, with_live_names
 
 
 @lay_out.register
@@ -38,6 +39,11 @@ def _model_book(model: Model, options: Options) -> Book:
 @lay_out.register
 def audit_book(trace: Trace, options: Options) -> Book:
     model = trace.model
+    if obstacle := size.without_formulas(model):
+        options.is_live(0, obstacle)
+        if options.convention:
+            raise InputError(f"the workbook cannot show a convention: {obstacle}")
+        return values_book(describe_trace(trace), trace.model, model.n_components)
     size.require_size(model, options)
     book = Book(f"{model.settings.method_title} audit trail", size.is_live(model, options))
     document = describe_model(model)

@@ -60,3 +60,9 @@ def _cells(model: Model, residuals: bool) -> int:
     proof = p * m + 2 * min(shape) ** 2 + 2 * min(*shape, max(jacobi.SWEEPS)) * sum(shape)
     each = 3 * vectors + (n * (p + m) + passes + proof) * residuals
     return 2 * n * (p + 2 * m) + 2 * p * m + model.n_components * each
+
+
+def without_formulas(model: Model) -> str:
+    """Why the audit book's formulas cannot make this model, or "" if they can."""
+    lacking = [words for name, words in model.settings.extras.items() if name != "missing"]
+    return f"it has no formulas for {' or '.join(lacking)}" if lacking else ""

@@ -55,6 +55,7 @@ def write_worksheet(
     data, components, responses = model.data, model.n_components, model.data.shape[2]
     method = model.method
     require_small(data)
+    model.settings.require_plain("a worksheet")
     if not 1 <= components <= MOST_COMPONENTS:
         raise InputError(
             f"a worksheet needs 1 to {MOST_COMPONENTS} components, and this model has {components}"
