@@ -1,0 +1,28 @@
+"""Each fold's own model, for the analyses that need more of it than its predictions."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from nipals.analyses.validation.folds import Folds
+from nipals.base.arrays import Indices
+from nipals.base.progress import progress
+from nipals.core.data import Data
+from nipals.core.fast.fit import fit_data
+from nipals.core.model import Model
+from nipals.core.settings import Settings
+
+
+class Refit(NamedTuple):
+    training: Indices
+    held: Indices
+    model: Model  # of the training rows alone; it may have fewer components than were wanted
+
+
+def refits(
+    data: Data, settings: Settings, folds: Folds, wanted: int, label: str | None = "Refitting folds"
+) -> Iterator[Refit]:
+    """Fit without each fold in turn, learning everything afresh. `label` names the progress, if any."""
+    numbers = range(len(folds))
+    for fold in numbers if label is None else progress(numbers, label):
+        training, held = folds.split(fold)
+        yield Refit(training, held, fit_data(data.take(training), settings, wanted))
