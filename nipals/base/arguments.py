@@ -6,13 +6,11 @@ import os
 import reprlib
 from collections.abc import Collection
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
 from nipals.base.errors import InputError
-
-T = TypeVar("T")
 
 
 def refusal(value: Any, name: str, wanted: str) -> InputError:
@@ -37,7 +35,7 @@ def positive_number(value: Any, name: str, most: float) -> float:
     return float(plain)
 
 
-def one_of(value: Any, name: str, options: Collection[T]) -> T:
+def one_of[T](value: Any, name: str, options: Collection[T]) -> T:
     """One of `options`, and of its type: 1 is not True."""
     plain = _plain(value)
     for option in options:

@@ -58,7 +58,7 @@ class NamedArray(np.ndarray[Any, np.dtype[np.float64]]):
         notes: Sequence[str] = (),
         source: Path | None = None,
         levels: Levels = (),
-    ) -> "NamedArray":
+    ) -> NamedArray:
         array = np.asarray(values, dtype=np.float64).view(cls)
         array.column_names = None if column_names is None else tuple(column_names)
         array.row_names = None if row_names is None else tuple(row_names)

@@ -60,7 +60,7 @@ class Matrix(Frozen):
         index = f"{i}" if self.was_vector else f"{i}, {j}"
         return f"{self.symbol}[{index}]" + (f" ({', '.join(labels)})" if labels else "")
 
-    def take(self, rows: Indices) -> "Matrix":
+    def take(self, rows: Indices) -> Matrix:
         labels = range(1, len(self.values) + 1) if self.rows is None else self.rows
         return replace(self, values=self.values[rows], rows=[labels[i] for i in rows.tolist()])
 
@@ -75,7 +75,7 @@ class Matrix(Frozen):
         """Refuse NaN and infinity. `advice` is added to a message about missing values."""
         bad = ~np.isfinite(self.values)
         if bad.any():
-            i, j = np.argwhere(bad)[0]
+            i, j = np.argwhere(bad)[0].tolist()
             if np.isinf(self.values[i, j]):
                 raise InputError(f"{self.cell(i, j)} is infinite")
             missing = count(int(np.isnan(self.values).sum()), "missing value")

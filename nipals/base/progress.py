@@ -3,15 +3,14 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import Any, TypeVar
+from typing import Any
 
-Item = TypeVar("Item")
 Reporter = Callable[[Sequence[Any], str], Iterable[Any]]
 
 _reporter: ContextVar[Reporter | None] = ContextVar("reporter", default=None)
 
 
-def progress(items: Iterable[Item], label: str) -> Iterable[Item]:
+def progress[Item](items: Iterable[Item], label: str) -> Iterable[Item]:
     """Iterate over the chunks of a long job."""
     reporter = _reporter.get()
     return items if reporter is None else reporter(list(items), label)

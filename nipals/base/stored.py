@@ -3,14 +3,12 @@
 import dataclasses
 import importlib
 import pickle
-from typing import Any, TypeVar
-
-Kind = TypeVar("Kind", bound=type)
+from typing import Any
 
 _CLASSES: dict[str, type] = {}
 
 
-def register(kind: Kind) -> Kind:
+def register[Kind: type](kind: Kind) -> Kind:
     _CLASSES[kind.__name__] = kind
     return kind
 
@@ -54,7 +52,7 @@ class Stored:
         return *reduced(self), fields_of(self)
 
 
-def stored_tuple(kind: Kind) -> Kind:
+def stored_tuple[Kind: type](kind: Kind) -> Kind:
     """The same for a named tuple, which can have no base."""
     setattr(kind, "__reduce_ex__", lambda self, protocol: reduced(self, *self))  # noqa: B010
     return register(kind)

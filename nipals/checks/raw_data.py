@@ -83,7 +83,7 @@ def equation(model: Model, x: Columns, y: Columns, fitted: Array, drift: float) 
         yield measured(name, check, _worst(values - y.mean - fitted, whole), rho + drift * share)
 
     expected = coef * x.sd[:, None] / np.where(y.constant, np.inf, y.sd)
-    error = _worst(model.standardized_coef - expected, abs(expected).max() + 1)
+    error = _worst(model.standardized_coef - expected, np.asarray(abs(expected).max() + 1))
     yield measured(
         "standardized_coef", "standardised coefficients are coef·sd(x) ÷ sd(y)", error, rho + drift
     )

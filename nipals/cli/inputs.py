@@ -108,7 +108,6 @@ def _add_choice(parser: ArgumentParser) -> None:
     add("--categories", metavar="COLUMNS", help="columns to code as categories, whatever they hold")
     add("--missing", choices=MISSING_RULES, help="rows with missing cells (default: refuse)")
     add("--missing-values", action="append", metavar="MARKS", help='such as -99 or "<LOD,n.d.", or none')
-    parser._negative_number_matcher = re.compile(r"-\.?\d")  # as in Python 3.14, so that -99,-999 is a value
     add("--sheet", metavar="NAME", help="the sheet of a spreadsheet")
     add("--y-file", type=Path, metavar="FILE", help="read the responses from a second file")
     add("--y-sheet", metavar="NAME", help="read the responses from this sheet")

@@ -30,26 +30,26 @@ class Term:
         return ATOM
 
     @property
-    def T(self) -> "Term":
+    def T(self) -> Term:
         return Transposed(self)
 
-    def __matmul__(self, other: "Term") -> "Term":
+    def __matmul__(self, other: Term) -> Term:
         return Product(self, other)
 
-    def __add__(self, other: "Term") -> "Term":
+    def __add__(self, other: Term) -> Term:
         return Cellwise(self, "+", other)
 
-    def __sub__(self, other: "Term") -> "Term":
+    def __sub__(self, other: Term) -> Term:
         return Cellwise(self, "−", other)
 
-    def __mul__(self, other: "Term") -> "Term":
+    def __mul__(self, other: Term) -> Term:
         return Cellwise(self, "×", other)
 
-    def __truediv__(self, other: "Term") -> "Term":
+    def __truediv__(self, other: Term) -> Term:
         return Cellwise(self, "÷", other)
 
     @cached_property
-    def parts(self) -> dict[str, "Term"]:
+    def parts(self) -> dict[str, Term]:
         """The terms that this one is made of, by field."""
         values = {field.name: getattr(self, field.name) for field in fields(self)}
         return {name: value for name, value in values.items() if isinstance(value, Term)}
@@ -58,7 +58,7 @@ class Term:
     def symbols(self) -> frozenset[str]:
         return frozenset().union(*(part.symbols for part in self.parts.values()))
 
-    def replacing(self, old: "Term", new: "Term") -> "Term":
+    def replacing(self, old: Term, new: Term) -> Term:
         """The same term with `new` wherever `old` stands."""
         if self is old:
             return new

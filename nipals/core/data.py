@@ -64,7 +64,7 @@ class Data(Frozen):
             return f"{count(n, 'row')}, {count(p, 'variable')}"
         return f"{count(n, 'row')}, {count(p, 'predictor')}, {count(m, 'response')}"
 
-    def take(self, rows: Indices) -> "Data":
+    def take(self, rows: Indices) -> Data:
         return Data(self.x.take(rows), self.y.take(rows))
 
     def per_row(self, labels: Any, name: str) -> list[Any]:

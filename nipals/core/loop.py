@@ -29,7 +29,7 @@ def passes(method: Method, known: Known) -> Iterator[Known]:
         yield dict(vectors)
 
 
-def settle(method: Method, known: Known) -> "Iteration":
+def settle(method: Method, known: Known) -> Iteration:
     """Make passes until w no longer moves."""
     if not method.has_loop(known["F"].shape[1]):
         return single_pass(next(passes(method, known))["w"][:, 0])

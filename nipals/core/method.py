@@ -24,7 +24,7 @@ class Method:
     one_response: bool = False
     caution: str = ""  # what to know about it from the second component on
 
-    def but(self, **changes: Any) -> "Method":
+    def but(self, **changes: Any) -> Method:
         """The same method with other fields or equations. None drops an equation, and a new one closes."""
         own = {field.name: changes.pop(field.name) for field in fields(self) if field.name in changes}
         equations = {**self.equations, **changes}

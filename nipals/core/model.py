@@ -1,5 +1,7 @@
 """A fitted model: its components, coefficients, predictions and diagnostics."""
 
+from __future__ import annotations
+
 import warnings
 from dataclasses import dataclass
 from functools import cached_property
@@ -257,7 +259,7 @@ class Model(Analysis):
         """Predict new rows, with all components or only the first `n_components`. 1-D if y was."""
         return self.rule.predict(X, n_components)
 
-    def verify(self) -> "Report":
+    def verify(self) -> Report:
         """Check this model's own numbers against the data, LAPACK's SVD and the identities of PLS."""
         from nipals.checks.crosschecks import verify_model
 

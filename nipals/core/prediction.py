@@ -56,7 +56,7 @@ class PredictionRule(Frozen):
 
     def transform(self, X: Any) -> Array:
         """The scores T of new rows."""
-        return self.preprocess(X) @ (self.R.T / self.x_scaling.unit)
+        return np.asarray(self.preprocess(X) @ (self.R.T / self.x_scaling.unit))
 
     def predict(self, X: Any, n_components: int | None = None) -> Array:
         slopes = self._slopes(n_components)
@@ -70,4 +70,4 @@ class PredictionRule(Frozen):
             if used > max(len(self.b), self.requested):
                 raise InputError(f"the model has {count(len(self.b), 'component')}, not {used}")
         working = self.R[:used].T @ (self.b[:used, None] * self.C[:used])
-        return working * (self.y_scaling.unit / self.x_scaling.unit)
+        return np.asarray(working * (self.y_scaling.unit / self.x_scaling.unit))

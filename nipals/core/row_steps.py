@@ -42,7 +42,7 @@ class Log10(RowStep):
     def apply(self, table: Matrix, reference: Array | None) -> Array:
         X = table.values
         if (X <= 0).any():
-            i, j = np.argwhere(X <= 0)[0]
+            i, j = np.argwhere(X <= 0)[0].tolist()
             raise InputError(
                 f"log10 needs values above 0, but {table.cell(i, j)} is {X[i, j]:g} at that step; "
                 "if it stands for a value that was not measured, make it a blank"

@@ -206,6 +206,6 @@ def _magnitudes(table: Matrix, columns: Array) -> Array:
     peak = abs(columns).max(axis=0)
     if not (peak <= _LARGEST).all():
         table.require_usable()
-        i, j = np.argwhere(abs(table.values) > _LARGEST)[0]
+        i, j = np.argwhere(abs(table.values) > _LARGEST)[0].tolist()
         raise InputError(f"{table.cell(i, j)} is {table.values[i, j]:g}; the limit is ±{_LARGEST:g}")
     return np.asarray(np.ldexp(0.5, np.frexp(peak)[1]))

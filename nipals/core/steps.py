@@ -31,7 +31,7 @@ class Pass(Frozen):
 class Passes(Sequence[Pass]):
     """The passes of one component. Counting them is free; reading them replays the deflation."""
 
-    step: "Step"
+    step: Step
 
     def __len__(self) -> int:
         return len(self.step.iteration.changes)

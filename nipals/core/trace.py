@@ -1,5 +1,7 @@
 """The audit trail: every step of the textbook route."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -56,7 +58,7 @@ class Trace(Result):
     def data(self) -> Data:
         return self.model.data
 
-    def verify(self) -> "Report":
+    def verify(self) -> Report:
         """Check every step against the data, LAPACK's eigenvectors and SVD, and the identities of PLS."""
         return self._report
 
@@ -71,7 +73,7 @@ class Trace(Result):
         return explain(self, style, decimals)
 
     @cached_property
-    def _report(self) -> "Report":
+    def _report(self) -> Report:
         from nipals.checks.crosschecks import verify
 
         return verify(self)

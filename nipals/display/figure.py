@@ -1,5 +1,7 @@
 """A result's charts, drawn by matplotlib."""
 
+from __future__ import annotations
+
 import os
 import textwrap
 from collections.abc import Sequence
@@ -25,7 +27,7 @@ _MOST_MARKERS = 30
 _MOST_NAMED_POINTS = 12
 
 
-def plot(result: Any, charts: str | Sequence[str] | None = None) -> "Figure":
+def plot(result: Any, charts: str | Sequence[str] | None = None) -> Figure:
     """A matplotlib figure of a result's charts: all of them, or those whose keys are given."""
     return _draw(require("matplotlib.pyplot", "nipals.plot").figure, result, charts)
 
@@ -47,7 +49,7 @@ def check_image(path: Path, inputs: Sequence[Path] = ()) -> None:
         raise InputError(f"a plot's name must end in .png, .svg, .pdf or the like, not {path.name!r}")
 
 
-def _draw(new_figure: Any, result: Any, keys: str | Sequence[str] | None) -> "Figure":
+def _draw(new_figure: Any, result: Any, keys: str | Sequence[str] | None) -> Figure:
     document = document_of(result)
     available = {chart.key: chart for chart in document.charts}
     if not available:

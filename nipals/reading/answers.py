@@ -1,5 +1,7 @@
 """A person's answers, from a typed file or from ranges of their workbook."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -122,7 +124,7 @@ def _numbers(text: str, mark: str, place: str) -> list[float | None]:
     return values
 
 
-def read_ranges(book: "Book", ranges: Iterable[tuple[str, str]], sheet: str | None = None) -> Answers:
+def read_ranges(book: Book, ranges: Iterable[tuple[str, str]], sheet: str | None = None) -> Answers:
     """Pairs of a quantity and its cells, such as ("w_1", "Sheet1!C21:C24"). `sheet` is the default."""
     answers, titles = Answers(), {title.casefold(): title for title in book.sheets}
     for key, reference in ranges:

@@ -23,7 +23,7 @@ class Side:
     columns: list[int]
     label: int | None
 
-    def take(self, rows: Any, *notes: str) -> "Side":
+    def take(self, rows: Any, *notes: str) -> Side:
         return replace(self, table=self.table.take(rows, *notes))
 
 

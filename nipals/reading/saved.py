@@ -225,7 +225,8 @@ def _with_additions(grid: Grid, area: Area) -> tuple[Indices, Indices]:
     typed = (grid.kinds[last + 1 :, columns] >= NUMBER).any(axis=1)  # also those below the sheet's notes
     rows = np.append(rows, last + 1 + np.flatnonzero(typed))
     while rows[0] and right + 1 < grid.kinds.shape[1] and grid.kinds[rows[0] - 1, right + 1] != BLANK:
-        is_next_block = grid.text(rows[0] - 1, right + 1) == grid.text(rows[0] - 1, max(columns[0] - 1, 0))
+        above = int(rows[0]) - 1
+        is_next_block = grid.text(above, int(right) + 1) == grid.text(above, max(int(columns[0]) - 1, 0))
         if is_next_block or not (grid.kinds[rows, right + 1] >= NUMBER).any():
             break
         right += 1

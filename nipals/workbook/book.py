@@ -42,7 +42,7 @@ def cell_range(row: int, column: int, shape: Sequence[int], mark: str = "") -> s
 class Block(Expr):
     """Cells on a sheet. In a table, `labels` are beside them and `headings` above them."""
 
-    def __init__(self, sheet: "Sheet", row: int, column: int, values: Any, name: str | None = None) -> None:
+    def __init__(self, sheet: Sheet, row: int, column: int, values: Any, name: str | None = None) -> None:
         self.sheet, self.row, self.column = sheet, row, column
         self.cells = cell_range(row, column, values.shape)
         self.address = sheet.prefix + cell_range(row, column, values.shape, "$")
@@ -50,14 +50,14 @@ class Block(Expr):
         self.headings: Block | None = None
         super().__init__(name or self.address, name or self.cells, values.shape, lambda: values)
 
-    def part(self, rows: slice = slice(None), columns: slice = slice(None)) -> "Block":
+    def part(self, rows: slice = slice(None), columns: slice = slice(None)) -> Block:
         first_row, first_column = rows.indices(self.shape[0])[0], columns.indices(self.shape[1])[0]
         return Block(self.sheet, self.row + first_row, self.column + first_column, self.value[rows, columns])
 
-    def col(self, j: int) -> "Block":
+    def col(self, j: int) -> Block:
         return self.part(columns=slice(j, j + 1))
 
-    def line(self, i: int) -> "Block":
+    def line(self, i: int) -> Block:
         return self.part(rows=slice(i, i + 1))
 
     def row_numbers(self) -> Expr:
@@ -91,7 +91,7 @@ class Patch(NamedTuple):
 
 @dataclass(eq=False, repr=False)
 class Sheet:
-    book: "Book"
+    book: Book
     title: str
     row: int = 1  # the next free row
     patches: list[Patch] = field(default_factory=list)

@@ -29,7 +29,7 @@ class Expr:
         shape: Shape,
         compute: Callable[[], Any],
         rank: int = _ATOM,
-        first_term: "Expr | None" = None,
+        first_term: Expr | None = None,
     ) -> None:
         self.text, self.legend, self.shape, self.rank = text, legend, shape, rank
         self.first_term = first_term
@@ -47,19 +47,19 @@ class Expr:
     def item(self) -> Any:
         return self.value.item()
 
-    def storing(self, value: Any) -> "Expr":
+    def storing(self, value: Any) -> Expr:
         """The same formula, with a value that was computed elsewhere."""
         return Expr(self.text, self.legend, self.shape, lambda: value, self.rank, self.first_term)
 
-    def called(self, legend: str) -> "Expr":
+    def called(self, legend: str) -> Expr:
         """The same formula, with another legend."""
         return Expr(self.text, legend, self.shape, lambda: self.value, self.rank, self.first_term)
 
     @property
-    def T(self) -> "Expr":
+    def T(self) -> Expr:
         return self if self.shape == SCALAR else _Transposed(self)
 
-    def __matmul__(self, other: "Expr") -> "Expr":
+    def __matmul__(self, other: Expr) -> Expr:
         if self.shape[1] != other.shape[0]:
             raise ValueError(f"cannot multiply {self.legend} {self.shape} by {other.legend} {other.shape}")
         if SCALAR in (self.shape, other.shape):
@@ -71,64 +71,64 @@ class Expr:
         text = f"MMULT({self.text},{other.text})"
         return Expr(text, f"{left} {right}", shape, lambda: self.value @ other.value)
 
-    def __add__(self, other: Any) -> "Expr":
+    def __add__(self, other: Any) -> Expr:
         return _binary(self, "+", other)
 
-    def __radd__(self, other: Any) -> "Expr":
+    def __radd__(self, other: Any) -> Expr:
         return _binary(other, "+", self)
 
-    def __sub__(self, other: Any) -> "Expr":
+    def __sub__(self, other: Any) -> Expr:
         return _binary(self, "-", other)
 
-    def __rsub__(self, other: Any) -> "Expr":
+    def __rsub__(self, other: Any) -> Expr:
         return _binary(other, "-", self)
 
-    def __mul__(self, other: Any) -> "Expr":
+    def __mul__(self, other: Any) -> Expr:
         return _binary(self, "*", other)
 
-    def __rmul__(self, other: Any) -> "Expr":
+    def __rmul__(self, other: Any) -> Expr:
         return _binary(other, "*", self)
 
-    def __truediv__(self, other: Any) -> "Expr":
+    def __truediv__(self, other: Any) -> Expr:
         return _binary(self, "/", other)
 
-    def __rtruediv__(self, other: Any) -> "Expr":
+    def __rtruediv__(self, other: Any) -> Expr:
         return _binary(other, "/", self)
 
-    def __pow__(self, other: Any) -> "Expr":
+    def __pow__(self, other: Any) -> Expr:
         return _binary(self, "^", other)
 
-    def __gt__(self, other: Any) -> "Expr":
+    def __gt__(self, other: Any) -> Expr:
         return _binary(self, ">", other)
 
-    def __le__(self, other: Any) -> "Expr":
+    def __le__(self, other: Any) -> Expr:
         return _binary(self, "<=", other)
 
-    def __and__(self, other: Any) -> "Expr":
+    def __and__(self, other: Any) -> Expr:
         """Texts joined."""
         return _binary(self, "&", other)
 
-    def __rand__(self, other: Any) -> "Expr":
+    def __rand__(self, other: Any) -> Expr:
         return _binary(other, "&", self)
 
-    def unit(self) -> "Expr":
+    def unit(self) -> Expr:
         return (self / length(self)).called(f"unit({self.legend})")
 
-    def length(self) -> "Expr":
+    def length(self) -> Expr:
         return length(self)
 
-    def inverse(self) -> "Expr":
+    def inverse(self) -> Expr:
         size = length(self)  # IronCalc takes any matrix of tiny numbers to be singular
         return (call("MINVERSE", self / size) / size).called(f"({self.legend})⁻¹")
 
-    def over(self, divisor: "Expr", where: "Expr") -> "Expr":
+    def over(self, divisor: Expr, where: Expr) -> Expr:
         """The quotient where a condition holds, and 0 elsewhere."""
         return self * where / call("IF", where, divisor, 1)
 
-    def equals(self, other: Any) -> "Expr":
+    def equals(self, other: Any) -> Expr:
         return _binary(self, "=", other)
 
-    def exceeds(self, other: Any = None) -> "Expr":
+    def exceeds(self, other: Any = None) -> Expr:
         """`> other`, or `> 0`, for numbers of any size. IronCalc takes all tiny numbers as equal."""
         return call("SIGN", self if other is None else self - other).equals(1)
 

@@ -56,7 +56,7 @@ def _reason_to_keep(path: Path) -> str | None:
             properties = part.read(_MOST_PROPERTY_BYTES)
             if _seal(archive) in properties or _is_untouched_first_release(archive, properties):
                 return None
-    except (BadZipFile, EOFError, KeyError, OSError, RuntimeError, ValueError, zlib.error):
+    except BadZipFile, EOFError, KeyError, OSError, RuntimeError, ValueError, zlib.error:
         return foreign
     if _CREATOR.search(properties):
         return "was saved again after nipals wrote it, so it may hold answers or edits"

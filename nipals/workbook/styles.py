@@ -20,7 +20,7 @@ class Style(NamedTuple):
     literal: bool = False  # users' text: stays text even when the cell is edited and entered again
     editable: bool = False  # meant to be typed over, so no guard watches it
 
-    def but(self, **changes: Any) -> "Style":
+    def but(self, **changes: Any) -> Style:
         return self._replace(**changes)
 
 

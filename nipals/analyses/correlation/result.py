@@ -1,5 +1,7 @@
 """The result of `correlate`."""
 
+from __future__ import annotations
+
 import math
 from dataclasses import dataclass
 from functools import cached_property
@@ -226,12 +228,12 @@ class Correlation(Analysis):
         reason = self.stop_reason
         return [f"Found {count(self.rank, 'dimension')}: {reason}."] if reason else []
 
-    def verify(self) -> "Report":
+    def verify(self) -> Report:
         """Check the identities of the SVD and of the latent variables, and compare with NIPALS."""
         return self._report
 
     @cached_property
-    def _report(self) -> "Report":
+    def _report(self) -> Report:
         from nipals.checks.correlation import verify
 
         return verify(self)

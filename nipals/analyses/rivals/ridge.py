@@ -34,7 +34,7 @@ class Training:
     rows: int
 
     @classmethod
-    def of(cls, data: Data, settings: Settings) -> "Training":
+    def of(cls, data: Data, settings: Settings) -> Training:
         n, p, m = data.shape
         x, y = scalings(data, settings)
         both: Any = np.c_[x.working(data.X), y.working(data.Y)]

@@ -72,7 +72,7 @@ class Folds(Frozen):
             yield waiting[:step]
             waiting = waiting[step:]
 
-    def within(self, rows: Indices) -> "Folds":
+    def within(self, rows: Indices) -> Folds:
         """Up to ten folds of a training set, for tuning. The caller's groups stay whole, if two are left."""
         groups, member = np.unique(self.index[rows], return_inverse=True)
         if self.kind != "given" or len(groups) < 2:

@@ -56,7 +56,7 @@ def _accumulate(T: Array, steps: Array, mean: Array, wanted: int) -> Array:
     included = np.arange(found)[:, None] < np.arange(wanted + 1)
     sums = T @ (steps[..., None, :] * included[..., None]).reshape(*batch, found, (wanted + 1) * m)
     sums += np.tile(mean, wanted + 1)[..., None, :]
-    return sums
+    return np.asarray(sums)
 
 
 class _Whole:
@@ -95,7 +95,7 @@ class _Whole:
 
     @cached_property
     def gram(self) -> Array:
-        return self.Z.T @ self.Z
+        return np.asarray(self.Z.T @ self.Z)
 
     @cached_property
     def cross(self) -> Array:

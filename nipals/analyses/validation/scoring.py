@@ -34,7 +34,7 @@ class Errors(Frozen):
     @cached_property
     def pooled_by_fold(self) -> Array:
         """The mean over the responses that vary."""
-        return read_only(self.by_fold.sum(axis=-1) / max(1, np.count_nonzero(self.spread)))
+        return read_only(self.by_fold.sum(axis=-1) / max(1, int(np.count_nonzero(self.spread))))
 
     @cached_property
     def pooled(self) -> Array:
@@ -59,7 +59,7 @@ class Errors(Frozen):
         flat = by_fold.reshape(len(by_fold), -1)
         with np.errstate(over="ignore", invalid="ignore"):
             variance = self.shares @ (flat - self.shares @ flat) ** 2
-        return np.sqrt(variance / (len(flat) - 1)).reshape(by_fold.shape[1:])
+        return np.asarray(np.sqrt(variance / (len(flat) - 1))).reshape(by_fold.shape[1:])
 
     def within(self, limit: float) -> Mask:
         """The candidates whose pooled error is at most `limit`, but for rounding."""

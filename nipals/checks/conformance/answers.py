@@ -30,7 +30,7 @@ class Answer:
     changed: tuple[str, ...] | None = None  # the inputs that were overwritten; None if that cannot be seen
     ignored: tuple[str, ...] = ()  # keys that mean nothing to us
 
-    def within(self, keys: Sequence[str]) -> "Answer":
+    def within(self, keys: Sequence[str]) -> Answer:
         """Only what the method at hand defines."""
         values = {key: value for key, value in self.values.items() if key in keys}
         if self.values and not values:
@@ -66,7 +66,7 @@ def read(raw: Mapping[Any, Any], case: Case, warnings: Sequence[str] = ()) -> An
             if array.dtype.kind not in "fiuO":
                 raise TypeError
             array = array.astype(float)
-        except (TypeError, ValueError, OverflowError):
+        except TypeError, ValueError, OverflowError:
             return Answer(trouble="garbage", detail=f"{key} is not a table of real numbers")
         rows, columns = _shape(key, case)
         shaped = _shaped(array, key, rows, columns)

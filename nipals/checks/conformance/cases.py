@@ -43,7 +43,7 @@ class Case(Frozen):
         """What has been worked out about this case in each dialect. A user's large case keeps nothing."""
         return self._memo if self.X.size + self.Y.size < 2000 else {}
 
-    def suited_to(self, method: Method) -> "Case":
+    def suited_to(self, method: Method) -> Case:
         """The same case with no more responses, or components, than the method can have."""
         responses = 1 if method.one_response else self.Y.shape[1]
         relates_tables = method.has_y and not method.predicts

@@ -77,7 +77,7 @@ class Child:
     def _answer(self, line: bytes, case: Case) -> Answer | None:
         try:
             reply: Any = json.loads(line)
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             return None
         if not isinstance(reply, dict) or reply.pop("id", None) != self.requests:
             return None
@@ -135,7 +135,7 @@ class _Process:
         return ending + (f": {brief(' '.join(said))}" if said else "")
 
 
-def _talk(popen: "subprocess.Popen[bytes]", request: bytes, lines: list[bytes]) -> None:
+def _talk(popen: subprocess.Popen[bytes], request: bytes, lines: list[bytes]) -> None:
     assert popen.stdin
     assert popen.stdout
     with suppress(OSError):  # it has ended; what it printed is still to be read
@@ -152,7 +152,7 @@ def _listen(stream: IO[bytes], lines: deque[bytes]) -> None:
             lines.append(line)
 
 
-def _kill(popen: "subprocess.Popen[bytes]") -> None:
+def _kill(popen: subprocess.Popen[bytes]) -> None:
     """End the program and whatever it started."""
     if sys.platform != "win32":
         with suppress(ProcessLookupError, PermissionError):

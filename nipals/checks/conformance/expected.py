@@ -101,7 +101,7 @@ class Expected:
         choose: Choice = leading,
         tables: tuple[Array, Array] | None = None,
         method: Method | None = None,
-    ) -> "Expected":
+    ) -> Expected:
         """The same case with another choice of each w, other tables for E and F, or another method."""
         E, F = tables or (self.E, self.F)
         return replace(self, parts=replay(method or self.dialect.method, E, F, self.x, self.count, choose))

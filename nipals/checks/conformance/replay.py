@@ -28,7 +28,7 @@ class Parts(NamedTuple):
     others: Mapping[str, Array]
 
     @classmethod
-    def of(cls, found: Components, gaps: Array) -> "Parts":
+    def of(cls, found: Components, gaps: Array) -> Parts:
         W, T, C, U, P, R = (found.rows_of(letter).T for letter in "wtcupr")
         return cls(W, T, C, U, P, R, found.b, gaps, {key: rows.T for key, rows in found.others.items()})
 

@@ -62,11 +62,11 @@ class Submission:
         """Whether this one quantity is there, and is right in every component."""
         return key in self.theirs and not any(d.failed for d in self.deviations if d.key == key)
 
-    def again(self, case: Case) -> "Submission":
+    def again(self, case: Case) -> Submission:
         """The same implementation on other data."""
         return replace(self, case=case, answer=self.ask(case) if self.ask else Answer())
 
-    def shallower(self, count: int) -> "Submission":
+    def shallower(self, count: int) -> Submission:
         """The same data with only `count` components."""
         return self if count == self.case.n_components else self.again(replace(self.case, n_components=count))
 

@@ -31,7 +31,7 @@ def nearest_first(sheet: AnswerSheet, guesses: Sequence[Guess], answers: Sequenc
     for place, name in enumerate((names + results[:1] * (len(names) < 4))[:_ENOUGH]):
         for model in models:
             model.distances += model.distance(name) * _FADING**place
-        least = min(model.distances.min() for model in models)
+        least = min(float(model.distances.min()) for model in models)
         models = [model for model in models if model.distances.min() <= least + 1.5 * _NEAR]
     pairs = [pair for model in models for pair in zip(model.distances.tolist(), model.guesses, strict=True)]
     least = min(distance for distance, _ in pairs)

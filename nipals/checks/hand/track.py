@@ -45,7 +45,7 @@ class Track:
         self._count = sheet.counts[0] if len(sheet.counts) == 1 else None
         self._unrounded: Track | None = None
 
-    def with_slip(self, slip: Mapping[str, Formula], name: Name, since: Name, exact: bool) -> "Track":
+    def with_slip(self, slip: Mapping[str, Formula], name: Name, since: Name, exact: bool) -> Track:
         """The same calculation with wrong formulas, which change nothing before `since`."""
         track, start = Track(self.sheet, self.guess, self.trust), since.position
         track.slip, track.exact = {**self.slip, **slip}, exact
@@ -134,7 +134,7 @@ class Track:
         misfits = [self.branch(number).verdict(name).misfit * (1 + (number > counts[0])) for number in counts]
         return counts[int(np.argmin(misfits))]
 
-    def branch(self, count: int) -> "Track":
+    def branch(self, count: int) -> Track:
         """This track with `count` components behind its results. The components themselves are shared."""
         branch = copy.copy(self)
         branch._results, branch._count, branch._unrounded = {}, count, None

@@ -52,7 +52,7 @@ def solve(problem: Problem, method: Method, wanted: int) -> Solution:
         return _SHORTCUTS[method.shortcut](_Vectors(problem, min(wanted, int(np.max(problem.most)))))
 
 
-def _by_covariance(vectors: "_Vectors") -> Solution:
+def _by_covariance(vectors: _Vectors) -> Solution:
     """PLS: each w is the leading singular vector of what is left of S."""
     problem, S, V = vectors.problem, vectors.problem.S, vectors.V
     second_squares = np.zeros(V.shape[:-1])
@@ -75,7 +75,7 @@ def _by_covariance(vectors: "_Vectors") -> Solution:
     return vectors.judged(first > noise, ~tied(first, second, noise), stop_is_sure)
 
 
-def _by_variance(vectors: "_Vectors") -> Solution:
+def _by_variance(vectors: _Vectors) -> Solution:
     """PCR: the w are the leading eigenvectors of E₀′E₀."""
     count = vectors.V.shape[-2]
     eigenvalues, vectors.V[...] = vectors.problem.principal_axes(count)
@@ -105,10 +105,7 @@ class _Vectors:
 
     def complete(self, k: int) -> None:
         """From the weights of component k: its r, p and q = b·c. Then take it out of S."""
-        # Without a batch, the plain `dot` does the same as these three with a third of the overhead.
-        matvec, vecmat, vecdot = (
-            (np.matvec, np.vecmat, _vecdot) if self.is_batch else (np.dot, np.dot, np.dot)
-        )
+        matvec, vecmat, vecdot = _BATCHED_PRODUCTS if self.is_batch else _PLAIN_PRODUCTS
         S, w, r, p = self.problem.S, self.V[..., k, :], self.R[..., k, :], self.P[..., k, :]
         along_earlier = vecmat(matvec(self.P[..., :k, :], w), self.R[..., :k, :]) if k else 0.0
         np.subtract(w, along_earlier, r)
@@ -140,6 +137,11 @@ class _Vectors:
 
 def _vecdot(a: Array, b: Array) -> Any:
     return np.vecdot(a, b)[..., None]
+
+
+# Without a batch, the plain `dot` does the same as these three with a third of the overhead.
+_BATCHED_PRODUCTS: tuple[Any, ...] = (np.matvec, np.vecmat, _vecdot)
+_PLAIN_PRODUCTS: tuple[Any, ...] = (np.dot, np.dot, np.dot)
 
 
 def _leading(S: Array) -> tuple[Any, Any]:

@@ -93,7 +93,7 @@ class Grid:
         """The folded text of the first rows."""
         return {fold(self.text(i, j)) for i, j in np.argwhere(self.kinds[:100] == TEXT).tolist()}
 
-    def transposed(self) -> "Grid":
+    def transposed(self) -> Grid:
         """Columns as rows, without the lines of one cell (titles and footnotes) above and below."""
         wide = where(np.count_nonzero(self.kinds, axis=1) > 1) or [0, len(self.kinds) - 1]
         rows, shift = np.arange(wide[0], wide[-1] + 1), 0
@@ -103,12 +103,12 @@ class Grid:
             shift = int(widths[0] == widths[-1] - 1)  # R's write.table gives the row names no name
             if odd := where(widths[shift:] != widths[-1]):
                 raise self.error(
-                    f"{self.row(rows[odd[0] + shift])} and {self.row(rows[-1])} differ in length"
+                    f"{self.row(int(rows[odd[0] + shift]))} and {self.row(int(rows[-1]))} differ in length"
                 )
             kinds[0], values[0] = np.roll(kinds[0], shift), np.roll(values[0], shift)
 
         def text(i: int, j: int) -> str:
-            return self.text(rows[j], i - shift * (j == 0)) if kinds[j, i] else ""
+            return self.text(int(rows[j]), i - shift * (j == 0)) if kinds[j, i] else ""
 
         numbers = np.arange(1, kinds.shape[1] + 1)
         return Grid(
@@ -158,10 +158,10 @@ class Table:
             return f"{self.row(i)}, {self.column(j)}"
         return f"cell {letters(self.columns[j])}{self.grid.numbers[self.rows[i]]} ({self.column(j)})"
 
-    def take(self, rows: Any, *notes: str) -> "Table":
+    def take(self, rows: Any, *notes: str) -> Table:
         return replace(self, rows=self.rows[rows], notes=(*self.notes, *notes))
 
-    def noted(self, *notes: str) -> "Table":
+    def noted(self, *notes: str) -> Table:
         return self.take(slice(None), *notes)
 
     def starting_later(self, i: int) -> str:

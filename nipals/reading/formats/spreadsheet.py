@@ -55,7 +55,7 @@ class Book:
         """A damaged file can raise almost anything, even a panic of Rust, which is no `Exception`."""
         try:
             yield
-        except (InputError, MemoryError, KeyboardInterrupt):
+        except InputError, MemoryError, KeyboardInterrupt:
             raise
         except BaseException as error:
             raise InputError(

@@ -32,7 +32,7 @@ def find_table(grid: Grid, options: Options, wanted: Collection[str] = ()) -> Ta
     kinds = cells.kinds()
     shape = shape_of(cells, kinds)
     header, start = _header_and_start(cells, kinds, shape, options, wanted)
-    names = [] if header is None else [grid.text(rows[header], j) for j in range(grid.kinds.shape[1])]
+    names = [] if header is None else [grid.text(int(rows[header]), j) for j in range(grid.kinds.shape[1])]
     if header is not None and (merged := two_row_header(cells, kinds, shape, header)):
         header, start = merged[0], max(start, merged[0] + 1)
         for j, name in zip(columns, merged[1], strict=True):
@@ -154,7 +154,7 @@ def _remarks(cells: Table, kinds: Kinds, shape: Shape) -> Mask:
     numbers = cells.grid.numbers[cells.rows]
     for i in where(~shape.data | ragged):
         filled = np.flatnonzero(kinds[i])
-        first, words = cells.text(i, filled[0]), np.count_nonzero(kinds[i] == TEXT)
+        first, words = cells.text(i, int(filled[0])), np.count_nonzero(kinds[i] == TEXT)
         apart |= bool(i > last and numbers[i] > numbers[i - 1] + 1)
         if kinds[i, filled[0]] != TEXT or (resembles_number(first) and " " not in first):
             continue

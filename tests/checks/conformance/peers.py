@@ -45,7 +45,7 @@ def outside_version(language):
     }
     try:
         return subprocess.run(words[language], capture_output=True, text=True, check=True).stdout.strip()
-    except (OSError, subprocess.CalledProcessError):
+    except OSError, subprocess.CalledProcessError:
         return None
 
 

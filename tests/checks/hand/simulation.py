@@ -77,7 +77,7 @@ def case(seed, slipped):
         try:
             if made := _draw(rng, slipped):
                 return made
-        except (ZeroDivisionError, OverflowError):  # the student could not finish
+        except ZeroDivisionError, OverflowError:  # the student could not finish
             continue
 
 
