@@ -16,6 +16,8 @@ from nipals.core.trace import Trace, pca, trace
 if TYPE_CHECKING:
     from nipals import sklearn as sklearn
     from nipals import testing as testing
+    from nipals.analyses.assessment.assess import assess
+    from nipals.analyses.assessment.result import Assessment
     from nipals.analyses.correlation.correlate import correlate
     from nipals.analyses.correlation.result import Correlation
     from nipals.analyses.fitting import fit
@@ -33,11 +35,13 @@ if TYPE_CHECKING:
     from nipals.workbook.writing import write_workbook
 
 _LAZY = {
+    "Assessment": "nipals.analyses.assessment.result",
     "Comparison": "nipals.analyses.rivals.comparison",
     "Correlation": "nipals.analyses.correlation.result",
     "CrossValidation": "nipals.analyses.validation.cross_validation",
     "Finding": "nipals.checks.report",
     "Report": "nipals.checks.report",
+    "assess": "nipals.analyses.assessment.assess",
     "check": "nipals.checks.hand.check",
     "check_worksheet": "nipals.workbook.worksheet.marking",
     "compare": "nipals.analyses.rivals.comparison",
@@ -53,6 +57,7 @@ _LAZY = {
     "write_worksheet": "nipals.workbook.worksheet.writing",
 }
 __all__ = [
+    "Assessment",
     "Comparison",
     "Correlation",
     "CrossValidation",
@@ -64,6 +69,7 @@ __all__ = [
     "Step",
     "Trace",
     "__version__",
+    "assess",
     "check",
     "check_worksheet",
     "compare",

@@ -38,6 +38,7 @@ CALLS = {
     "pca": (nipals.pca, {"X": X}),
     "load_pickle": (nipals.load_pickle, {"path": ROOT / "tests/formats/1/pickles/model.pickle"}),
     "fit": (nipals.fit, {**DATA, "n_components": 2}),
+    "assess": (nipals.assess, {"model": MODEL, **DATA}),
     "cross_validate": (nipals.cross_validate, DATA),
     "compare": (nipals.compare, {**DATA, "folds": 2}),
     "correlate": (nipals.correlate, {**DATA, "permutations": 0, "bootstraps": 0}),

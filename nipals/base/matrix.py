@@ -109,7 +109,7 @@ def as_new_rows(table: Any, names: tuple[str, ...] | None, width: int) -> Matrix
         given = _rows(table)  # a pandas row keeps its names in its index
         table = np.ma.asarray(table, dtype=object)[None, :]
     if given is not None and names is not None and tuple(map(str, given)) != names:
-        picked = _positions([str(name) for name in given], names)
+        picked = positions_of([str(name) for name in given], names)
         cells = _cells(table, "X")
         table = NamedArray(
             as_matrix(cells.reshape(len(cells), -1)[:, picked], "X").values, names, _rows(table)
@@ -140,10 +140,10 @@ def is_null(value: Any) -> bool:
     return value is None or type(value).__name__ == "NAType"
 
 
-def _positions(given: list[str], wanted: tuple[str, ...]) -> list[int]:
+def positions_of(given: list[str], wanted: tuple[str, ...], symbol: str = "X") -> list[int]:
     position = {name: j for j, name in enumerate(given)}
     if absent := [name for name in wanted if name not in position]:
-        raise InputError(f"X lacks the model's columns {listing(absent)}; it has {listing(given)}")
+        raise InputError(f"{symbol} lacks the model's columns {listing(absent)}; it has {listing(given)}")
     needed = set(wanted)
     if len(needed) < len(wanted) or sum(name in needed for name in given) > len(needed):
         raise InputError("columns cannot be matched by name, because a name is used twice")

@@ -77,7 +77,7 @@ class Data(Frozen):
         index = getattr(labels, "index", None)
         if self.x.rows is not None and index is not None and hasattr(index, "tolist"):
             rows = index.tolist() if self.kept is None else index[self.kept].tolist()
-            _require_same_rows(self.x.rows, rows, name)
+            require_same_rows(self.x.rows, rows, name)
         for i, value in enumerate(values):
             if is_null(value) or value != value:
                 raise InputError(f"{name} has no label for row {self.row_names[i]!r}")
@@ -110,7 +110,7 @@ def pair(X: Any, Y: Any, missing: Missing = "refuse") -> Data:
     if len(x.values) != len(y.values):
         raise InputError(f"X and Y differ in rows: X has shape {x.values.shape}, Y has {y.values.shape}")
     if x.rows is not None and y.rows is not None:
-        _require_same_rows(x.rows, y.rows, "Y")
+        require_same_rows(x.rows, y.rows, "Y")
     elif y.rows is not None:
         x = replace(x, rows=y.rows)
     data = Data(x, y, tuple(dict.fromkeys(x.notes + y.notes)))
@@ -128,7 +128,7 @@ def pair_for(method: Method, X: Any, Y: Any, missing: Missing = "refuse") -> Dat
     return data
 
 
-def _require_same_rows(rows: Any, others: Any, name: str) -> None:
+def require_same_rows(rows: Any, others: Any, name: str) -> None:
     if rows == others:
         return
     for i, (ours, theirs) in enumerate(zip(rows, others, strict=True)):

@@ -10,13 +10,14 @@ from typing import Any
 from nipals.display.document import Document, describe, record
 
 _VIEWS = {
+    "Assessment": "assessment",
     "Comparison": "comparison",
     "Conformance": "conformance",
     "Conversion": "convention",
     "Correlation": "correlation",
     "CrossValidation": "validation",
     "Marking": "marking",
-    "Model": "model",
+    "Model": "verdict",
     "Report": "report",
     "Summary": "marking",
     "Trace": "trace",

@@ -15,9 +15,7 @@ from nipals.display.document import (
     Document,
     Table,
     attributes,
-    describe,
     numbered,
-    record,
 )
 from nipals.display.views.model_charts import model_charts
 
@@ -118,14 +116,13 @@ def _diagnostic_tables(model: Model) -> list[Table]:
     return tables
 
 
-@describe.register
 def describe_model(model: Model) -> Document:
+    """All that needs no cross-validation. `views.verdict` puts the rest at its head."""
     facts = [*data_facts(model.data, model.settings), ("Components", str(model.n_components))]
     title = f"{model.settings.method_title} model"
     return Document(title, facts, model_tables(model), model_charts(model), model.notes)
 
 
-@record.register
 def model_record(model: Model) -> Mapping[str, Any]:
     method = model.method
     names = "x_names y_names row_names n_components stop_reason not_unique constant_columns notes"

@@ -1,0 +1,90 @@
+"""What a model's training rows say about rows to come. Cross-validation supplies it, once for each model."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from nipals.analyses.assessment.limits import SpeMoments, spe_moments
+from nipals.analyses.assessment.projection import project
+from nipals.analyses.validation.cross_validation import validate_data
+from nipals.analyses.validation.folds import DEFAULT_FOLDS, Folds, make_folds
+from nipals.analyses.validation.refits import refits
+from nipals.base.arrays import Array
+from nipals.base.result import Frozen
+from nipals.core.model import Model
+from nipals.core.prediction import PredictionRule
+from nipals.core.settings import Settings
+
+LEAST_ROWS = 3  # with fewer, nothing can be held out
+
+
+@dataclass(frozen=True, eq=False)
+class Calibration(Frozen):
+    """All that it takes to predict a new row and to judge it. It holds no training row."""
+
+    rule: PredictionRule
+    settings: Settings
+    P: Array  # one row per component, in working units
+    rows: int
+    folds: str  # in words
+    spe: SpeMoments  # of held-out rows, in working units
+    rmsecv: Array
+    q2: Array
+
+    @property
+    def x_names(self) -> tuple[str, ...]:
+        return self.rule.x_names or tuple(f"x{j + 1}" for j in range(self.P.shape[1]))
+
+    @property
+    def y_names(self) -> tuple[str, ...]:
+        """Of the responses that are predicted."""
+        return (self.rule.y_names or tuple(f"y{j + 1}" for j in range(len(self.q2))))[: len(self.q2)]
+
+
+class HeldOut(NamedTuple):
+    """Each training row as judged by a model that did not see its fold. NaN if there are too few rows."""
+
+    predicted: Array  # n × m
+    spe: Array  # in working units
+    best: int  # of 0 to the model's own number of components, the one with the least error
+    calibration: Calibration
+
+
+_KNOWN: WeakKeyDictionary[Model, HeldOut] = WeakKeyDictionary()
+
+
+def held_out(model: Model) -> HeldOut:
+    if model not in _KNOWN:
+        _KNOWN[model] = _held_out(model)
+    return _KNOWN[model]
+
+
+def _held_out(model: Model) -> HeldOut:
+    n, m = len(model.data.X), len(model.y_names) if model.method.predicts else 0
+    predicted, spe = np.full((n, m), np.nan), np.full(n, np.nan)
+    rmsecv, q2, words = np.full(m, np.nan), np.full(m, np.nan), "none"
+    best = model.n_components
+    if n >= LEAST_ROWS:
+        folds = make_folds(model.data, None, 0)
+        spe, words = _held_out_spe(model, folds), folds.in_words
+        if m:
+            cv = validate_data(model.data, model.settings, folds, model.n_components)
+            predicted, rmsecv, q2 = (table[-1].copy() for table in (cv.predictions, cv.rmsep, cv.q2))
+            best = cv.best
+    P, moments = model.components.P, spe_moments(spe)
+    calibration = Calibration(model._rule, model.settings, P, n, words, moments, rmsecv, q2)
+    return HeldOut(predicted, spe, best, calibration)
+
+
+def _held_out_spe(model: Model, folds: Folds) -> Array:
+    """Each fold needs a whole refit, so more than ten are merged into ten. Groups stay whole."""
+    data = model.data
+    spe = np.empty(len(data.X))
+    if len(folds) > DEFAULT_FOLDS:
+        folds = folds.within(np.arange(len(spe)))
+    for training, held, refit in refits(data, model.settings, folds, model.n_components):
+        found = project(refit._rule, refit.components.P, len(training), data.X[held]).spe
+        spe[held] = found * (refit.x_scaling.unit / model.x_scaling.unit) ** 2
+    return spe
