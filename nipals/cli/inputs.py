@@ -82,7 +82,7 @@ def add_data_arguments(
             "--components",
             type=_count_or_cv if cv else int,
             metavar="N",
-            help="number of components" + (", or cv to choose it by cross-validation" if cv else ""),
+            help="number of components" + (", or cv or 1se to choose it by cross-validation" if cv else ""),
         )
     model.add_argument(
         "--scale", choices=SCALES, help="which tables become z-scores, or pareto (default: both)"
@@ -134,9 +134,9 @@ def add_new_rows_arguments(parser: ArgumentParser) -> None:
 
 def _count_or_cv(text: str) -> int | str:
     try:
-        return text if text == "cv" else int(text)
+        return text if text in ("cv", "1se") else int(text)
     except ValueError:
-        raise ArgumentTypeError(f"give a whole number or cv, not {text!r}") from None
+        raise ArgumentTypeError(f"give a whole number, cv or 1se, not {text!r}") from None
 
 
 def load(args: Namespace, labels: str | None = None, *, responses: bool = True) -> Job:

@@ -11,6 +11,7 @@ import numpy as np
 
 from nipals.base.arrays import TINY, Array, norm, read_only
 from nipals.base.errors import InputError, NipalsWarning
+from nipals.base.result import Frozen
 from nipals.base.wording import count, listing
 from nipals.core.components import Components
 from nipals.core.data import Analysis, Data
@@ -44,6 +45,7 @@ class Model(Analysis):
     remarks: tuple[str, ...] = ()  # on how the number of components was chosen
     preprocessor: Preprocessor = NO_STEPS
     chosen_by: str = "given"  # or "default" where nobody chose it, or the rule, such as "cv"
+    partition: Frozen | None = None  # the `Folds` that `fit` was given or used
 
     def __post_init__(self) -> None:
         if self.method.predicts:  # at once, so that an overflow is refused here

@@ -159,8 +159,8 @@ def test_fit_says_when_the_mean_is_best():
 @pytest.mark.parametrize(
     ("rows", "options", "message"),
     [
-        (20, {"n_components": "auto"}, "or 'cv'"),
-        (20, {"n_components": 2, "folds": 5}, "given as 2"),
+        (20, {"n_components": "auto"}, "'cv' or '1se'"),
+        (20, {"n_components": 2, "folds": 50}, "at least as many rows"),
         (2, {}, "too few"),
     ],
 )

@@ -7,13 +7,16 @@ from tests.engines import Cells
 from tests.support import assert_close, problem
 
 
-def test_text_marks_both_choices(cli):
+def test_text_marks_the_choices(cli):
     lines = cli("cv", "--example", "cement").out.splitlines()
     cv = nipals.cross_validate(*nipals.load_example("cement"))
-    marked = [
-        int(line.split()[0]) for line in lines if line.endswith((" least error", " one standard error"))
-    ]
-    assert marked == [cv.one_sigma, cv.best]
+    choices = {"least error": cv.best, "one standard error": cv.one_sigma, "van der Voet": cv.van_der_voet}
+    for name, chosen in choices.items():
+        assert [int(line[0]) for line in lines if line[:1].isdigit() and name in line] == [chosen]
+
+
+def test_fit_takes_the_one_standard_error_choice(cli):
+    assert cli("fit", "--example", "cement", "-n", "1se", "--json").json["n_components"] == 1
 
 
 def test_options_reach_the_result(cli):

@@ -7,6 +7,13 @@ from typing import Any
 
 import numpy as np
 
+from nipals.analyses.validation.choice import (
+    SIGN_FLIP_LEVEL,
+    is_far_enough,
+    ranges_to_try,
+    sign_flip_p_values,
+)
+from nipals.analyses.validation.duplicates import duplicates_note
 from nipals.analyses.validation.folds import Folds, make_folds
 from nipals.analyses.validation.heldout import held_out_predictions
 from nipals.analyses.validation.scoring import Validated, score
@@ -22,8 +29,6 @@ from nipals.core.rules import most_components
 from nipals.core.scaling import centre, constant_note, scalings, standardized, survey
 from nipals.core.settings import Preprocess, Scale, Settings
 
-FIRST_SEARCH = 20  # the components tried first, when no number is given
-FIRST_BLIND_SEARCH = 100  # the same where they ignore Y, so that a late one may matter most
 MOST_COMPONENTS = 5_000
 MOST_PREDICTIONS = 1_000_000_000  # 8 GB
 
@@ -52,6 +57,19 @@ class CrossValidation(Validated):
         """The fewest components whose pooled error is within one standard error of the least."""
         return self.errors.one_sigma
 
+    @property
+    def van_der_voet(self) -> int:
+        """The fewest components that do not predict significantly worse than the best, at the 1% level."""
+        return int(np.append(self.van_der_voet_p_values > SIGN_FLIP_LEVEL, True).argmax())
+
+    @cached_property
+    def van_der_voet_p_values(self) -> Array:
+        """For each number of components below the best, from each row's pooled squared error."""
+        spread = np.where(self.errors.spread > 0, self.errors.spread, np.inf)
+        fewer = self.predictions[: self.best + 1]
+        squares = np.array([np.nansum(((each - self.data.Y) / spread) ** 2, axis=1) for each in fewer])
+        return read_only(sign_flip_p_values(squares[:-1] - squares[-1], self.partition.seed))
+
     @cached_property
     def coefficient_path(self) -> Array:
         """(A+1)×p×m: the standardised coefficients of all rows' model, for each number of components."""
@@ -65,6 +83,7 @@ class CrossValidation(Validated):
         return (
             *self.data.notes,
             *self.cautions,
+            *duplicates_note(self.data, self.partition),
             *constant_note(self.data, *scalings(learn(self.data, self.settings)[1], self.settings)),
         )
 
@@ -123,11 +142,9 @@ def validate_data(data: Data, settings: Settings, folds: Folds, wanted: int | No
     y = centre(data.y, settings.y_power, settings.ddof)
     possible = int(most_components(n - folds.sizes.min(), np.count_nonzero(x.factor)))
     limit = min(limit, possible) if wanted is None else wanted
-    first_search = FIRST_SEARCH if settings.definition.follows_y else FIRST_BLIND_SEARCH
-    tried = min(first_search, limit) if wanted is None else wanted
-    while True:
+    for tried in ranges_to_try(settings, limit) if wanted is None else [wanted]:
         predictions = held_out_predictions(data, x, y, settings, folds, tried)
         errors = score(predictions, data.Y, y.scaling, folds)
-        if tried == limit or errors.best <= 0.75 * tried:
-            return CrossValidation(data, settings, folds, predictions.swapaxes(0, 1), errors, possible)
-        tried = min(2 * tried, limit)
+        if is_far_enough(errors.best, tried):
+            break
+    return CrossValidation(data, settings, folds, predictions.swapaxes(0, 1), errors, possible)

@@ -14,6 +14,7 @@ from nipals.base.errors import InputError
 from nipals.base.result import Frozen
 from nipals.base.wording import count
 from nipals.core.data import Data
+from nipals.core.model import Model
 
 DEFAULT_FOLDS = 10
 
@@ -24,7 +25,7 @@ class Folds(Frozen):
 
     index: Indices
     names: NDArray[Any]
-    kind: Literal["shuffled", "loo", "given"]
+    kind: Literal["shuffled", "stratified", "loo", "given"]
     seed: int
 
     def __len__(self) -> int:
@@ -57,7 +58,8 @@ class Folds(Frozen):
     def in_words(self) -> str:
         if self.kind == "loo":
             return "leave-one-out"
-        return f"{len(self):,} folds, " + ("as given" if self.kind == "given" else f"seed {self.seed}")
+        folds = "stratified folds" if self.kind == "stratified" else "folds"
+        return f"{len(self):,} {folds}, " + ("as given" if self.kind == "given" else f"seed {self.seed}")
 
     def split(self, fold: int) -> tuple[Indices, Indices]:
         """The training rows and the held-out rows."""
@@ -72,17 +74,27 @@ class Folds(Frozen):
             yield waiting[:step]
             waiting = waiting[step:]
 
-    def within(self, rows: Indices) -> Folds:
+    def within(self, rows: Indices, strata: Indices | None = None) -> Folds:
         """Up to ten folds of a training set, for tuning. The caller's groups stay whole, if two are left."""
         groups, member = np.unique(self.index[rows], return_inverse=True)
         if self.kind != "given" or len(groups) < 2:
-            groups, member = rows, np.arange(len(rows))
+            return _shuffled(len(rows), min(DEFAULT_FOLDS, len(rows)), self.seed, strata)
         dealt = _shuffled(len(groups), min(DEFAULT_FOLDS, len(groups)), self.seed)
         return Folds(dealt.index[member], dealt.names, self.kind, self.seed)
 
 
-def make_folds(data: Data, folds: Any, seed: int, least_training_rows: int = 2) -> Folds:
-    """From a count, "loo" or one label per row. None is ten folds, or leave-one-out for under ten rows."""
+def folds_of(model: Model) -> Folds:
+    """The folds that the model was fitted with, or else the default ones."""
+    return model.partition if isinstance(model.partition, Folds) else make_folds(model.data, None, 0)
+
+
+def make_folds(
+    data: Data, folds: Any, seed: int, least_training_rows: int = 2, strata: Indices | None = None
+) -> Folds:
+    """From a count, "loo" or one label per row. None is ten folds, or leave-one-out for under ten rows.
+
+    A count of folds shares out each of the `strata`, such as classes, as evenly as it can.
+    """
     n, seed = len(data.X), whole_number(seed, "seed")
     if folds is None:
         folds = DEFAULT_FOLDS if n >= DEFAULT_FOLDS else "loo"
@@ -97,7 +109,7 @@ def make_folds(data: Data, folds: Any, seed: int, least_training_rows: int = 2) 
             f"{folds:,} folds need at least as many rows, but there are {n:,}; use fewer, or 'loo'"
         )
     else:
-        made = _shuffled(n, int(folds), seed)
+        made = _shuffled(n, int(folds), seed, strata)
     if made.fewest_training_rows < least_training_rows:
         raise InputError(
             f"fold {str(made.names[made.sizes.argmax()])!r} leaves only "
@@ -107,9 +119,12 @@ def make_folds(data: Data, folds: Any, seed: int, least_training_rows: int = 2) 
     return made
 
 
-def _shuffled(n: int, folds: int, seed: int) -> Folds:
-    index = np.random.default_rng(seed).permutation(n) % folds
-    return Folds(index, np.arange(1, folds + 1), "shuffled", seed)
+def _shuffled(n: int, folds: int, seed: int, strata: Indices | None = None) -> Folds:
+    """The rows are shuffled, sorted by any strata, and dealt out in turn."""
+    turns = np.random.default_rng(seed).permutation(n)
+    if strata is not None:
+        turns = np.lexsort((turns, strata)).argsort()
+    return Folds(turns % folds, np.arange(1, folds + 1), "shuffled" if strata is None else "stratified", seed)
 
 
 def _given(labels: list[Any], seed: int) -> Folds:

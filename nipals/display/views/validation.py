@@ -78,7 +78,7 @@ def _error_tables(cv: CrossValidation, ks: Sequence[str]) -> list[Table]:
     names, curve = headline(cv)
     several = len(cv.y_names) > 1
     more, values = (["Mean Q²"], 1 - cv.pooled) if several else (["Q²", "PRESS"], np.c_[cv.q2, cv.press])
-    choices = {"least error": cv.best, "one standard error": cv.one_sigma}
+    choices = {"least error": cv.best, "one standard error": cv.one_sigma, "van der Voet": cv.van_der_voet}
     rows = [
         [*row, ", ".join(name for name, chosen in choices.items() if chosen == k)]
         for k, row in enumerate(np.c_[curve, values].tolist())
@@ -111,7 +111,7 @@ def _error_chart(name: str) -> Chart:
     series = [
         Series(f"{name} ± standard error", Column("errors"), counts, error=Column("errors", 1)),
         Series("Least error", Column("choices", 1, 0, 1), Column("choices", 0, 0, 1), "marks"),
-        Series("One-standard-error choice", Column("choices", 1, 1), Column("choices", 0, 1), "marks"),
+        Series("One-standard-error choice", Column("choices", 1, 1, 2), Column("choices", 0, 1, 2), "marks"),
         Series("Least + one standard error", Column("threshold", 1), counts, "guide"),
     ]
     return Chart("errors", "Cross-validated error", "Components", name, series)
@@ -143,6 +143,7 @@ def describe_validation(cv: CrossValidation) -> Document:
         *validated_facts(cv),
         ("Least error", count(cv.best, "component")),
         ("One standard error", count(cv.one_sigma, "component")),
+        ("van der Voet", f"{count(cv.van_der_voet, 'component')}, the fewest not significantly worse (1%)"),
     ]
     errors, (paths, charts) = _error_tables(cv, ks), _paths(cv, ks)
     tables = [*errors, *paths, *held_out_tables(cv, ks, "held-out predictions, by number of components")]
@@ -152,5 +153,5 @@ def describe_validation(cv: CrossValidation) -> Document:
 
 @record.register
 def validation_record(cv: CrossValidation) -> Mapping[str, Any]:
-    own = attributes(cv, "n_components one_sigma coefficient_path")
+    own = attributes(cv, "n_components one_sigma van_der_voet van_der_voet_p_values coefficient_path")
     return attributes(cv.settings, "method") | validated_record(cv) | own
