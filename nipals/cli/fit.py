@@ -5,7 +5,7 @@ from typing import Any
 
 from nipals.analyses.fitting import fit
 from nipals.cli.cv import add_fold_arguments, load_with_folds
-from nipals.cli.inputs import add_data_arguments, add_new_rows_arguments, load_new_rows
+from nipals.cli.inputs import add_data_arguments, add_group_argument, add_new_rows_arguments, load_new_rows
 from nipals.cli.output import add_output_arguments, add_residuals_argument, print_json, save_files
 from nipals.display.document import Table, numbered
 from nipals.display.loading import record_of
@@ -20,6 +20,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_new_rows_arguments(parser)
     add_output_arguments(parser, mode=True)
     add_residuals_argument(parser)
+    add_group_argument(parser)
 
 
 def run(args: Namespace) -> int:
@@ -29,6 +30,7 @@ def run(args: Namespace) -> int:
     if isinstance(wanted, int) and folds is job.labels:
         folds = None  # with the count given, a column of folds is only kept out of X
     model = fit(job.X, job.Y, wanted, folds=folds, seed=args.seed, **vars(job.settings))
+    model = model.grouped_by(job.labels) if args.group else model
     table = None
     if new is not None:
         rows, values = new.row_names or numbered(len(new)), model.predict(new).reshape(len(new), -1)

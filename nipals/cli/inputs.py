@@ -124,6 +124,10 @@ def _add_form(parser: ArgumentParser) -> None:
     add("--summary-rows", choices=("drop", "keep"), help="rows that may be totals or means, or samples")
 
 
+def add_group_argument(parser: Any) -> None:
+    parser.add_argument("--group", metavar="COLUMN", help="colour the rows in the charts by this column")
+
+
 def add_new_rows_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("new rows").add_argument
     add("--predict", type=Path, metavar="NEW", help="a table of new rows to predict")

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from nipals.base.arguments import whole_number
 from nipals.base.errors import InputError
-from nipals.cli.inputs import add_data_arguments, load
+from nipals.cli.inputs import add_data_arguments, add_group_argument, load
 from nipals.cli.output import add_output_arguments, add_residuals_argument, print_json, save_files
 from nipals.core.programs import NAMES
 from nipals.core.trace import trace
@@ -17,6 +17,7 @@ def add_arguments(parser: ArgumentParser, method: str | None = None) -> None:
     add_data_arguments(parser, method or True)
     add_output_arguments(parser, mode=True)
     group = parser.add_argument_group("what to show")
+    add_group_argument(group)
     group.add_argument("--convention", metavar="NAME", help=f"also show the numbers of {', '.join(NAMES)}")
     group.add_argument(
         "--explain",
@@ -31,9 +32,10 @@ def add_arguments(parser: ArgumentParser, method: str | None = None) -> None:
 def run(args: Namespace) -> int:
     if args.explain and (args.json or args.convention):
         raise InputError("--explain prints only the worked arithmetic; leave out --json and --convention")
-    job = load(args)
+    job = load(args, labels=args.group)
     wanted = None if job.n_components is None else whole_number(job.n_components, "-n")
     result = trace(job.X, job.Y, wanted, **vars(job.settings))
+    result = result.grouped_by(job.labels) if args.group else result
     conversion = result.in_convention(args.convention) if args.convention else None
     explanation = result.explain(args.explain) if args.explain else None
     save_files(result, args, residuals=not args.no_residuals, convention=args.convention)

@@ -26,6 +26,7 @@ class Data(Frozen):
     y: Matrix
     notes: tuple[str, ...] = ()
     kept: np.ndarray[Any, np.dtype[np.bool_]] | None = None
+    groups: tuple[str, ...] = ()  # each row's group, which only colours charts
 
     @property
     def X(self) -> Array:
@@ -66,6 +67,9 @@ class Data(Frozen):
 
     def take(self, rows: Indices) -> Data:
         return Data(self.x.take(rows), self.y.take(rows))
+
+    def grouped_by(self, labels: Any) -> Data:
+        return replace(self, groups=tuple(map(str, self.per_row(labels, "groups"))))
 
     def per_row(self, labels: Any, name: str) -> list[Any]:
         """The caller's one label per row (folds, groups), without those of dropped rows."""

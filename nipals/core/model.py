@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -260,6 +260,10 @@ class Model(Analysis):
     def predict(self, X: Any, n_components: int | None = None) -> Array:
         """Predict new rows, with all components or only the first `n_components`. 1-D if y was."""
         return self.rule.predict(X, n_components)
+
+    def grouped_by(self, labels: Any) -> Model:
+        """The same model, whose charts colour the rows by `labels`, one for each row that it was given."""
+        return replace(self, data=self.data.grouped_by(labels))
 
     def verify(self) -> Report:
         """Check this model's own numbers against the data, LAPACK's SVD and the identities of PLS."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -61,6 +61,10 @@ class Trace(Result):
     def verify(self) -> Report:
         """Check every step against the data, LAPACK's eigenvectors and SVD, and the identities of PLS."""
         return self._report
+
+    def grouped_by(self, labels: Any) -> Trace:
+        """The same trace, whose charts colour the rows by `labels`, one for each row that it was given."""
+        return replace(self, model=self.model.grouped_by(labels))
 
     def in_convention(self, name: str) -> Conversion:
         """The components as a book or a program prints them, such as "wold", "sklearn" or "matlab"."""

@@ -1,7 +1,7 @@
 """How a result is shown: its tables and charts, described once for text, HTML, matplotlib and workbooks."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import singledispatch
 from itertools import cycle
 from typing import Any, Literal, NoReturn
@@ -40,14 +40,15 @@ class Column:
     stop: int | None = None
 
 
-Style = Literal["bars", "line", "points", "marks", "guide", "limit"]
+Style = Literal["bars", "line", "points", "marks", "names", "guide", "limit"]
 
 
 @dataclass(frozen=True)
 class Series:
     """Without `x`, values stand over their table's row labels. A NaN is not drawn, and breaks a line.
 
-    Marks are rings around points. A guide is a grey dashed line, and a limit a red one. A series with no
+    Marks are rings around points, and names are points that show only their names.
+    A guide is a grey dashed line, and a limit a red one. A series with no
     label is left out of the legend.
     """
 
@@ -58,6 +59,9 @@ class Series:
     error: Column | None = None  # half the height of error bars
     like: int | None = None  # the position of an earlier series, whose colour this one shares
     named: Sequence[int] = ()  # the points that bear their row labels, the most deserving first
+    named_by: Column | None = None  # if they are the largest in this column, which a live chart then follows
+    groups: Sequence[str] = ()  # each point's group, for its colour; later series must not be `like` another
+    muted: bool = False  # light grey
 
 
 @dataclass(frozen=True)
@@ -76,6 +80,13 @@ class Chart:
     equal_axes: bool = False  # a square, with one range on both axes
     reach: float | None = None  # both axes run from −reach to reach, whatever the data
     detail: bool = False  # left out of the default figure, but in workbooks, and drawn on request
+    axis_titles: Column | None = None  # for x and y: fuller labels, which depend on the data
+
+    @property
+    def tables(self) -> set[str]:
+        """The keys of the tables that it draws on."""
+        columns = [column for one in self.series for column in (one.x, one.y, one.error, one.named_by)]
+        return {column.table for column in (*columns, self.axis_titles) if column}
 
     @property
     def has_legend(self) -> bool:
@@ -101,6 +112,11 @@ class Document:
         rows = self.table(column.table).values[column.first : column.stop]
         return np.array([row[column.index] for row in rows], dtype=float)
 
+    def axis_titles(self, chart: Chart) -> list[str]:
+        if not chart.axis_titles:
+            return [chart.x_label, chart.y_label]
+        return [row[chart.axis_titles.index] for row in self.table(chart.axis_titles.table).values]
+
     def labels(self, column: Column) -> Sequence[str]:
         return self.table(column.table).rows[column.first : column.stop]
 
@@ -108,6 +124,7 @@ class Document:
 # Okabe and Ito's colours, which stay distinct with colour blindness.
 PALETTE = ("0072B2", "D55E00", "009E73", "CC79A7", "E69F00", "56B4E9", "000000", "999933")
 LINE_COLOURS = {"guide": "666666", "limit": "B2182B"}
+_MUTED = "AAAAAA"
 MOST_NAMED = 40  # points in a series
 
 
@@ -118,25 +135,21 @@ def colours(chart: Chart) -> list[str]:
     for series in chart.series:
         if series.like is not None:
             chosen.append(chosen[series.like])
+        elif series.muted or series.style == "names":
+            chosen.append(_MUTED)
         else:
             chosen.append(LINE_COLOURS.get(series.style) or next(palette))
     return chosen
 
 
-def points_by_group(points: Series, table: Table, groups: Sequence[str]) -> tuple[Table, list[Series]]:
-    """A series of points, split into one for each group, and the table that these draw on.
+def chart_table(key: str, title: str, rows: Sequence[str], columns: Sequence[str], values: Any) -> Table:
+    """A table that only charts need."""
+    return Table(key, title, "", rows, columns, values, detail=True, sheet=CHART_DATA)
 
-    `table` is the one that `points.y` is in. `groups` has each row's group.
-    """
-    names = list(dict.fromkeys(groups))
-    heights = np.array([row[points.y.index] for row in table.values], dtype=float)
-    values = np.where(np.array(groups)[:, None] == np.array(names), heights[:, None], np.nan)
-    key, title = f"{table.key}_{points.y.index + 1}_by_group", f"{table.columns[points.y.index]} by group"
-    split = Table(key, title, table.corner, table.rows, names, values, detail=True, sheet=CHART_DATA)
-    return split, [
-        replace(points, label=name, y=Column(key, g), named=[i for i in points.named if groups[i] == name])
-        for g, name in enumerate(names)
-    ]
+
+def largest_first(values: Any) -> list[int]:
+    """The positions of the values, from the largest in size. Equal ones keep their order."""
+    return list(np.argsort(-abs(np.nan_to_num(values)), kind="stable").tolist())
 
 
 def numbered(count: int, prefix: str = "", start: int = 1) -> list[str]:

@@ -6,64 +6,96 @@ from typing import Any
 
 import numpy as np
 from openpyxl.chart import BarChart, LineChart, ScatterChart
-from openpyxl.chart.data_source import AxDataSource, NumData, NumDataSource, NumRef, NumVal, StrRef
-from openpyxl.chart.error_bar import ErrorBars
+from openpyxl.chart.layout import Layout, ManualLayout
 from openpyxl.chart.legend import LegendEntry
-from openpyxl.chart.series import Series as NativeSeries
-from openpyxl.chart.series import SeriesLabel, XYSeries
 from openpyxl.chart.shapes import GraphicalProperties
 from openpyxl.drawing.line import LineProperties
 from openpyxl.drawing.text import CharacterProperties
 
 from nipals.base.arrays import Array
-from nipals.display.document import LINE_COLOURS, Chart, Column, Series, colours
-from nipals.display.render import printable
-from nipals.workbook.book import Block, Book, Sheet
-from nipals.workbook.cells import xstring
-from nipals.workbook.chart_values import column_values
+from nipals.display.document import Chart, colours
+from nipals.workbook.book import Book, Sheet
+from nipals.workbook.chart_series import (
+    caption,
+    cells_of,
+    lettering,
+    native_series,
+    point_names,
+    shortened,
+    unseen_zero,
+    values_of,
+)
 
-_ROWS, _COLUMNS = 19, 7  # the cells that one chart covers
-_POINT = 12_700  # EMU
-_MOST_MARKERS = 30
-_MOST_LABELS = 25
-_MOST_CHARACTERS = 255  # in a title or a series' name; Excel counts them in UTF-16
-# The schema's order. openpyxl would write minus before plus.
-_ERROR_BAR_ELEMENTS = ("errDir", "errBarType", "errValType", "noEndCap", "plus", "minus")
+_ROWS, _COLUMNS = 23, 7  # the cells that one chart covers
+_WIDTH, _HEIGHT, _SQUARE = 16.0, 11.2, 8.2  # cm; the last is the side of a plot with equal axes
+_CENTIMETRE = 28.35  # points
+_MOST_LABELS = 25  # under a line, or under bars that are too many for a name each
+_MOST_SLANTED, _MOST_NARROW, _MOST_NAMED_BARS = 18, 40, 120
 
 
 def place_charts(sheet: Sheet, charts: Sequence[Chart]) -> None:
-    """Two abreast, from the sheet's next free row."""
-    for first in range(0, len(charts), 2):
-        sheet.sections.append(sheet.row)
-        sheet.charts += [(c, sheet.row, 1 + _COLUMNS * j) for j, c in enumerate(charts[first : first + 2])]
-        sheet.row += _ROWS
+    """Two abreast, once their tables are placed. One with many bars takes the whole width."""
+    is_beside = False
+    for chart in charts:
+        is_wide = _is_wide(chart, sheet.book)
+        if is_beside and not is_wide:
+            sheet.charts.append((chart, sheet.row - _ROWS, 1 + _COLUMNS))
+            is_beside = False
+        else:
+            sheet.sections.append(sheet.row)
+            sheet.charts.append((chart, sheet.row, 1))
+            sheet.row += _ROWS
+            is_beside = not is_wide
+
+
+def _is_wide(chart: Chart, book: Book) -> bool:
+    first = chart.series[0]
+    return first.style == "bars" and cells_of(first.y, book).shape[0] > _MOST_NARROW
 
 
 def native_chart(chart: Chart, book: Book) -> Any:
-    kinds: dict[type, Any] = {}
-    for series, colour in zip(chart.series, colours(chart), strict=True):
-        kind = ScatterChart if series.x else BarChart if series.style == "bars" else LineChart
-        kinds.setdefault(kind, kind()).series.append(_series(series, colour, book))
-    if _bars_may_turn(chart, book):
-        kinds.setdefault(LineChart, LineChart()).series.append(_unseen_zero())
-    native, *others = sorted(kinds.values(), key=lambda part: not isinstance(part, BarChart))
-    for part in (native, *others):
-        part.varyColors = False
+    parts, unlisted = _parts(chart, book)
+    native, *others = parts
     for other in others:
         native += other
-    native.width, native.height, native.roundedCorners = 16.0, 9.2, False
+    native.width = _WIDTH * (2 if _is_wide(chart, book) else 1)
+    native.height, native.roundedCorners = _HEIGHT, False
     _title(native, chart.title, 12, bold=True)
-    _axes(native, chart, _cells(chart.series[0].y, book).shape[0])
+    _axes(native, chart, book)
     _limits(native, chart, book)
     if isinstance(native, ScatterChart):
         native.scatterStyle = "lineMarker"
-    if chart.has_legend:
-        native.legend.position, native.legend.overlay = "b", False
-        if _bars_may_turn(chart, book):
-            native.legend.legendEntry = [LegendEntry(len(chart.series), delete=True)]
+    if chart.has_legend or (chart.axis_titles and book.live):
+        native.legend.position, native.legend.overlay = "r" if chart.equal_axes else "b", False
+        native.legend.legendEntry = [LegendEntry(i, delete=True) for i in unlisted]
+        native.legend.txPr = lettering(9)
     else:
         native.legend = None
+    if chart.equal_axes:
+        area: dict[str, Any] = {"x": 0.13, "y": 0.12, "w": _SQUARE / _WIDTH, "h": _SQUARE / _HEIGHT}
+        native.layout = Layout(ManualLayout("inner", xMode="edge", yMode="edge", **area))
     return native
+
+
+def _parts(chart: Chart, book: Book) -> tuple[list[Any], list[int]]:
+    """One native chart for each kind of series, bars first, and the places that the legend leaves out."""
+    entries: list[tuple[type, Any, bool]] = []  # the kind, the series, and whether the legend lists it
+    for series, colour in zip(chart.series, colours(chart), strict=True):
+        kind = ScatterChart if series.x else BarChart if series.style == "bars" else LineChart
+        entries.append((kind, native_series(series, colour, book), bool(series.label)))
+    if chart.axis_titles and book.live:
+        titles = cells_of(chart.axis_titles, book)
+        entries += [(ScatterChart, caption(titles.line(i), chart, book), True) for i in range(2)]
+    width, height = (_SQUARE, _SQUARE) if chart.equal_axes else (0.7 * _WIDTH, 0.55 * _HEIGHT)
+    names = point_names(chart, book, (width * _CENTIMETRE, height * _CENTIMETRE))
+    entries += [(ScatterChart, name, False) for name in names]
+    if _bars_may_turn(chart, book):
+        entries.append((LineChart, unseen_zero(), False))
+    entries.sort(key=lambda entry: entry[0] is not BarChart)
+    parts: dict[type, Any] = {}
+    for part, native, _ in entries:
+        parts.setdefault(part, part(varyColors=False)).series.append(native)
+    return list(parts.values()), [i for i, (*_, is_listed) in enumerate(entries) if not is_listed]
 
 
 def _bars_may_turn(chart: Chart, book: Book) -> bool:
@@ -72,15 +104,24 @@ def _bars_may_turn(chart: Chart, book: Book) -> bool:
 
 
 def _limits(native: Any, chart: Chart, book: Book) -> None:
-    heights = _values([series.y for series in chart.series], book)
+    heights = values_of([series.y for series in chart.series], book)
+    if chart.reach:
+        for axis in (native.x_axis, native.y_axis):
+            axis.scaling.min, axis.scaling.max = -chart.reach, chart.reach
+    elif chart.equal_axes and not book.live:  # in a live book the chart's guide gives both axes one range
+        places = np.concatenate([heights, values_of([s.x for s in chart.series if s.x], book)])
+        for axis in (native.x_axis, native.y_axis):
+            _hold(axis, places)
     if chart.log_x:
-        _log_scale(native.x_axis, _values([series.x for series in chart.series if series.x], book))
+        _log_scale(native.x_axis, values_of([series.x for series in chart.series if series.x], book))
     if chart.log_y:
         _log_scale(native.y_axis, heights)
         return
     if not book.live and any(series.error for series in chart.series):
         _hold_error_bars(native.y_axis, chart, book)
-    if isinstance(native, BarChart) and not _bars_may_turn(chart, book):
+    if chart.never_negative:
+        native.y_axis.scaling.min = 0
+    elif isinstance(native, BarChart) and not _bars_may_turn(chart, book):
         _start_at_zero(native.y_axis, heights)
     if chart.percent and (heights > 0.85).any():
         native.y_axis.scaling.max = 1  # or the axis would run on to 120%
@@ -90,11 +131,15 @@ def _hold_error_bars(axis: Any, chart: Chart, book: Book) -> None:
     """Round limits beyond the ends of the error bars, which LibreOffice would cut off."""
     ends: list[Array] = []
     for series in chart.series:
-        heights = _values([series.y], book)
-        errors = np.nan_to_num(_values([series.error], book)) if series.error else 0
+        heights = values_of([series.y], book)
+        errors = np.nan_to_num(values_of([series.error], book)) if series.error else 0
         ends += [heights - errors, heights + errors]
-    every_end = np.concatenate(ends)
-    finite = every_end[np.isfinite(every_end)]
+    _hold(axis, np.concatenate(ends))
+
+
+def _hold(axis: Any, values: Array) -> None:
+    """Round limits around the values."""
+    finite = values[np.isfinite(values)]
     if finite.size and np.ptp(finite) > 0:
         step = 10.0 ** math.floor(math.log10(np.ptp(finite) / 2))
         axis.scaling.min = step * math.floor(finite.min() / step)
@@ -109,14 +154,6 @@ def _start_at_zero(axis: Any, heights: Array) -> None:
         axis.scaling.max = 0
 
 
-def _unseen_zero() -> Any:
-    """A point that keeps 0 on the axis. A fixed limit would hide a bar whose sign an edit has changed."""
-    zero: Any = NativeSeries(val=NumDataSource(numLit=NumData(ptCount=1, pt=[NumVal(0, v="0")])))
-    zero.tx, zero.spPr = SeriesLabel(v="Zero"), GraphicalProperties(ln=LineProperties(noFill=True))
-    zero.marker.symbol, zero.smooth = "none", False
-    return zero
-
-
 def _log_scale(axis: Any, values: Array) -> None:
     """From the power of ten below the values to the one above them."""
     powers = np.log10(values[np.isfinite(values) & (values > 0)]).tolist() or [0.0]
@@ -125,10 +162,13 @@ def _log_scale(axis: Any, values: Array) -> None:
     axis.scaling.max = float(f"1e{math.floor(max(powers)) + 1}")
 
 
-def _axes(native: Any, chart: Chart, points: int) -> None:
+def _axes(native: Any, chart: Chart, book: Book) -> None:
+    x_label, y_label = chart.x_label, chart.y_label
+    if chart.axis_titles and not book.live:
+        x_label, y_label = cells_of(chart.axis_titles, book).value[:, 0]
     for axis, label, log in (
-        (native.x_axis, chart.x_label, chart.log_x),
-        (native.y_axis, chart.y_label, chart.log_y),
+        (native.x_axis, x_label, chart.log_x),
+        (native.y_axis, y_label, chart.log_y),
     ):
         _title(axis, label, 10)
         axis.delete, axis.tickLblPos = False, "low"
@@ -142,81 +182,20 @@ def _axes(native: Any, chart: Chart, points: int) -> None:
         native.x_axis.crosses = "min"
     if chart.log_x:
         native.y_axis.crosses = "min"
-    if not isinstance(native, ScatterChart) and points > _MOST_LABELS:
-        native.x_axis.tickLblSkip = native.x_axis.tickMarkSkip = -(-points // 10)
+    if not isinstance(native, ScatterChart):
+        _categories(native.x_axis, cells_of(chart.series[0].y, book).shape[0], isinstance(native, BarChart))
+
+
+def _categories(axis: Any, count: int, are_bars: bool) -> None:
+    if are_bars and _MOST_SLANTED < count <= _MOST_NAMED_BARS:
+        axis.tickLblSkip, axis.txPr = 1, lettering(7 if count > _MOST_NARROW else 8, turn=90)
+    elif count > _MOST_LABELS:
+        axis.tickLblSkip = axis.tickMarkSkip = -(-count // 10)
 
 
 def _title(owner: Any, text: str, size: int, bold: bool = False) -> None:
     if text:
-        owner.title = _shortened(text)
+        owner.title = shortened(text)
         owner.title.overlay = False
         paragraph = owner.title.tx.rich.p[0]
         paragraph.pPr.defRPr = paragraph.r[0].rPr = CharacterProperties(sz=100 * size, b=bold)
-
-
-def _shortened(text: str) -> str:
-    """Printable, and within Excel's limit. A long text keeps both its ends."""
-    units = printable(text).encode("utf-16-le")
-    if len(units) > 2 * _MOST_CHARACTERS:
-        end = 2 * (_MOST_CHARACTERS // 2)
-        units = units[:end] + "…".encode("utf-16-le") + units[-end:]
-    return units.decode("utf-16-le", "ignore")
-
-
-def _name(series: Series, book: Book) -> SeriesLabel:
-    """A series that is named by its column's heading follows that cell."""
-    table, label = book.blocks[series.y.table], _shortened(series.label)
-    row, column = table.row - 1, table.column + series.y.index
-    if column_values(table.sheet, row, column, 1) == [label]:
-        return SeriesLabel(StrRef(Block(table.sheet, row, column, np.empty((1, 1))).address))
-    return SeriesLabel(v=xstring(label))
-
-
-def _values(columns: Sequence[Column], book: Book) -> Array:
-    return np.concatenate([_cells(column, book).value.astype(float) for column in columns])
-
-
-def _cells(column: Column, book: Book) -> Block:
-    return book.blocks[column.table].col(column.index).part(slice(column.first, column.stop))
-
-
-def _numbers(column: Column, book: Book) -> NumRef:
-    return NumRef(_cells(column, book).address)
-
-
-def _series(series: Series, colour: str, book: Book) -> Any:
-    native: Any
-    if series.x:
-        native = XYSeries(
-            xVal=AxDataSource(_numbers(series.x, book)), yVal=NumDataSource(_numbers(series.y, book))
-        )
-    else:
-        native = NativeSeries(val=NumDataSource(_numbers(series.y, book)))
-        if labels := book.blocks[series.y.table].labels:
-            native.cat = AxDataSource(
-                strRef=StrRef(labels.part(slice(series.y.first, series.y.stop)).address)
-            )
-    native.tx = _name(series, book)
-    if series.error:
-        size = NumDataSource(_numbers(series.error, book))
-        native.errBars = ErrorBars("y", "both", "cust", plus=size, minus=size, noEndCap=False)
-        native.errBars.__elements__ = _ERROR_BAR_ELEMENTS
-    if series.style == "bars":
-        native.spPr, native.invertIfNegative = GraphicalProperties(solidFill=colour), False
-        return native
-    few = _cells(series.y, book).shape[0] <= _MOST_MARKERS
-    line = LineProperties(
-        solidFill=colour, w=int(1.5 * _POINT), prstDash="dash" if series.style in LINE_COLOURS else "solid"
-    )
-    native.spPr = GraphicalProperties(
-        ln=line if series.style in ("line", *LINE_COLOURS) else LineProperties(noFill=True)
-    )
-    native.smooth = False
-    if series.style in ("points", "marks") or (series.style == "line" and few):
-        ring = series.style == "marks"
-        native.marker.symbol, native.marker.size = "circle", 11 if ring else 6 if few else 4
-        fill: dict[str, Any] = {"noFill": True} if ring else {"solidFill": colour}
-        native.marker.spPr = GraphicalProperties(ln=LineProperties(solidFill=colour), **fill)
-    else:
-        native.marker.symbol = "none"
-    return native

@@ -5,12 +5,13 @@ from dataclasses import replace
 from nipals.analyses.correlation.result import Correlation
 from nipals.display.document import CHART_DATA, Document
 from nipals.display.views.correlation import data_facts, describe_correlation, resampling_facts
-from nipals.workbook import data_sheets, spectral, styles
+from nipals.workbook import correlation_charts, data_sheets, spectral, styles
 from nipals.workbook.book import MOST_COLUMNS, Book, Sheet
 from nipals.workbook.charts import place_charts
 from nipals.workbook.correlation_formulas import LiveCorrelation
 from nipals.workbook.guards import Guards
 from nipals.workbook.layouts import lay_out
+from nipals.workbook.live_charts import FIXED
 from nipals.workbook.options import Options
 from nipals.workbook.standardised import standardised_sheet, within_range
 from nipals.workbook.tables import place_facts, place_table, values_book, with_live_names
@@ -25,10 +26,10 @@ _SHEETS = {
     "Latent": "The latent variables Lx and Ly, and the members of each group if there are groups.",
     "Groups": "The group means, and their fixed bootstrap intervals.",
     "Resampling": "The permutation test and the bootstrap. Fixed.",
-    "Charts": "Scree, latent variables, saliences, contributions and bootstrap ratios.",
+    "Charts": "Scree, latent variables, maps, saliences, contributions and bootstrap ratios.",
     "Cross-checks": "The live checks behind the status line.",
     "Findings": "The checks that nipals made of the original data, with the comparison with NIPALS. Fixed.",
-    CHART_DATA: "Thresholds and marks, arranged for the charts.",
+    CHART_DATA: "Thresholds, marks and maps, arranged for the charts.",
     "Squarings": "Working that gives the SVD by formulas alone.",
     "Guards": "Working that notices edited data, and any formula or fixed number that was typed over.",
 }
@@ -38,7 +39,6 @@ _GUIDE = (
     "change the size of the tables or the settings, give this file to nipals correlate."
 )
 _WITH_FIXED_FIGURES = ("Summary", "Groups", "Resampling", "Charts", "Findings", CHART_DATA)
-_FIXED = "Fixed: does not follow edits."
 
 
 @lay_out.register
@@ -121,10 +121,11 @@ def _live_book(result: Correlation, document: Document) -> Book:
             place_facts(sheet, resampling_facts(result))
     settings = data_sheets.settings_table(summary, result.settings)
     statuses = solution.statuses(settings[:3])
+    correlation_charts.place_tables(sheets, document)
     for table in document.tables:
         if table.sheet in sheets and table.key not in book.blocks:  # the solution has placed all that is live
-            place_table(sheets[table.sheet], table, legend=_FIXED, fixed=True)
-    place_charts(sheets["Charts"], document.charts)
+            place_table(sheets[table.sheet], table, legend=FIXED, fixed=True)
+    place_charts(sheets["Charts"], correlation_charts.live(sheets[CHART_DATA], document))
 
     for sheet in with_fixed:
         sheet.status(3, guards.freshness)

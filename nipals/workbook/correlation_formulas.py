@@ -51,6 +51,9 @@ class LiveCorrelation:
         self._svd()
         self._dimensions()
         self.Lx, self.Ly = self._side("x", self.E, self.U), self._side("y", self.F, self.V)
+        pairs = [(self.Lx.col(k), self.Ly.col(k)) for k in range(len(self.dimensions))]
+        cosines = [[call("SUM", x.unit() * y.unit())] for x, y in pairs]
+        self._place("latent_correlations", cosines, document.table("latent_correlations").note)
         self.group_cases = [self._groups(result.groups)] if result.groups else []
 
     def _place(self, key: str, content: Any, legend: str | None = None) -> Block:

@@ -40,6 +40,7 @@ def require_grid(data: Data, rows_needed: int = 0) -> None:
 def data_sheet(book: Book, data: Data, note: str = "", groups: Sequence[str] = ()) -> None:
     """The sheet "Data": one table of the row labels, `data_X`, `data_Y`, and each row's group if given."""
     require_grid(data)
+    groups = groups or data.groups
     sheet = book.sheet("Data")
     (n, p, m), top = data.shape, _HEADER_ROW + 1
     look = styles.INPUT if book.live else styles.PLAIN

@@ -9,6 +9,7 @@ import numpy as np
 from nipals.base.wording import listing
 from nipals.core.data import Data
 from nipals.display.document import Document, Table
+from nipals.display.grouping import split_groups
 from nipals.workbook import styles
 from nipals.workbook.book import Block, Book, Sheet
 from nipals.workbook.charts import place_charts
@@ -95,8 +96,9 @@ def values_book(document: Document, result: Any, components: int | None = None) 
     summary.put(2, 1, "This book holds values, not formulas: editing it changes no result.", styles.LEGEND)
     place_facts(summary, document.facts, document.notes)
     sheets = {"Summary": summary}
+    document = split_groups(document)
     if document.charts:
-        place_charts(book.sheet("Charts"), document.charts)
+        sheets["Charts"] = book.sheet("Charts")
     for table in document.tables:
         if table.sheet not in sheets:
             sheets[table.sheet] = book.sheet(table.sheet)
@@ -106,6 +108,8 @@ def values_book(document: Document, result: Any, components: int | None = None) 
         data_sheet(book, data)
         origin_facts(summary, data)
         settings_table(summary, getattr(result, "settings", None), components)
+    if document.charts:
+        place_charts(sheets["Charts"], document.charts)
     return book
 
 

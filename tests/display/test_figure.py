@@ -46,7 +46,7 @@ def test_a_threshold_crosses_even_a_single_bar_and_the_legend_hides_nothing():
     assert np.allclose([line.get_ydata()[0] for line in axes.lines], [1, -1])
     for box in (line.get_window_extent() for line in axes.lines):
         assert box.x0 < bar.x0 < bar.x1 < box.x1
-    assert axes.get_legend().get_window_extent().x0 >= axes.get_window_extent().x1
+    assert axes.get_legend().get_window_extent().y0 >= axes.get_window_extent().y1 - 1e-6
 
 
 @pytest.mark.parametrize("charts", [3, [], ["vip", "nope"], [{}]])

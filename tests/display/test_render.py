@@ -58,5 +58,5 @@ def test_one_chart_shows_the_models_numbers():
     model = RESULTS["trace"]().model
     (axes,) = nipals.plot(model, "scores").axes
     assert (axes.lines[0].get_xydata() == model.T).all()
-    with pytest.raises(nipals.InputError, match="must be among"):
+    with pytest.raises(nipals.InputError, match="or among"):
         nipals.plot(model, "pie")

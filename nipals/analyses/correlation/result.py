@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from nipals.analyses.correlation.permutation import PermutationTest
 from nipals.analyses.correlation.resampling import Interval
 from nipals.analyses.correlation.svd import CorrelatedTable, Spectrum
 from nipals.base.arrays import Array, Mask, read_only
+from nipals.base.errors import InputError
 from nipals.base.wording import count, listing
 from nipals.core.data import Analysis, Data
 from nipals.core.rules import most_components
@@ -115,6 +116,24 @@ class Correlation(Analysis):
     @property
     def y_saliences(self) -> Array:
         return self.y.saliences
+
+    @property
+    def latent_correlations(self) -> Array:
+        """For each dimension, the correlation of Lx with Ly."""
+        Lx, Ly = (latent / abs(latent).max(axis=0) for latent in (self.x_latent, self.y_latent))
+        lengths = np.linalg.norm(Lx, axis=0) * np.linalg.norm(Ly, axis=0)
+        return read_only(np.minimum((Lx * Ly).sum(axis=0) / lengths, 1.0))
+
+    def transform(self, X: Any = None, Y: Any = None) -> Array | tuple[Array, Array]:
+        """The latent variables of new rows: Lx of X, Ly of Y, or the pair if both are given.
+
+        New rows are centred and scaled like the analysed ones, which so get `x_latent` and `y_latent`.
+        """
+        if X is None and Y is None:
+            raise InputError("transform needs new rows of X, of Y, or of both")
+        if X is None or Y is None:
+            return self.x.latent(X) if Y is None else self.y.latent(Y)
+        return self.x.latent(X), self.y.latent(Y)
 
     @property
     def x_contributions(self) -> Array:

@@ -1,11 +1,12 @@
 """The one SVD of PLS correlation: E′F = U·diag(σ)·V′, in working units (see `nipals.core.scaling`)."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from nipals.base.arrays import Array, Mask, norm
-from nipals.base.matrix import Matrix
+from nipals.base.matrix import Matrix, as_new_rows
 from nipals.base.result import Frozen
 from nipals.core.rules import NOISE, leading_sign, most_components, noise_level, tied
 from nipals.core.scaling import Scaling
@@ -23,6 +24,13 @@ class CorrelatedTable(Frozen):
     def working(self) -> Array:
         """The preprocessed table, E or F."""
         return self.scaling.working(self.table.values)
+
+    def latent(self, new_rows: Any) -> Array:
+        """The latent variables of other rows with the same columns."""
+        table = self.table
+        names = None if table.columns is None else table.column_names
+        rows = as_new_rows(new_rows, names, len(self.saliences))
+        return np.asarray(self.scaling.apply(rows.values) @ self.saliences / (len(table.values) - 1) ** 0.5)
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,7 +7,7 @@ import numpy as np
 
 from nipals.analyses.assessment.result import Assessment
 from nipals.base.arrays import Array
-from nipals.display.document import CHART_DATA, Chart, Column, Series, Table, points_by_group
+from nipals.display.document import CHART_DATA, Chart, Column, Series, Table
 
 Drawn = tuple[list[Table], list[Chart]]
 
@@ -29,11 +29,8 @@ def _points(
     table: Table, label: str, named: Sequence[int], groups: Sequence[str] | None
 ) -> tuple[list[Table], list[Series]]:
     """The table's second column against its first."""
-    points = Series(label, Column(table.key, 1), Column(table.key), "points", named=named)
-    if groups is None:
-        return [table], [points]
-    split, series = points_by_group(points, table, groups)
-    return [table, split], series
+    y, x = Column(table.key, 1), Column(table.key)
+    return [table], [Series(label, y, x, "points", named=named, groups=groups or ())]
 
 
 def _influence(found: Assessment, groups: Sequence[str] | None) -> Drawn:

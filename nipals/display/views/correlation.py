@@ -57,6 +57,12 @@ def _dimensions(result: Correlation) -> Table:
     )
 
 
+def _latent_correlations(result: Correlation) -> Table:
+    frame = "latent_correlations", "Correlation of Lx with Ly", "", _dimension_names(result), ["r"]
+    note = "The saliences were chosen to relate these rows, so new rows will show less."
+    return Table(*frame, result.latent_correlations[:, None], note, sheet="Summary")
+
+
 def _variables(result: Correlation, side: str, k: int) -> Table:
     """One dimension of one table: a row for each variable, or for those that contribute most."""
     names, contributions = _of(result, side, "names"), _of(result, side, "contributions")[:, k]
@@ -185,7 +191,7 @@ def describe_correlation(result: Correlation) -> Document:
         notes.append("There are too many groups for a colour each, so the charts mark only their means.")
     if not shown:
         return Document("PLS correlation", facts, [findings_table(report)], notes=notes)
-    tables = [_dimensions(result)]
+    tables = [_dimensions(result), _latent_correlations(result)]
     for k in shown:
         tables += [_variables(result, "x", k), _variables(result, "y", k), *_group_means(result, k)]
     tables += [*_solution_tables(result), *_resampling_tables(result), *chart_tables(result, shown)]
@@ -200,8 +206,9 @@ def correlation_record(result: Correlation) -> Mapping[str, Any]:
     fields = attributes(
         result,
         "x_names y_names row_names n_components rank stop_reason not_unique constant_columns notes "
-        "singular_values eigenvalues inertia explained kaiser permutations bootstraps seed "
-        "p_values omnibus_p_value significant " + " ".join(f"{s}_{n}" for n in by_side.split() for s in "xy"),
+        "singular_values eigenvalues inertia explained kaiser latent_correlations permutations bootstraps "
+        "seed p_values omnibus_p_value significant "
+        + " ".join(f"{s}_{n}" for n in by_side.split() for s in "xy"),
     )
     groups = result.groups and attributes(result.groups, "names sizes membership x_means y_means")
     return {

@@ -120,7 +120,8 @@ def describe_model(model: Model) -> Document:
     """All that needs no cross-validation. `views.verdict` puts the rest at its head."""
     facts = [*data_facts(model.data, model.settings), ("Components", str(model.n_components))]
     title = f"{model.settings.method_title} model"
-    return Document(title, facts, model_tables(model), model_charts(model), model.notes)
+    chart_tables, charts = model_charts(model)
+    return Document(title, facts, [*model_tables(model), *chart_tables], charts, model.notes)
 
 
 def model_record(model: Model) -> Mapping[str, Any]:

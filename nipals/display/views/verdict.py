@@ -35,7 +35,7 @@ def verdict(model: Model) -> Document:
     facts = [("Components", components_in_words(model)), ("Unusual rows", unusual_in_words(found))]
     if model.method.predicts:
         facts = [("Verdict", standing_in_words(model)), *facts, *_standing_out(model)]
-    for_charts, charts = assessment_charts(found, getattr(model.data, "groups", None))
+    for_charts, charts = assessment_charts(found, model.data.groups)
     tables = [*accuracy_tables(found), *unusual_tables(found), *for_charts]
     return Document("Verdict", facts, tables, charts, found.notes)
 

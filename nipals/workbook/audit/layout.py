@@ -23,6 +23,7 @@ from nipals.workbook.charts import place_charts
 from nipals.workbook.data_sheets import data_sheet, origin_facts, settings_table
 from nipals.workbook.guards import Guards
 from nipals.workbook.layouts import lay_out
+from nipals.workbook.live_charts import chart_data
 from nipals.workbook.options import Options
 from nipals.workbook.standardised import Sides, data_status, standardised_sheet
 from nipals.workbook.tables import place_facts, place_table, values_book, with_live_names
@@ -154,8 +155,9 @@ def _model_sheets(
 def _charts_and_findings(book: Book, trace: Trace, document: Document) -> Sheet:
     """The charts, and the sheet of fixed findings, which is returned."""
     tables, loops = convergence(trace)
-    if charts := [*document.charts, *(replace(c, title=f"{c.title} (original data)") for c in loops)]:
-        place_charts(book.sheet("Charts"), charts)
+    if document.charts:
+        sheet, loops = book.sheet("Charts"), [replace(c, title=f"{c.title} (original data)") for c in loops]
+        place_charts(sheet, [*chart_data(book, trace.model, document), *loops])
     sheet = book.sheet("Verified", "Checks of the original data against LAPACK (fixed)")
     sheet.row = 5
     for table in (findings_table(trace.verify()), *tables):

@@ -16,6 +16,7 @@ _SHEETS = {
     "Diagnostics": "What each row and each variable contributes, and what is left of them.",
     "Convention": "The same components as another tool prints them.",
     "Charts": "The results as pictures, and the convergence of the loop.",
+    "Chart data": "What only the charts need: ellipse, circle, ranks and groups.",
     "Verified": "Every check that nipals made of the original data, and the loop's convergence. Fixed.",
     "Squarings": "Working that takes the inner loop on from the passes shown to its limit.",
     "Rotations": "Working that gives the SVD by Jacobi rotations, without the inner loop.",
@@ -33,7 +34,7 @@ _VALUES = "This book holds values, not formulas: editing it changes no result."
 def reading_guide(sheet: Sheet, method: Method) -> None:
     sheet.heading("How to read this book")
     sheet.paragraph(_LIVE if sheet.book.live else _VALUES, styles.TEXT, gap=1)
-    present = {other.title.partition(" ")[0] for other in sheet.book.sheets}
+    present = {other.title.rstrip(" 0123456789") for other in sheet.book.sheets}
     place_facts(sheet, [(title, text) for title, text in _SHEETS.items() if title in present])
     sheet.heading("Notation")
     first = ", ".join(f"{letter}_0" for letter in method.residuals)

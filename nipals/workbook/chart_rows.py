@@ -1,0 +1,167 @@
+"""Formulas that pick the rows of a live chart: those in use, those of a group, and those that rank first.
+
+A series is a fixed range, and only an error value would leave a gap in it. So a row that does not belong to a
+series repeats the point of one that does, where it cannot be seen.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from nipals.base.arrays import TINY
+from nipals.display.document import Chart, Column, Series, numbered
+from nipals.display.grouping import group_names, title_of
+from nipals.workbook import styles
+from nipals.workbook.book import Block, Sheet
+from nipals.workbook.chart_series import cells_of
+from nipals.workbook.formula import Expr, call
+
+_GRADES = 1e8  # values nearer than this share of the largest rank as equal, and keep their order
+_REPEATED = "A row that is not one of these repeats the first that is."
+_NO_GROUP = "(no more groups)"
+
+
+def place_ranked(
+    sheet: Sheet,
+    key: str,
+    title: str,
+    by: Block,
+    count: int,
+    columns: Mapping[str, Block | float],
+    labels: Block,
+) -> Block:
+    """A table of the `count` rows that are largest in `by`, under their own labels.
+
+    Each of `columns` is a block to pick from, or one number for every row.
+    """
+    n, whole = by.shape[0], styles.INTEGER
+    cells: list[list[Expr | float]]
+    if n == 1:  # INDEX and MATCH fail on one cell in some programs
+        names, cells = labels, [list(columns.values())]
+    else:
+        grade = call("INT", _GRADES * (1 - by / call("MAX", by, TINY)) + 0.5)
+        legend = "Least for the largest value. Equal values keep their order."
+        frame = numbered(n), ["Key"]
+        order = sheet.table(
+            f"{title}: key", grade * n + by.row_numbers(), *frame, legend=legend, number=whole
+        )
+        found = [[call("MATCH", call("SMALL", order, i + 1), order, 0)] for i in range(count)]
+        at = sheet.beside(order)
+        places = sheet.table("Places", found, numbered(count), ["Row"], corner="Rank", number=whole, at=at)
+        picks = [places.line(i) for i in range(count)]
+        names = sheet.put(
+            places.row, places.column + 1, [[call("INDEX", labels, i)] for i in picks], styles.LABEL
+        )
+        cells = [
+            [call("INDEX", c, i) if isinstance(c, Block) else c for c in columns.values()] for i in picks
+        ]
+    return sheet.table(title, cells, _following(sheet, names), list(columns), name=key, legend="")
+
+
+def _following(sheet: Sheet, cells: Expr) -> list[str]:
+    """Labels that will be formulas."""
+    labels = list(cells.value[:, 0])
+    sheet.book.follow(labels, cells)
+    return labels
+
+
+class Rows:
+    """Rewrites the series of points of a live book's charts, placing what they then need on `sheet`."""
+
+    def __init__(self, sheet: Sheet) -> None:
+        self.sheet, self.book = sheet, sheet.book
+        self.use = self.book.blocks.get("data_use")
+        self._groups: list[tuple[Block, Block]] = []
+
+    def in_use(self, column: Expr) -> Expr:
+        return column if self.use is None else _only(column, self.use)
+
+    def follow(self, chart: Chart) -> Chart:
+        series = [part for i, one in enumerate(chart.series) for part in self._parts(chart, one, i)]
+        return replace(chart, title=title_of(chart), series=series)
+
+    def _parts(self, chart: Chart, series: Series, i: int) -> list[Series]:
+        key, groups = f"{chart.key}_{i + 1}", group_names(series)
+        if series.x is None:
+            return [series]
+        if self.use is not None and self._is_by_row(series):
+            series = self._used(f"{key}_in_use", chart.title, series, self.use)
+        parts = [series]
+        if groups and "data_groups" in self.book.blocks:  # a row in a group beyond these stays grey
+            parts = [replace(series, label="", muted=True), *self._by_group(key, chart.title, series, groups)]
+        if series.named_by and 0 < len(series.named) < cells_of(series.y, self.book).shape[0]:
+            farthest = self._farthest(f"{key}_named", chart.title, series, series.named_by)
+            parts = [replace(parts[0], named=()), *parts[1:], farthest]
+        return parts
+
+    def _is_by_row(self, series: Series) -> bool:
+        labels = self.book.blocks[series.y.table].labels
+        rows = self.book.blocks["names_rows"].value
+        return labels is not None and labels.shape == rows.shape and bool((labels.value == rows).all())
+
+    def _columns(self, series: Series) -> list[Block]:
+        return [cells_of(column, self.book) for column in (series.x, series.y) if column]
+
+    def _used(self, key: str, title: str, series: Series, use: Block) -> Series:
+        columns = [self.in_use(column) for column in self._columns(series)]
+        if series.named_by:
+            columns.append(call("IF", use.equals(1), cells_of(series.named_by, self.book), 0))
+        labels = _following(self.sheet, call("IF", use.equals(1), self.book.blocks["names_rows"] & "", ""))
+        headings = ("x", "y", "Distance")[: len(columns)]
+        self.sheet.table(f"{title}: rows in use", [columns], labels, headings, name=key, legend=_REPEATED)
+        return replace(series, x=Column(key), y=Column(key, 1), named_by=series.named_by and Column(key, 2))
+
+    def _by_group(self, key: str, title: str, series: Series, names: Sequence[str]) -> list[Series]:
+        groups, rows = self._members(len(names)), numbered(len(series.groups))
+        headings = _following(self.sheet, _stacked([name for name, _ in groups]))
+        at = None
+        for axis, column in zip("xy", self._columns(series), strict=True):
+            cells, legend = [[_only(column, member) for _, member in groups]], "" if at else _REPEATED
+            frame = f"{title}: {axis} by group", cells, rows, headings
+            at = self.sheet.beside(self.sheet.table(*frame, name=f"{key}_{axis}", legend=legend, at=at))
+        return [
+            Series(name, Column(f"{key}_y", g), Column(f"{key}_x", g), series.style)
+            for g, name in enumerate(headings)
+        ]
+
+    def _members(self, count: int) -> list[tuple[Block, Block]]:
+        """The name and the members, as 1 and 0, of each of the first groups on the Data sheet."""
+        if self._groups:
+            return self._groups
+        sheet, labels = self.sheet, self.book.blocks["data_groups"]
+        top, legend = sheet.row + 3, "Groups in order of appearance, and 1 for each of their rows."
+        sheet.put(top - 3, 1, "Groups", styles.HEADING)
+        sheet.put(top - 2, 1, legend, styles.LEGEND)
+        sheet.put(top, 1, self.book.blocks["names_rows"] & "", styles.LABEL)
+        sheet.row = top + labels.shape[0] + 1
+        left = labels.row_numbers() * 0 + 1 if self.use is None else self.use * 1
+        for g in range(count):
+            first = call("INDEX", labels, call("MATCH", 1, left, 0))
+            name = sheet.put(
+                top - 1, 2 + g, call("IF", call("MAX", left) > 0, first & "", _NO_GROUP), styles.HEADER
+            )
+            member = sheet.put(top, 2 + g, left * call("EXACT", labels, name), styles.Style(styles.INTEGER))
+            self._groups.append((name, member))
+            left = left - member
+        return self._groups
+
+    def _farthest(self, key: str, title: str, series: Series, by: Column) -> Series:
+        x, y = self._columns(series)
+        labels, count = self.book.blocks[series.y.table].labels, len(series.named)
+        assert labels is not None
+        columns = {"x": x, "y": y}
+        place_ranked(self.sheet, key, f"{title}: named", cells_of(by, self.book), count, columns, labels)
+        return Series("", Column(key, 1), Column(key), "names", named=range(count))
+
+
+def _stacked(names: Sequence[Block]) -> Expr:
+    """Neighbouring cells of a row, as a column."""
+    first = names[0]
+    return Block(first.sheet, first.row, first.column, np.hstack([name.value for name in names])).T
+
+
+def _only(column: Expr, member: Expr) -> Expr:
+    """The column, with the first member's value in place of all other rows. With no member it is 0."""
+    first = call("IF", call("MAX", member) > 0, call("INDEX", column, call("MATCH", 1, member, 0)), 0)
+    return call("IF", member.equals(1), column, first)
