@@ -66,9 +66,9 @@ class _Estimator(
     def fit(self, X: Any, y: Any) -> Self:
         """Fit, and keep the `nipals.Model` as `model_` until the estimator is pickled or copied."""
         given = X, y
-        checked = validation.validate_data(
-            self, X, y, multi_output=True, y_numeric=True, ensure_min_samples=2, ensure_all_finite=False
-        )
+        finite = {"ensure_all_finite": False}  # `fit` deals with blanks, and names an infinite cell
+        rules = finite | {"ensure_min_samples": 2}, finite | {"ensure_2d": False}
+        checked = validation.validate_data(self, X, y, validate_separately=rules)
         X, y = (
             table if _has_labels_or_mask(table) else array
             for table, array in zip(given, checked, strict=True)
@@ -85,7 +85,7 @@ class _Estimator(
     def transform(self, X: Any) -> Array:
         """The scores of X, with one column for each component found."""
         X = self._new_rows(X)
-        return np.asarray(self.rule_.preprocess(X) @ self.x_rotations_)
+        return np.asarray(self._scores(self.rule_.preprocess(X)))
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """R² of the predictions. As in `fit`, y may have no masked value, nor other row labels than X."""
@@ -116,9 +116,21 @@ class _Estimator(
         self.x_weights_, self.x_loadings_, self.x_rotations_ = W, P, R
         self.y_weights_ = self.y_loadings_ = C
 
+    def _scores(self, Z: Array) -> Array:
+        if self.rule_.P is None or not np.isnan(Z).any():
+            return np.asarray(Z @ self.x_rotations_)
+        lengths = np.vecdot(self.x_rotations_.T, self.rule_.P) * self.rule_.x_scaling.unit  # as p′r is 1
+        return np.asarray(self.rule_.scores(Z) * lengths)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = self.missing == "skip"
+        return tags
+
     def _new_rows(self, X: Any) -> Any:
         validation.check_is_fitted(self)
-        checked = validation.validate_data(self, X, reset=False, dtype=np.float64)
+        finite = "allow-nan" if self.missing == "skip" else True
+        checked = validation.validate_data(self, X, reset=False, dtype=np.float64, ensure_all_finite=finite)
         return X if _has_labels_or_mask(X) else checked
 
 

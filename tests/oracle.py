@@ -5,14 +5,14 @@ import mpmath as mp
 import numpy as np
 
 
-def _standardise(table, scaled, ddof):
+def _standardise(table, power, ddof):
     n, p = table.shape
     Z, means, scales = mp.matrix(table.tolist()), [], []
     for j in range(p):
         mean = mp.fsum(Z[:, j]) / n
         sd = mp.sqrt(mp.fsum((v - mean) ** 2 for v in Z[:, j]) / (n - ddof))
         constant = sd <= abs(mean) * mp.mpf("1e-45")
-        scale = sd if scaled and not constant else mp.mpf(1)
+        scale = mp.mpf(1) if constant else sd**power
         for i in range(n):
             Z[i, j] = 0 if constant else (Z[i, j] - mean) / scale
         means.append(mean)
@@ -45,6 +45,13 @@ def _slopes(E, F, first, P):
     return slopes / mp.norm(slopes)
 
 
+def _orthogonal_weights(E, F):
+    """The second vector of the Krylov sequence that starts at E′y, less its part along the first."""
+    first = E.T * F
+    second = _less_regression(E.T * (E * first), first)
+    return second / mp.norm(second)
+
+
 def _less_regression(table, score):
     return table - score * (score.T * table) / mp.fdot(score, score)
 
@@ -57,6 +64,7 @@ METHODS = {
     "simpls": (_simpls_weights, "t"),
     "canonical": (lambda E, F, *_: _leading_left(E.T * F), "u"),
     "islr": (_slopes, "t"),
+    "opls": (lambda E, F, *_: _leading_left(E.T * F), "t"),  # its last component
 }
 
 
@@ -79,17 +87,28 @@ def _component(method, E, F, first, P):
     return found
 
 
+def _orthogonal_component(E, F):
+    """It has no part in Y, and no singular value."""
+    w = _orthogonal_weights(E, F)
+    t = E * w / mp.norm(E * w)
+    none = {"C": mp.zeros(1, 1), "U": mp.zeros(E.rows, 1), "b": 0, "singular_values": mp.nan}
+    return {"W": w, "T": t, "P": E.T * t} | none
+
+
 def reference(X, Y, n_components, method="pls", scale=True, ddof=1):
     """Of W, T, C, U, P, Q, R, b, singular_values, coef, intercept and fitted, those that the method has,
     and the residuals as lists E and F."""
     X, y_score = np.asarray(X, dtype=float), METHODS[method][1]
     Y = np.asarray(Y if y_score else X, dtype=float).reshape(len(X), -1)
     with mp.workdps(50):
-        E, x_mean, x_scale = _standardise(X, scale is not False, ddof)
-        F, y_mean, y_scale = _standardise(Y, scale is True, ddof)
+        E, x_mean, x_scale = _standardise(X, {False: 0, "pareto": 0.5}.get(scale, 1), ddof)
+        F, y_mean, y_scale = _standardise(Y, int(scale is True), ddof)
         found, Es, Fs = [], [E], [F]
-        for _ in range(n_components):
-            found.append(_component(method, Es[-1], Fs[-1], (E, F), [list(one["P"]) for one in found]))
+        for number in range(1, n_components + 1):
+            if method == "opls" and number < n_components:
+                found.append(_orthogonal_component(Es[-1], Fs[-1]))
+            else:
+                found.append(_component(method, Es[-1], Fs[-1], (E, F), [list(one["P"]) for one in found]))
             Es.append(_less_regression(Es[-1], found[-1]["T"]))
             Fs.append(_less_regression(Fs[-1], found[-1][(y_score or "t").upper()]))
         numbers = {key: [one[key] for one in found] for key in ("b", "singular_values") if key in found[0]}
@@ -107,3 +126,54 @@ def reference(X, Y, n_components, method="pls", scale=True, ddof=1):
             | {name: np.array(values, dtype=float) for name, values in numbers.items()}
             | {name: [_floats(matrix) for matrix in matrices] for name, matrices in residuals.items()}
         )
+
+
+def _slopes_over(cells, vector):
+    """Each row's least-squares slope on `vector`. A row is a dictionary of its present cells."""
+    return mp.matrix(
+        [
+            mp.fsum(row[j] * vector[j] for j in row) / mp.fsum(vector[j] ** 2 for j in row) if row else 0
+            for row in cells
+        ]
+    )
+
+
+def _present_z_scores(table):
+    """The columns, each a dictionary of its present cells."""
+    columns = []
+    for column in np.asarray(table, dtype=float).T:
+        values = {i: mp.mpf(value) for i, value in enumerate(column.tolist()) if not np.isnan(value)}
+        mean = mp.fsum(values.values()) / len(values)
+        sd = mp.sqrt(mp.fsum((value - mean) ** 2 for value in values.values()) / (len(values) - 1))
+        columns.append({i: (value - mean) / sd for i, value in values.items()})
+    return columns
+
+
+def reference_with_blanks(X, Y, n_components, method="pls"):
+    """W, T, P and, with a Y, C, U and b, on z-scores. No eigen-solver applies, so here the loop is run."""
+
+    def by_row(columns):
+        return [{j: column[i] for j, column in enumerate(columns) if i in column} for i in range(len(X))]
+
+    def unit(vector):
+        return vector / mp.norm(vector)
+
+    def deflated(columns, t, loadings):
+        return [{i: column[i] - t[i] * loadings[j] for i in column} for j, column in enumerate(columns)]
+
+    with mp.workdps(50):
+        E, F, found = _present_z_scores(X), [] if Y is None else _present_z_scores(Y), []
+        for _ in range(n_components):
+            driver, w = mp.matrix([(F if method == "pls" else E)[0].get(i, 0) for i in range(len(X))]), 0
+            while mp.norm(w - (w := unit(_slopes_over(E, driver)))) > 1e-18:
+                t = unit(_slopes_over(by_row(E), w))
+                driver = _slopes_over(by_row(F), _slopes_over(F, t)) if method == "pls" else t
+            sign = _sign(_slopes_over(F, t) if F else w)
+            one = {"W": w * sign, "T": t * sign, "P": _slopes_over(E, t * sign)}
+            if F:
+                q = _slopes_over(F, one["T"])
+                one |= {"C": unit(q), "U": _slopes_over(by_row(F), unit(q)), "b": mp.matrix([mp.norm(q)])}
+                F = deflated(F, one["T"], q)
+            E = deflated(E, one["T"], one["P"])
+            found.append(one)
+        return {key: np.hstack([_floats(one[key]) for one in found]).squeeze() for key in found[0]}

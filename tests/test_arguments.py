@@ -82,7 +82,7 @@ def test_nonsense_is_refused(call, argument, tmp_path, monkeypatch):
     function, good = CALLS[call]
     wrong = []
     for kind, value in NONSENSE.items():
-        if (argument, kind) in MEANINGFUL:
+        if (argument, kind) in MEANINGFUL or (call, argument, kind) == ("pca", "X", "array"):  # one variable
             continue
         try:
             function(**{**good, argument: value})

@@ -23,13 +23,14 @@ from tests.engines import ENGINES, recalculated
 from tests.support import ROOT, assert_close, problem
 
 every_method = pytest.mark.parametrize("method", METHODS)
-REGRESSIONS = ("pls", "pcr", "simpls", "islr")
+REGRESSIONS = ("pls", "pcr", "simpls", "islr", "opls")
+ONE_RESPONSE = ("islr", "opls")
 PYTHON = str.maketrans({"−": "-", "×": "*", "÷": "/", "²": "**2", "√": "sqrt"})
 
 
 def tables(method, seed=1, shape=(9, 4, 3)):
     X, Y = problem(seed, *shape)
-    return X, None if method == "pca" else Y[:, :1] if method == "islr" else Y
+    return X, None if method == "pca" else Y[:, :1] if method in ONE_RESPONSE else Y
 
 
 @cache
@@ -41,6 +42,8 @@ def exact(method, seed=1, components=2):
         named |= {f"{letter}_{k}": residual for k, residual in enumerate(found[letter])}
     for key in (key for key in "WTCUbPQ" if key in found):
         named |= {f"{key.lower()}_{k + 1}": found[key][..., k] for k in range(components)}
+    if method == "opls":  # its orthogonal components have nothing of Y
+        named = {key: value for key, value in named.items() if key not in ("c_1", "u_1", "b_1", "F_1")}
     return named
 
 
@@ -61,11 +64,13 @@ def test_the_trace_and_fit_agree_with_fifty_digits(method, shape, options):
     X, Y = tables(method, 3, shape)
     expected = oracle.reference(X, Y, 3, method, **options)
     trace = nipals.trace(X, Y, 3, method=method, **options)
-    assert_close([step.singular_value for step in trace.steps], expected.pop("singular_values"), 1e-12)
+    singular_values = [step.singular_value for step in trace.steps]
+    np.testing.assert_allclose(singular_values, expected.pop("singular_values"), 1e-12)
     for letter in "EF":
         for k, residual in enumerate(expected.pop(letter, [])):
             size = abs(trace[f"{letter}_0"]).max()  # the last residual may be 0
-            assert abs(trace[f"{letter}_{k}"] - residual).max() < 1e-12 * size
+            ours = getattr(trace.steps[k - 1], letter) if k else trace[f"{letter}_0"]
+            assert abs(ours - residual).max() < 1e-12 * size
     for model in (trace.model, nipals.fit(X, Y, 3, method=method, **options)):
         for name, value in expected.items():
             assert_close(getattr(model, name), value, 1e-11)
@@ -97,7 +102,9 @@ def holds_in_the_worked_arithmetic(method):
 
 def holds_in_the_live_book(method, folder, engine="ironcalc"):
     """The book is made from other data, and then edited."""
-    path = nipals.write_workbook(nipals.trace(*tables(method, 2), 2, method=method), folder / "book.xlsx")
+    path = nipals.write_workbook(
+        nipals.trace(*tables(method, 2), 2, method=method), folder / "book.xlsx", "live"
+    )
     edits = {
         name: table
         for name, table in zip(("data_X", "data_Y"), tables(method), strict=True)
@@ -138,7 +145,7 @@ def holds_in_a_worksheet(method, folder):
 
 def holds_in_the_kit(method):
     X, Y = problem(1, 9, 4, 3)
-    Y = Y[:, :1] if method == "islr" else Y
+    Y = Y[:, :1] if method in ONE_RESPONSE else Y
     answer = {key: value for key, value in oracle.reference(X, Y, 2, method).items() if key not in "EFQb"}
     nipals.testing.assert_pls_close(answer, X, Y, 2, algorithm=method, scale=True, normalisation="abdi")
     with pytest.raises(AssertionError):
@@ -153,12 +160,17 @@ INTERFACES = {
     "worksheet": holds_in_a_worksheet,
     "kit": lambda method, folder: holds_in_the_kit(method),
 }
+REFUSED = {(interface, "opls") for interface in ("workbook", "hand", "worksheet", "kit")}
 
 
 @every_method
 @pytest.mark.parametrize("interface", INTERFACES)
 def test_each_interface_is_right(interface, method, tmp_path):
-    INTERFACES[interface](method, tmp_path)
+    if (interface, method) in REFUSED:
+        with pytest.raises(nipals.InputError, match=r"(?i)opls"):
+            INTERFACES[interface](method, tmp_path)
+    else:
+        INTERFACES[interface](method, tmp_path)
 
 
 @pytest.mark.parametrize("engine", ENGINES[1:])
@@ -195,7 +207,7 @@ def test_the_checks_do_not_break_with_the_equation(letter, tmp_path, monkeypatch
     assert not recalculated(nipals.write_workbook(trace, tmp_path / "book.xlsx")).status.startswith("OK")
 
 
-@every_method
+@pytest.mark.parametrize("method", [method for method in METHODS if ("kit", method) not in REFUSED])
 def test_our_own_fit_passes_both_suites_of_the_kit(method):
     def fit(X, Y, n_components):
         return nipals.fit(X, None if method == "pca" else Y, n_components, method=method)
@@ -228,17 +240,20 @@ def test_prediction_and_cross_validation_are_right_or_refused(method):
 
 @every_method
 def test_the_commands(method, cli, tmp_path):
-    data = ("--example", "cement" if method == "islr" else "linnerud", "--method", method, "-n", 2)
+    data = ("--example", "cement" if method in ONE_RESPONSE else "linnerud", "--method", method, "-n", 2)
     book, sheet = tmp_path / "book.xlsx", tmp_path / "sheet.xlsx"
-    first = cli("trace", *data, "--json", "-o", book, "--plot", tmp_path / "plot.png", "--convention", "wold")
+    convention = () if ("workbook", method) in REFUSED else ("--convention", "wold")
+    first = cli("trace", *data, "--json", "-o", book, "--plot", tmp_path / "plot.png", *convention)
     assert (first.status, first.json["method"]) == (0, method)
     assert cli("trace", book, "--json").json["W"] == first.json["W"]
     weights = " ".join(f"{row[1]:.4f}" for row in first.json["W"])
-    assert cli("check", *data[:4], "--answer", f"w_2={weights}").status == 0
-    assert cli("worksheet", *data, "-o", sheet).status == 0
-    assert (
-        cli("vectors", "--algorithm", method, "--suite", "standard", "-o", tmp_path / "vectors").status == 0
-    )
+    outcomes = {
+        "hand": cli("check", *data[:4], "--answer", f"w_2={weights}"),
+        "worksheet": cli("worksheet", *data, "-o", sheet),
+        "kit": cli("vectors", "--algorithm", method, "--suite", "standard", "-o", tmp_path / "vectors"),
+    }
+    for interface, outcome in outcomes.items():
+        assert "opls" in outcome.err.lower() if (interface, method) in REFUSED else outcome.status == 0
     outcome = cli("cv", *data)
     assert outcome.status == 0 if method in REGRESSIONS else "predicts nothing" in outcome.err
 

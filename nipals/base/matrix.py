@@ -102,7 +102,9 @@ def as_matrix(table: Any, symbol: str) -> Matrix:
     return matrix
 
 
-def as_new_rows(table: Any, names: tuple[str, ...] | None, width: int) -> Matrix:
+def as_new_rows(
+    table: Any, names: tuple[str, ...] | None, width: int, may_have_blanks: bool = False
+) -> Matrix:
     """Rows to predict from, with a model's columns: by name where both have names, else by position."""
     given, cells = _columns(table), _cells(table, "X")
     if cells.ndim == 1 and (width > 1 or _is_one_row(table, names)):
@@ -117,7 +119,11 @@ def as_new_rows(table: Any, names: tuple[str, ...] | None, width: int) -> Matrix
     matrix = as_matrix(table, "X")
     if matrix.values.shape[1] != width:
         raise InputError(f"the model has {count(width, 'predictor')}, but X has {matrix.values.shape[1]}")
-    matrix.require_finite()
+    if may_have_blanks:
+        matrix = replace(matrix, may_have_blanks=True)
+        matrix.require_usable()
+    else:
+        matrix.require_finite('; only a model fitted with missing="skip" can use rows with blanks')
     return matrix
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from nipals.base.arrays import Array
-from nipals.core.algebra import Cellwise, Length, Product, Slopes, Term, Unit, Without
+from nipals.core.algebra import Cellwise, Length, Named, Product, Slopes, Term, Unit, Without
 
 
 @dataclass
@@ -37,7 +37,7 @@ class Arithmetic:
             case Cellwise(left, sign, right):
                 joint = self.times if sign == "×" and not left.parts else f" {sign} "
                 return f"{self.enclosed(left, i, j)}{joint}{self.operand(right, i, j)}"
-            case Unit() | Without():
+            case Unit() | Without() | Named():
                 return self.of(term.written_out(self.value), i, j)
             case Length(vector):
                 return f"√({' + '.join(f'{self.signed(entry)}²' for entry in self.value(vector).ravel())})"

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from nipals.base.arrays import CACHE, EPS, TINY, Array, blocks, norm
-from nipals.checks import raw_data
+from nipals.checks import orthogonal, present_cells, raw_data, row_steps
 from nipals.checks.identities import CLAIMS, basis_of, unaccounted
 from nipals.checks.report import Finding, Report, Status, measured
 from nipals.core.algebra import Known
@@ -52,14 +52,16 @@ def verify_model(model: Model) -> Report:
 @np.errstate(all="ignore")  # a corrupted trace may hold anything; a NaN fails its check
 def _verify(trace: Trace, looped: bool) -> Report:
     model, data, settings = trace.model, trace.model.prepared, trace.model.settings
-    E0, F0 = model.x_scaling.working(data.X), model.y_scaling.working(data.Y)
+    E0, F0 = model.x_scaling.filled(data.x), model.y_scaling.filled(data.y)
     x = raw_data.measure(data.x, settings.x_power, settings.ddof)
     y = raw_data.measure(data.y, settings.y_power, settings.ddof)
-    findings = list(raw_data.preprocessing("X", x, model.x_scaling, E0))
+    findings = [*row_steps.findings(model), *raw_data.preprocessing("X", x, model.x_scaling, E0)]
     if model.method.has_y:
         findings += raw_data.preprocessing("Y", y, model.y_scaling, F0)
     if not np.isfinite(norm(E0) + norm(F0)):
         return Report("Cross-checks", tuple(findings))
+    if data.has_blanks:
+        return Report("Cross-checks", (*findings, *present_cells.findings(model, x, y)))
     deflated = model.components.T is not None
     rho = 8 * EPS * (sum(data.shape) ** 0.5 + (0 if deflated else AMPLIFICATION))
     state = _State(E0.copy(), F0.copy(), rho, norm(E0), norm(F0), deflated)
@@ -71,7 +73,10 @@ def _verify(trace: Trace, looped: bool) -> Report:
         drift = max(drift, rho * state.x_norm / (norm(state.E @ step.w) + TINY))
         if looped and not step.settled:
             findings.append(_unsettled(step))
-        findings += _singular_vectors(trace, step, state)
+        if step.method is model.method:
+            findings += _singular_vectors(trace, step, state)
+        else:
+            findings.append(orthogonal.weights(step, state.E, state.F, drift))
         findings += _orthonormal(trace, step, state, drift)
         findings += _scores(trace, step, state, drift)
         findings += _deflations(trace, step, state, {"E": E0, "F": F0}, drift)
@@ -81,6 +86,8 @@ def _verify(trace: Trace, looped: bool) -> Report:
     if model.method.predicts:
         findings.append(_coefficients(model, state, E0, F0, drift))
         findings += raw_data.equation(model, x, y, (F0 - state.F) * model.y_scaling.unit * y.scale, drift)
+    if model.method.earlier:
+        findings.append(orthogonal.predicts_as_pls(model, drift))
     findings += _stop(trace, state)
     return Report("Cross-checks", tuple(findings))
 
@@ -166,6 +173,8 @@ def _orthonormal(trace: Trace, step: Step, state: _State, drift: float) -> Itera
     claims = CLAIMS[model.settings.method]
     # Ew is 0 for each earlier w only to rounding, and w is along E′u. So is Fc for each earlier c.
     slope = abs(step.b / model.y_scaling.unit) + TINY
+    if not step.method.has_y and model.method.has_y:  # an orthogonal w is at a right angle to E′F
+        slope = norm(state.E.T @ state.F) / state.x_norm + TINY
     gains = {
         "t": 1.0,
         "w": norm(state.F) / slope if claims.proof.partner == "c" else 1.0,

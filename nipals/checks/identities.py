@@ -75,6 +75,7 @@ CLAIMS = {
     "pca": Claims(VARIANCE, (X_BY_T,), "wt"),
     "simpls": Claims(PROJECTED, (X_BY_T, Y_BY_T), "t"),
     "canonical": Claims(COVARIANCE, (X_BY_T, Y_BY_U), "wtc"),
+    "opls": Claims(COVARIANCE, (X_BY_T, Y_BY_T), "wt"),  # the proof is of its predictive component
     "islr": Claims(COVARIANCE, (X_BY_T, Y_BY_T), "t", by_slopes=True),
 }
 

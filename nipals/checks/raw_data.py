@@ -33,16 +33,19 @@ class Columns:
 
 def measure(table: Matrix, power: float, ddof: int) -> Columns:
     X = np.asfortranarray(table.values)  # so that numpy sums each column pairwise
+    present = ~np.isnan(X)
+    counts, first = present.sum(axis=0), X[present.argmax(axis=0), np.arange(X.shape[1])]
+    X = X if present.all() else np.asfortranarray(np.where(present, X, first))
     span, peak = np.ptp(X, axis=0), abs(X).max(axis=0)
     whole = (np.floor(X) == X).all(axis=0) & (peak <= largest_whole(table.epsilon))
     constant = span <= np.where(whole, 0.0, constant_range(table.epsilon) * peak)
     span[span == 0] = 1.0
-    Z = (X - X[0]) / span
-    middle = Z.mean(axis=0)
-    Z = (Z - middle) * ~constant
-    sd = np.sqrt((Z * Z).sum(axis=0) / (len(X) - ddof)) * span
+    Z = (X - first) / span
+    middle = Z.sum(axis=0) / counts
+    Z = (Z - middle) * (present & ~constant)
+    sd = np.sqrt((Z * Z).sum(axis=0) / (counts - ddof)) * span
     scale = np.where(constant, 1.0, sd**power)
-    return Columns(X[0] + middle * span, Z * span, sd, scale, constant, peak)
+    return Columns(first + middle * span, Z * span, sd, scale, constant, peak)
 
 
 def preprocessing(symbol: str, table: Columns, scaling: Scaling, working: Array) -> Iterator[Finding]:
@@ -87,6 +90,23 @@ def equation(model: Model, x: Columns, y: Columns, fitted: Array, drift: float) 
     yield measured(
         "standardized_coef", "standardised coefficients are coef·sd(x) ÷ sd(y)", error, rho + drift
     )
+
+
+def equation_with_blanks(model: Model, x: Columns, y: Columns, drift: float) -> Iterator[Finding]:
+    """With missing cells the fit comes from T, and the equation from R. Each is held to its own."""
+    rho = _rounding(sum(model.data.shape)) + drift
+    steps = model.b[:, None] * model.C.T * y.scale
+    coef, sizes = (model.R @ steps / x.scale[:, None], abs(model.R) @ abs(steps) / x.scale[:, None])
+    yield measured("coef", "coef is R·diag(b)·C′, in the data's units", _worst(model.coef - coef, sizes), rho)
+    terms = y.peak + x.peak @ sizes
+    error = _worst(y.mean - x.mean @ coef - model.intercept, terms)
+    yield measured("intercept", "the means of X predict the means of Y", error, rho)
+    error = _worst(model.fitted - y.mean - model.T @ steps, y.peak + abs(steps).sum(axis=0))
+    yield measured("fitted", "the fitted values are T·diag(b)·C′", error, rho)
+    if (complete := ~np.isnan(model.data.X).any(axis=1)).any():
+        expected = x.deviations[complete] @ coef + y.mean
+        error = _worst(model.predict(model.data.X[complete]).reshape(expected.shape) - expected, terms)
+        yield measured("predict", "complete rows are predicted by coef and intercept", error, rho)
 
 
 def _rounding(terms: int) -> float:

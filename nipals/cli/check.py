@@ -55,7 +55,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    Settings(preprocess=args.preprocess).require_plain("the hand checker")
+    Settings(preprocess=args.preprocess, missing=args.missing or "refuse").require_plain("the hand checker")
     pins = Pins(SCALES.get(args.scale), args.ddof, args.method, args.convention)
     pins.require_usable()  # a fault in the options is not one of each file
     if args.decimals is not None:

@@ -106,7 +106,7 @@ def _add_choice(parser: ArgumentParser) -> None:
     add("--x", metavar="COLUMNS", help="predictors (default: all other columns but the row labels)")
     add("--id", metavar="COLUMN", help="the column of row labels, or none")
     add("--categories", metavar="COLUMNS", help="columns to code as categories, whatever they hold")
-    add("--missing", choices=MISSING_RULES, help="rows with missing cells (default: refuse)")
+    add("--missing", choices=MISSING_RULES, help="skip missing cells, or drop their rows (default: refuse)")
     add("--missing-values", action="append", metavar="MARKS", help='such as -99 or "<LOD,n.d.", or none')
     add("--sheet", metavar="NAME", help="the sheet of a spreadsheet")
     add("--y-file", type=Path, metavar="FILE", help="read the responses from a second file")
@@ -156,7 +156,7 @@ def load(args: Namespace, labels: str | None = None, *, responses: bool = True) 
     _report(data.X, source + (f", labelled by {data.id}" if data.id else ""), data.Y)
     if options.x is None:
         _point_out_other_columns(data.X.column_names or ())
-    chosen = _given(args, "method", "ddof")
+    chosen = _given(args, "method", "ddof", "missing")
     if args.scale:
         chosen["scale"] = SCALES[args.scale]
     if args.preprocess:
@@ -172,8 +172,10 @@ def load_new_rows(args: Namespace, job: Job) -> NamedArray:
     place = {name: getattr(args, f"predict_{name}") for name in _PLACE}
     if place["header"] is None and args.header == "none":
         place["header"] = "none"
+    if job.settings.skips_blanks:
+        place["missing"] = "skip"
     try:
-        X, source = read_new_rows(job.dataset.form, args.predict, Options(**_given(args, *_FORM), **place))
+        X, source = read_new_rows(job.dataset.form, args.predict, Options(**_given(args, *_FORM) | place))
     except InputError as error:
         raise InputError(
             re.sub(r"(?<!\S)--(sheet|header|first-row)\b", r"--predict-\1", str(error))

@@ -161,6 +161,51 @@ class Cellwise(Term):
         return f"{self.left.bracketed(self.rank)} {self.sign} {self.right.bracketed(self.rank + 1)}"
 
 
+class Squared(Cellwise):
+    @property
+    def rank(self) -> int:
+        return ATOM
+
+    def __str__(self) -> str:
+        return f"{self.left}²"
+
+
+class Ratio(Cellwise):
+    """A quotient of sums over the present cells. It is 0 where no cell, or none that counts, is present."""
+
+    def value(self, known: Known) -> Any:
+        above, below = self.left.value(known), self.right.value(known)
+        return above / np.where(below > 1e-24 * below.max(), below, np.inf)
+
+
+def regress(table: Term, present: Term, vector: Term) -> Term:
+    """The slope of each row of `table` on `vector`, over the cells in which `present` has 1."""
+    return Ratio(table @ vector, "÷", present @ Squared(vector, "×", vector))
+
+
+@dataclass(frozen=True, eq=False)
+class Named(Term):
+    """A step on the way, which prints as its name."""
+
+    name: str
+    of: Term
+
+    def value(self, known: Known) -> Any:
+        return self.of.value(known)
+
+    def written_out(self, value: Callable[[Term], Any]) -> Term:
+        return self.of
+
+    def __str__(self) -> str:
+        return self.name
+
+
+def named_steps(term: Term) -> list[Named]:
+    """Those within a term, each once, and after any that it needs."""
+    inner = [step for part in term.parts.values() for step in named_steps(part)]
+    return list(dict.fromkeys([*inner, term] if isinstance(term, Named) else inner))
+
+
 @dataclass(frozen=True, eq=False)
 class Length(Term):
     """‖v‖."""

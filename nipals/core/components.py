@@ -1,10 +1,13 @@
 """What either route extracts, before it becomes a `Model`."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+
+import numpy as np
 
 from nipals.base.arrays import Array, Mask
 from nipals.base.result import Frozen
+from nipals.core.algebra import inverted
 from nipals.core.stopping import Stop
 
 
@@ -25,6 +28,16 @@ class Components(Frozen):
     U: Array | None = None
     stop: Stop | None = None  # why there are fewer than were wanted
     others: Mapping[str, Array] = field(default_factory=dict)  # a method's further vectors, by capital letter
+
+    def first(self, count: int) -> Components:
+        """The first few. Their R is the start of ours only where P′W is triangular."""
+        fields = {name: rows[:count] for name, rows in vars(self).items() if isinstance(rows, np.ndarray)}
+        others = {letter: rows[:count] for letter, rows in self.others.items()}
+        return replace(self, **fields, stop=None, others=others)
+
+    def with_full_rotation(self) -> Components:
+        """R = W(P′W)⁻¹ anew, for missing cells leave P′W without its zeros."""
+        return replace(self, R=inverted(self.W @ self.P.T) @ self.W)
 
     def rows_of(self, letter: str) -> Array:
         """The vectors of one letter, such as "w"."""

@@ -6,10 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from nipals.base.arrays import Array, read_only
+from nipals.base.errors import InputError
 from nipals.base.result import Result
 from nipals.core.conventions import CONVENTIONS, sizes
 from nipals.core.model import Model
 from nipals.core.programs import Program, find_program
+from nipals.core.steps import score_lengths
+
+_WITH_BLANKS = ("abdi", "wold")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -31,6 +35,10 @@ class Conversion(Result):
 def convert(model: Model, name: str) -> Conversion:
     method = model.settings.definition
     program = find_program(name, method)
+    if model.method.skips_blanks and name not in _WITH_BLANKS:
+        raise InputError(
+            f"programs differ in how they skip blanks, so {name!r} is not offered; use 'abdi' or 'wold'"
+        )
     CONVENTIONS[program.convention].require(method, len(model.y_names))
     return Conversion(model, program, {letter: rescaled(model, program, letter) for letter in program.fields})
 
@@ -39,6 +47,8 @@ def rescaled(model: Model, program: Program, letter: str) -> Array:
     """One of the model's matrices, by our letter, as `program` has it."""
     parts, x = model.components, model.x_scaling
     known = sizes(parts.W.T, parts.P.T, model.b, x.lengths**2, x.unit)
+    if model.method.skips_blanks:
+        known["s"] = score_lengths(model) * x.unit
     with np.errstate(divide="ignore"):  # only in PCR can b be 0, and then u has no such scaling
         factor = np.nan_to_num(
             CONVENTIONS[program.convention].factor(letter.lower()).value(known), posinf=0.0

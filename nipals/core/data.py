@@ -12,7 +12,9 @@ from nipals.base.errors import InputError
 from nipals.base.matrix import Matrix, as_matrix, is_null
 from nipals.base.result import Frozen, Result
 from nipals.base.wording import count, listing
+from nipals.core.emptiness import blanks_note, require_full_enough
 from nipals.core.method import Method
+from nipals.core.settings import MISSING
 from nipals.core.settings import Missing as Missing
 
 NO_Y = object()  # in the place of Y, for a method that has none
@@ -35,6 +37,11 @@ class Data(Frozen):
     @property
     def Y(self) -> Array:
         return self.y.values
+
+    @property
+    def has_blanks(self) -> bool:
+        """Whether X or Y has NaN in cells that are to be skipped."""
+        return self.x.blanks is not None or self.y.blanks is not None
 
     @property
     def shape(self) -> tuple[int, int, int]:
@@ -108,7 +115,7 @@ class Analysis(Result):
 
 def pair(X: Any, Y: Any, missing: Missing = "refuse") -> Data:
     """Copy and pair the tables. Any NaN or infinity left in them is refused when they are centred."""
-    one_of(missing, "missing", ("refuse", "drop"))
+    one_of(missing, "missing", MISSING)
     x = as_matrix(X, "X")
     y = Matrix("Y", np.empty((len(x.values), 0))) if Y is NO_Y else as_matrix(Y, "Y")
     if len(x.values) != len(y.values):
@@ -119,6 +126,7 @@ def pair(X: Any, Y: Any, missing: Missing = "refuse") -> Data:
         x = replace(x, rows=y.rows)
     data = Data(x, y, tuple(dict.fromkeys(x.notes + y.notes)))
     data = _drop_missing(data) if missing == "drop" else data
+    data = _skip_missing(data) if missing == "skip" else data
     if len(data.X) < 2:
         raise InputError(f"at least 2 complete rows are needed, not {len(data.X)}")
     return data
@@ -141,6 +149,12 @@ def require_same_rows(rows: Any, others: Any, name: str) -> None:
                 f"the row labels of X and {name} disagree: at position {i} X has {ours!r} and {name} has "
                 f"{theirs!r}. Put both in the same order, or pass plain arrays to pair rows by position"
             )
+
+
+def _skip_missing(data: Data) -> Data:
+    x, y = (replace(table, may_have_blanks=True) for table in (data.x, data.y))
+    require_full_enough(x, y)
+    return replace(data, x=x, y=y, notes=(*data.notes, *blanks_note(x, y)))
 
 
 def _drop_missing(data: Data) -> Data:

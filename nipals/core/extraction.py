@@ -6,22 +6,44 @@ from typing import Any
 import numpy as np
 
 from nipals.base.arrays import CACHE, TINY, Array, blocks, norm
+from nipals.base.wording import count
 from nipals.core import loop
 from nipals.core.algebra import Cellwise, Known, normalised
 from nipals.core.components import Components
+from nipals.core.data import Data
 from nipals.core.fast import small_matrix
 from nipals.core.loop import Iteration
 from nipals.core.method import Method
 from nipals.core.quantities import QUANTITIES
-from nipals.core.rules import NOISE, UNEVEN, leading_sign
+from nipals.core.rules import NEGLIGIBLE, NOISE, UNEVEN, leading_sign
 from nipals.core.scaling import Scaling
 from nipals.core.stopping import Stop, most_possible, only_rounding, spent_length, stop_level, why_stopped
+
+
+def extract_from(
+    data: Data, x: Scaling, y: Scaling, method: Method, wanted: int, keep_passes: bool = True
+) -> tuple[Components, list[Iteration]]:
+    """`extract` from tables in their own units, which may have blanks."""
+    E, F = x.filled(data.x), y.filled(data.y)
+    if method.skips_blanks:
+        return _extract_over_present({"E": E, "F": F, **presence(data)}, x, y, method, wanted, keep_passes)
+    return extract(E, F, x, y, method, wanted)
+
+
+def presence(data: Data) -> dict[str, Array]:
+    """M and N."""
+    return {
+        letter: np.ones(table.values.shape) if table.blanks is None else (~table.blanks).astype(float)
+        for letter, table in (("M", data.x), ("N", data.y))
+    }
 
 
 def extract(
     E: Array, F: Array, x: Scaling, y: Scaling, method: Method, wanted: int
 ) -> tuple[Components, list[Iteration]]:
     """Up to `wanted` components of E₀ and F₀, which are in working units and are deflated in place."""
+    if method.earlier:
+        return _extract_in_stages(E, F, x, y, method, wanted)
     rows = len(E)
     most = min(wanted, most_possible(method, rows, x, y))
     found = Collector(method, E, F, most)
@@ -44,6 +66,65 @@ def extract(
             e_norm = _length_left(E, e_norm, component["p"])
     stop = why_stopped(method, x, y, e_norm, norm(F)) if found.count < wanted else None
     return found.components(iterations, stop), iterations
+
+
+def _extract_in_stages(
+    E: Array, F: Array, x: Scaling, y: Scaling, method: Method, wanted: int
+) -> tuple[Components, list[Iteration]]:
+    """The last component must know that it is the last. There are as many as without the earlier stage."""
+    plain, _ = extract(E.copy(), F.copy(), x, y, method.but(earlier=None), wanted)
+    total, known = len(plain.b), {"E": E, "F": F}
+    found, iterations = Collector(method, E, F, total), []
+    for number in range(1, total + 1):
+        stage = method.stage(number, total)
+        iterations.append(loop.settle(stage, known))
+        component = close_component(stage, known, iterations[-1].iterates.T)
+        found.add(component)
+        deflate(stage, component)
+    return found.components(iterations, plain.stop), iterations
+
+
+def _extract_over_present(
+    known: Known, x: Scaling, y: Scaling, method: Method, wanted: int, keep_passes: bool
+) -> tuple[Components, list[Iteration]]:
+    """With missing cells no small matrix stands for the tables, so every pass is made on them."""
+    E, F = known["E"], known["F"]
+    most = min(wanted, most_possible(method, len(E), x, y))
+    found, iterations = Collector(method, E, F, most), []
+    while found.count < most:
+        e_norm, f_norm = norm(E), norm(F)
+        strengths = np.linalg.norm(method.driver.value(known), axis=0) if method.follows_y else _lengths(E)
+        if norm(strengths) <= stop_level(method, x, y, len(E), e_norm, f_norm):
+            break
+        first = int((strengths > NEGLIGIBLE * strengths.max()).argmax())  # a constant column starts nothing
+        rounding = NOISE * e_norm * (f_norm if method.follows_y else 1.0) / norm(strengths)
+        start = known[method.start][:, [first]]
+        iterations.append(loop.settle(method, known, start, max(loop.TOLERANCE, rounding), keep_passes))
+        if not iterations[-1].settled:
+            raise _unsettled(method, found.count + 1, float(iterations[-1].changes[-1]))
+        component = close_component(method, known, iterations[-1].iterates[-1][:, None], NOISE * y.size)
+        found.add(component)
+        if found.count < wanted:
+            deflate(method, component)
+    stop = why_stopped(method, x, y, norm(E), norm(F)) if found.count < wanted else None
+    if stop and found.count == most > 0:
+        stop = "most_possible"
+    return found.components(iterations, stop).with_full_rotation(), iterations
+
+
+def _lengths(E: Array) -> Array:
+    return np.asarray(np.sqrt(np.einsum("ij,ij->j", E, E)))
+
+
+def _unsettled(method: Method, number: int, change: float) -> loop.Unsettled:
+    ways = [f"ask for {count(number - 1, 'component')}"] * (number > 1)
+    ways += ["fit one response at a time, which needs no loop"] * method.follows_y
+    return loop.Unsettled(
+        f"the inner loop of component {number} does not settle: after {loop.MOST_PASSES:,} passes w still "
+        f"moves by {change:.1g}. The cause is the missing cells, which differ from row to row; "
+        + ", or ".join([*ways, "leave out the emptiest rows or columns"]),
+        number,
+    )
 
 
 def starting_point(method: Method, E: Array, F: Array, x: Scaling, earlier: Mapping[str, Array]) -> Known:
@@ -71,7 +152,8 @@ def close_component(method: Method, known: Known, w: Array, least_slope: float =
     vectors = loop.rest_of_pass(method, known, w)
     may_miss_y = method.has_y and not method.follows_y
     misses_y = may_miss_y and abs(np.vdot(vectors["t"], vectors["u"])) <= least_slope
-    if leading_sign(vectors["w" if misses_y else method.sign_letter][:, 0]) < 0:
+    is_sign_free = method.is_fed  # or else w's own equation has fixed it
+    if is_sign_free and leading_sign(vectors["w" if misses_y else method.sign_letter][:, 0]) < 0:
         vectors |= {letter: -vectors[letter] for letter in method.loop}
     if misses_y:  # t says nothing about Y, so c is only rounding error; take the first axis
         vectors["c"] = np.eye(len(vectors["c"]), 1)
@@ -88,10 +170,11 @@ def deflate(method: Method, component: Known) -> None:
         residual, equation = component[letter], method.close[letter]
         assert isinstance(equation, Cellwise), "a residual's equation takes something from the one before"
         taken = equation.right
-        scores = [name for name in taken.symbols if QUANTITIES[name].axes == "n"]
+        scores = [name for name in taken.symbols if name in ("M", "N") or QUANTITIES[name].axes == "n"]
         for rows in blocks(len(residual), residual.shape[1], CACHE):
             residual[rows] -= taken.value({**component, **{name: component[name][rows] for name in scores}})
-    clear_spent_giants(component["E"], abs(component["p"][:, 0]))
+    if not method.skips_blanks:
+        clear_spent_giants(component["E"], abs(component["p"][:, 0]))
 
 
 def clear_spent_giants(E: Array, taken: Array) -> None:
@@ -129,7 +212,8 @@ class Collector:
     def add(self, component: Known) -> None:
         k = self.count
         for letter in self.method.vectors:
-            self.rows[letter][k] = component[letter][:, 0]
+            if letter in component:  # an earlier stage may lack some, which stay 0
+                self.rows[letter][k] = component[letter][:, 0]
         w, p = self.rows["w"][k], self.rows["p"][k]
         self.rows["r"][k] = self.undeflated(w) / (p.dot(w) + TINY)  # R = W(P′W)⁻¹, as P′W is triangular
         self.count += 1

@@ -1,46 +1,77 @@
 """The inner loop of NIPALS, literally: w from u, t from w, c from t, u from c, and round again."""
 
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice, pairwise
 from typing import Any, Literal
 
 import numpy as np
 
 from nipals.base.arrays import Array, norm
+from nipals.base.errors import InputError
 from nipals.base.stored import Stored
 from nipals.core.algebra import Known, normalised
 from nipals.core.method import Method
 
 TOLERANCE = 1e-13  # the error that may be left in w
 MOST_PASSES = 10_000
+_PLAIN_PASSES = 50  # after these a slow loop may leap ahead
 
-Event = Literal["", "squared", "restarted"]
-_NO_EVENT: tuple[Event, ...] = ("",)
+Event = Literal["", "squared", "restarted", "extrapolated"]
 
 
-def passes(method: Method, known: Known) -> Iterator[Known]:
+class Unsettled(InputError):
+    """The loop of component `number` was still moving at its limit of passes."""
+
+    def __init__(self, message: str, number: int = 0) -> None:
+        super().__init__(message)
+        self.number = number
+
+
+def passes(method: Method, known: Known, start: Array | None = None) -> Iterator[Known]:
     """Pass after pass, without end. `known` has E and F."""
     vectors = dict(known)
-    vectors[method.fed] = known[method.start][:, :1]  # for PLS, u is the first column of F
+    vectors[method.fed] = known[method.start][:, :1] if start is None else start  # PLS: F's first column
     while True:
         for letter, equation in method.loop.items():
             vectors[letter] = equation.value(vectors)
         yield dict(vectors)
 
 
-def settle(method: Method, known: Known) -> Iteration:
-    """Make passes until w no longer moves."""
+def settle(
+    method: Method, known: Known, start: Array | None = None, tolerance: float = TOLERANCE, keep: bool = True
+) -> Iteration:
+    """Make passes until w no longer moves. Without `keep`, only the last one is recorded."""
+    vectors = dict(next(passes(method, known, start)))
     if not method.has_loop(known["F"].shape[1]):
-        return single_pass(next(passes(method, known))["w"][:, 0])
-    weights, changes = [], []
-    for before, after in islice(pairwise(passes(method, known)), MOST_PASSES):
-        weights.append(before["w"][:, 0])
-        changes.append(norm(after["w"] - before["w"]))
-        if changes[-1] <= TOLERANCE:
+        return single_pass(vectors["w"][:, 0])
+    to_next_w = method.after_weights[: method.after_weights.index(method.fed) + 1]
+    record: deque[tuple[Array, float, Event]] = deque(maxlen=None if keep else 1)
+    w = vectors["w"]
+    move = np.zeros_like(w)
+    event: Event = ""
+    for number in range(1, MOST_PASSES + 1):
+        following = method.loop["w"].value(vectors)
+        earlier, move = move, following - w
+        record.append((w[:, 0], change := norm(move), event))
+        if change <= tolerance:
             break
-    events = _NO_EVENT * len(changes)
-    return Iteration(np.array(weights), True, np.array(changes), events, settled=changes[-1] <= TOLERANCE)
+        leap = _leap(earlier, move) if number >= _PLAIN_PASSES and number % 10 == 0 else None
+        w, event = (following, "") if leap is None else (normalised(following + leap), "extrapolated")
+        vectors["w"] = w
+        method.work_out(to_next_w, vectors)
+    weights, changes, events = zip(*record, strict=True)
+    return Iteration(np.array(weights), True, np.array(changes), events, settled=change <= tolerance)
+
+
+def _leap(earlier: Array, move: Array) -> Array | None:
+    """The sum of all the moves to come, if they are small and shrink along one line by a steady ratio."""
+    product = float(np.vdot(earlier, move))
+    ratio = product / norm(earlier) ** 2
+    if abs(product) < 0.999 * norm(earlier) * norm(move) or abs(ratio) >= 1:
+        return None
+    leap = move * ratio / (1 - ratio)
+    return leap if norm(leap) < 0.01 else None
 
 
 def rest_of_pass(method: Method, known: Known, w: Any) -> dict[str, Any]:

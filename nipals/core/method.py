@@ -23,6 +23,11 @@ class Method:
     shortcut: Literal["covariance", "variance"] | None = None
     one_response: bool = False
     caution: str = ""  # what to know about it from the second component on
+    earlier: Method | None = None  # other equations, for every component but the last
+
+    def stage(self, number: int, count: int) -> Method:
+        """The equations of one of `count` components."""
+        return self.earlier if self.earlier and number < count else self
 
     def but(self, **changes: Any) -> Method:
         """The same method with other fields or equations. None drops an equation, and a new one closes."""
@@ -104,13 +109,22 @@ class Method:
 
     def has_loop(self, responses: int) -> bool:
         """With one response u can only be F, so one pass is all."""
-        return not self.follows_y or responses > 1
+        return self.is_fed and (not self.follows_y or responses > 1)
+
+    @cached_property
+    def is_fed(self) -> bool:
+        """Whether w depends on the pass before."""
+        return self.fed in self.loop["w"].symbols
+
+    @cached_property
+    def skips_blanks(self) -> bool:
+        return "M" in self.symbols
 
     @cached_property
     def partner(self) -> str | None:
         """The right singular vector of `driver`, of which w is the left one. None if w is no such vector."""
         w = self.loop["w"]
-        if not (isinstance(w, Unit) and isinstance(w.of, Product | Without)):
+        if not (self.is_fed and isinstance(w, Unit) and isinstance(w.of, Product | Without)):
             return None
         return "c" if self.follows_y else "t"
 
@@ -119,7 +133,7 @@ class Method:
         """S, such that each pass makes w = unit(S·partner): E′F for PLS. Extraction ends once it is 0."""
         w = self.loop["w"]
         if self.partner is None or not isinstance(w, Unit):
-            return E.T @ F
+            return E.T @ F if self.follows_y else E.T
         if self.follows_y:  # u is Fc
             return w.of.replacing(u, F)
         assert isinstance(w.of, Product)

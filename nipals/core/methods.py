@@ -5,16 +5,17 @@ component out. The trace, the worked arithmetic, the workbooks, the hand checker
 evaluate these lines.
 """
 
-from nipals.core.algebra import inverse, slopes, unit, without
+from nipals.core.algebra import Named, inverse, length, regress, slopes, unit, without
 from nipals.core.method import Method
 
-from nipals.core.quantities import E, F, V, b, c, p, q, t, u, w  # isort: skip
+from nipals.core.quantities import E, F, M, N, V, b, c, p, q, t, u, w  # isort: skip
 from nipals.core.quantities import C, P, R, T, W, X, coef, diag_b, intercept  # isort: skip
-from nipals.core.quantities import mean, mean_X, mean_Y, sd, sd_X, sd_Y, x  # isort: skip
+from nipals.core.quantities import mean, mean_X, mean_Y, root_sd, sd, sd_X, sd_Y, x  # isort: skip
 
 # E and F start as X and Y, each column centred and divided by its standard deviation.
 DEVIATION = x - mean
 STANDARDISED = DEVIATION / sd
+BY_POWER = {0: DEVIATION, 0.5: DEVIATION / root_sd, 1: STANDARDISED}  # Pareto scaling is the power ½
 
 PLS = Method(
     name="pls",
@@ -68,7 +69,32 @@ ISLR = PLS.but(
     shortcut=None,
 )
 
-METHODS = {method.name: method for method in (PLS, PCR, SIMPLS, CANONICAL, PCA, ISLR)}
+# Trygg and Wold (2002): first take out of X what is orthogonal to y, and then make one step of PLS.
+_a = Named("a", unit(E.T @ F))  # the predictive weights, which no orthogonal component changes
+_h = Named("h", E.T @ Named("z", E @ _a))  # along their loadings
+ORTHOGONAL = PCA.but(name="opls", title="An orthogonal component", w=unit(without(_h, _a)))
+OPLS = PLS.but(name="opls", title="OPLS", earlier=ORTHOGONAL, one_response=True, shortcut=None)
+
+METHODS = {method.name: method for method in (PLS, PCR, SIMPLS, CANONICAL, PCA, ISLR, OPLS)}
+
+# With missing cells each product becomes a regression over the cells that are present, and blanks stay blank.
+_OVER_PRESENT = dict(
+    t=unit(regress(E, M, w)),
+    c=unit(regress(F.T, N.T, t)),
+    u=regress(F, N, c),
+    b=length(regress(F.T, N.T, t)),  # t′u would no longer be the slope
+    p=regress(E.T, M.T, t),
+    E=E - (t @ p.T) * M,
+    F=F - (b * t @ c.T) * N,
+)
+SKIPPING = {
+    method.name: method.but(
+        w=unit(regress(E.T, M.T, fed)),
+        **{letter: equation for letter, equation in _OVER_PRESENT.items() if letter in method.equations},
+        shortcut=None,
+    )
+    for method, fed in ((PLS, u), (PCR, t), (PCA, t))
+}
 
 # From the components to a prediction, in the data's own units.
 SLOPES = R @ (diag_b * C.T)  # these take E₀ to the fitted F₀

@@ -13,8 +13,11 @@ from nipals.base.arrays import TINY, Array, norm, read_only
 from nipals.base.errors import InputError, NipalsWarning
 from nipals.base.result import Frozen
 from nipals.base.wording import count, listing
+from nipals.core import orthogonal
 from nipals.core.components import Components
 from nipals.core.data import Analysis, Data
+from nipals.core.emptiness import blanks_cautions
+from nipals.core.extraction import extract_from, presence
 from nipals.core.method import Method
 from nipals.core.prediction import PredictionRule
 from nipals.core.preprocessing import NO_STEPS, Preprocessor
@@ -22,11 +25,14 @@ from nipals.core.quantities import matrix_name
 from nipals.core.scaling import Scaling, constant_names, constant_note, standardized
 from nipals.core.settings import Settings
 from nipals.core.stopping import in_words
+from nipals.core.trimmed_scores import root_of
 
 if TYPE_CHECKING:
     from nipals.checks.report import Report
 
 _AFTER_STEPS = "The coefficients apply to preprocessed rows, not to raw ones. Predictions take raw rows."
+_FROM_SCORES = "The fitted values come from the scores, so with missing cells they differ from predictions."
+_STAGES = "Component {} is the predictive one. Those before it are orthogonal to the response."
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -49,7 +55,7 @@ class Model(Analysis):
 
     def __post_init__(self) -> None:
         if self.method.predicts:  # at once, so that an overflow is refused here
-            vars(self)["coef"], vars(self)["intercept"] = self.rule.equation()
+            vars(self)["coef"], vars(self)["intercept"] = self._rule_for_whole_rows.equation()
         super().__post_init__()
 
     def __repr__(self) -> str:
@@ -62,7 +68,7 @@ class Model(Analysis):
 
     @property
     def method(self) -> Method:
-        return self.settings.definition
+        return self.settings.equations(self.data.has_blanks)
 
     @cached_property
     def prepared(self) -> Data:
@@ -86,6 +92,13 @@ class Model(Analysis):
 
     @cached_property
     def _rule(self) -> PredictionRule:
+        if not self.settings.skips_blanks:
+            return self._rule_for_whole_rows
+        root = root_of(self._last_residual())
+        return replace(self._rule_for_whole_rows, P=self.components.P, residual_root=root)
+
+    @cached_property
+    def _rule_for_whole_rows(self) -> PredictionRule:
         x, y, parts = self.data.x, self.data.y, self.components
         x_names, y_names = (None if table.columns is None else table.column_names for table in (x, y))
         scalings = self.x_scaling, self.y_scaling
@@ -99,7 +112,35 @@ class Model(Analysis):
             parts.C,
             self.requested,
             self.preprocessor,
+            self.is_nested,
         )
+
+    @property
+    def is_nested(self) -> bool:
+        """Whether a model of fewer components predicts by the first rows of this one's rule."""
+        return not (self.settings.skips_blanks or self.method.earlier)
+
+    def first(self, n_components: int) -> Model:
+        """The model that the same data give with fewer components."""
+        used = self._rule_for_whole_rows.checked(n_components)
+        if used >= self.n_components:
+            return self
+        parts = self.components.first(used)
+        if self.method.earlier:
+            parts = extract_from(self.prepared, self.x_scaling, self.y_scaling, self.method, used)[0]
+        elif self.method.skips_blanks:
+            parts = parts.with_full_rotation()
+        model = replace(self, components=parts, requested=used, remarks=(), chosen_by="given")
+        vars(model)["prepared"] = self.prepared
+        return model
+
+    def _last_residual(self) -> Array:
+        """E in working units, with 0 in the blanks."""
+        E = self.x_scaling.filled(self.prepared.x)
+        E -= self.T @ self.components.P
+        if self.prepared.x.blanks is not None:
+            E[self.prepared.x.blanks] = 0.0
+        return E
 
     @cached_property
     def W(self) -> Array:
@@ -160,7 +201,8 @@ class Model(Analysis):
     @cached_property
     def standardized_coef(self) -> Array:
         """coef·sd(x) ÷ sd(y), whatever the scaling. If X and Y are both scaled, it is R·diag(b)·C′."""
-        rule = self.rule
+        self.method.require_prediction("prediction equation")
+        rule = self._rule_for_whole_rows
         return read_only(standardized(rule.R.T * rule.b @ rule.C, self.x_scaling, self.y_scaling))
 
     @cached_property
@@ -176,7 +218,7 @@ class Model(Analysis):
     @cached_property
     def explained_x(self) -> Array:
         """The fraction of E₀'s sum of squares that each component takes: p′p ÷ ‖E₀‖²."""
-        return read_only((self.components.P**2).sum(axis=1) / (norm(self.x_scaling.lengths) ** 2 + TINY))
+        return read_only(self._taken_from_x.sum(axis=1) / (norm(self.x_scaling.lengths) ** 2 + TINY))
 
     @cached_property
     def explained_y(self) -> Array:
@@ -186,7 +228,7 @@ class Model(Analysis):
     @cached_property
     def explained_x_by_variable(self) -> Array:
         """p×A: the fraction of each predictor's sum of squares that each component takes."""
-        return read_only((self.components.P**2 / (self.x_scaling.lengths**2 + TINY)).T)
+        return read_only((self._taken_from_x / (self.x_scaling.lengths**2 + TINY)).T)
 
     @cached_property
     def explained_y_by_variable(self) -> Array:
@@ -194,34 +236,69 @@ class Model(Analysis):
         return read_only((self._taken_from_y / (self.y_scaling.lengths**2 + TINY)).T)
 
     @cached_property
+    def _taken_from_x(self) -> Array:
+        """A×p: the sum of squares that each deflation takes from each column of E."""
+        return self.components.P**2 * self._reach("M")
+
+    def _reach(self, present: str) -> Array | float:
+        """The share of each t′t that falls in the present cells of each column."""
+        return self.T.T**2 @ presence(self.data)[present] if self.method.skips_blanks else 1.0
+
+    @cached_property
     def _taken_from_y(self) -> Array:
         """A×m: the sum of squares that each deflation takes from each column of F."""
         parts = self.components
         if "q" in self.method.vectors:
             return np.asarray(parts.rows_of("q") ** 2 * (parts.rows_of("u") ** 2).sum(axis=1, keepdims=True))
-        return (parts.b[:, None] * parts.C) ** 2
+        return (parts.b[:, None] * parts.C) ** 2 * self._reach("N")
 
     @cached_property
     def vip(self) -> Array:
-        """Variable importance in projection: √(p·Σₖ bₖ²wⱼₖ² ÷ Σₖ bₖ²). The squares average 1."""
+        """Variable importance in projection: √(p·Σₖ bₖ²wⱼₖ² ÷ Σₖ bₖ²). The squares average 1.
+
+        For OPLS it is that of the predictive component, √p·|pⱼ| ÷ ‖p‖.
+        """
         self.method.require_prediction("VIP")
+        if self.method.earlier:
+            return read_only(orthogonal.importance(self.components.P[-1:]))
         shares = self.explained_y / (self.explained_y.sum() + TINY)
         return read_only(np.sqrt(len(self.W) * self.W**2 @ shares))
 
     @cached_property
+    def orthogonal_vip(self) -> Array:
+        """OPLS: each predictor's importance in the orthogonal components."""
+        self._require_stages("orthogonal VIP")
+        return read_only(orthogonal.importance(self.components.P[:-1]))
+
+    @cached_property
+    def s_plot(self) -> Array:
+        """OPLS, p×2: each scaled predictor's covariance and correlation with the predictive score Ew."""
+        self._require_stages("S-plot")
+        return read_only(orthogonal.s_plot(self.components, self.x_scaling, len(self.data.X)))
+
+    def _require_stages(self, what: str) -> None:
+        if not self.method.earlier:
+            raise InputError(f"{self.method.title} has no {what}; use method 'opls'")
+
+    @cached_property
+    def _orthonormal_scores(self) -> Array:
+        """T itself, unless missing cells have left it neither centred nor orthogonal."""
+        return np.linalg.qr(self.T - self.T.mean(axis=0))[0] if self.method.skips_blanks else self.T
+
+    @cached_property
     def hotelling_t2(self) -> Array:
         """Each row's squared scores over their variances: (n−1)·Σₖ tᵢₖ²."""
-        return read_only((len(self.T) - 1) * (self.T**2).sum(axis=1))
+        return read_only((len(self.T) - 1) * (self._orthonormal_scores**2).sum(axis=1))
 
     @cached_property
     def leverage(self) -> Array:
         """The diagonal of the hat matrix of the intercept and the scores: 1/n + Σₖ tᵢₖ²."""
-        return read_only(1 / len(self.T) + (self.T**2).sum(axis=1))
+        return read_only(1 / len(self.T) + (self._orthonormal_scores**2).sum(axis=1))
 
     @cached_property
     def spe(self) -> Array:
         """Squared prediction error: the sum of squares of each row of the last residual E."""
-        E = self.x_scaling.apply(self.prepared.X) - self.T @ self.P.T
+        E = self._last_residual() * self.x_scaling.unit
         return read_only(np.einsum("ij,ij->i", E, E))
 
     @property
@@ -247,11 +324,21 @@ class Model(Analysis):
             self.data, self.x_scaling, self.y_scaling, "coefficient" if self.method.predicts else "weight"
         )
         steps = [_AFTER_STEPS] if self.settings.preprocess and self.method.predicts else []
-        return (*self.data.notes, *self.remarks, *self._cautions(stop=True), *constant, *steps)
+        blanks = [_FROM_SCORES] if self.method.skips_blanks and self.method.predicts else []
+        stages = [_STAGES.format(self.n_components)] if self.method.earlier and self.n_components > 1 else []
+        return (
+            *self.data.notes,
+            *self.remarks,
+            *self._cautions(stop=True),
+            *constant,
+            *steps,
+            *blanks,
+            *stages,
+        )
 
     def coefficients(self, n_components: int) -> Array:
         """The coefficients, in the data's units, of the model with only the first `n_components`."""
-        return self.rule.coefficients(n_components)
+        return self.rule.coefficients(n_components) if self.is_nested else self.first(n_components).coef
 
     def transform(self, X: Any) -> Array:
         """The scores T of new rows."""
@@ -259,7 +346,9 @@ class Model(Analysis):
 
     def predict(self, X: Any, n_components: int | None = None) -> Array:
         """Predict new rows, with all components or only the first `n_components`. 1-D if y was."""
-        return self.rule.predict(X, n_components)
+        if n_components is None or self.is_nested:
+            return self.rule.predict(X, n_components)
+        return self.first(n_components).predict(X)
 
     def grouped_by(self, labels: Any) -> Model:
         """The same model, whose charts colour the rows by `labels`, one for each row that it was given."""
@@ -272,7 +361,7 @@ class Model(Analysis):
         return verify_model(self)
 
     def _cautions(self, stop: bool) -> list[str]:
-        cautions = []
+        cautions = blanks_cautions(self.data.x, self.data.y)
         if stop and (reason := self.stop_reason):
             mean = " The model predicts the mean." if self.n_components == 0 and self.method.predicts else ""
             cautions.append(f"Stopped after {count(self.n_components, 'component')}: {reason}.{mean}")

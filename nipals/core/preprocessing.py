@@ -25,6 +25,9 @@ class Preprocessor(Frozen):
             table = _after(step_named(name), table, reference)
         return table
 
+    def first(self, count: int) -> Preprocessor:
+        return Preprocessor(self.steps[:count], self.references[:count])
+
     def prepared(self, data: Data) -> Data:
         """`data`, with X as the components see it."""
         return replace(data, x=self.apply(data.x)) if self.steps else data

@@ -68,6 +68,8 @@ def matrix_name(letter: str) -> str:
 # One component. E and F are the residuals before it, f is the first column of F, and y is that of F₀.
 w, t, c, u, b, p, q, v, E, F, f, y = map(Symbol, "wtcubpqvEFfy")
 E0 = Symbol("E0", "E₀")
+# Where cells are missing, E and F have 0 in them. M and N have 0 there too, and 1 in the other cells.
+M, N = map(Symbol, "MN")
 # The components side by side. Within a component, V has those before it.
 W, T, C, P, R, V = map(Symbol, "WTCPRV")
 diag_b = Symbol("B", "diag(b)")  # held as a column
@@ -76,3 +78,4 @@ X, coef, intercept = map(Symbol, ("X", "coef", "intercept"))
 mean_X, mean_Y, sd_X, sd_Y = (Symbol(f"{a}_{b}", f"{a}({b})") for a in ("mean", "sd") for b in "XY")
 # Either table, as it is scaled.
 x, mean, sd = map(Symbol, ("x", "mean", "sd"))
+root_sd = Symbol("root_sd", "√sd")

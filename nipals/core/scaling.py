@@ -38,6 +38,7 @@ class Scaling(Frozen):
     size: float  # of the table scaled but not centred, in working units: see `rules.table_size`
     exact: Mask | bool = False  # columns of whole numbers so far from 0 that only being exact lets them vary
     uneven: bool = False  # whether a column was capped in `size`
+    filling: Array | float = 1.0  # takes `lengths` to what they would be without blanks, at the same sd
 
     @property
     def mean(self) -> Array:
@@ -61,6 +62,13 @@ class Scaling(Frozen):
     def working(self, values: Array) -> Array:
         """The same in working units."""
         return self.apply(values, self.unit)
+
+    def filled(self, table: Matrix) -> Array:
+        """`working`, with 0 in the blanks."""
+        E = self.working(table.values)
+        if table.blanks is not None:
+            np.copyto(E, 0.0, where=table.blanks)
+        return E
 
     def restore(self, F: Array) -> Array:
         """Back to the data's own units."""
@@ -94,7 +102,7 @@ class Centred(NamedTuple):
 
 def standardized(coef: Array, x: Scaling, y: Scaling) -> Array:
     """coef·sd(x) ÷ sd(y), from coefficients in working units. It is 0 for a constant response."""
-    return coef * x.lengths[:, None] / np.where(y.lengths > 0, y.lengths, np.inf)
+    return coef * (x.lengths * x.filling)[:, None] / np.where(y.lengths > 0, y.lengths * y.filling, np.inf)
 
 
 def divisor(sd: Any, power: float) -> Any:
@@ -103,10 +111,16 @@ def divisor(sd: Any, power: float) -> Any:
 
 
 def survey(table: Matrix, power: float, ddof: int, sums: Moments | None = None) -> Survey:
-    """Measure a table, from its moments if they are at hand. NaN and infinity are refused."""
+    """Measure a table, from its moments if they are at hand. Infinity, and NaN not to skip, are refused."""
     n = len(table.values)
-    columns = _measured(table, sums or moments(table.values))
-    sd = np.where(columns.constant, 1.0, columns.spread / math.sqrt(n - ddof))
+    filling: Array | float = 1.0
+    if table.blanks is None:
+        columns = _measured(table, sums or moments(table.values))
+    else:
+        counts = n - np.count_nonzero(table.blanks, axis=0)
+        columns = _measured_over_present(table, table.blanks, np.maximum(counts, 1))
+        filling = np.sqrt((n - ddof) / np.maximum(counts - ddof, 1))
+    sd = np.where(columns.constant, 1.0, columns.spread / (math.sqrt(n - ddof) / filling))
     scale = divisor(sd, power)
     lengths = columns.spread / scale
     unit = math.ldexp(0.5, math.frexp(lengths.max(initial=0.0))[1])
@@ -114,7 +128,16 @@ def survey(table: Matrix, power: float, ddof: int, sums: Moments | None = None) 
     factor = np.divide(columns.magnitude, scale * unit, out=np.zeros(len(sd)), where=~columns.constant)
     size = math.hypot(norm(lengths), math.sqrt(n) * norm(columns.offset * factor))
     scaling = Scaling(
-        columns.origin, columns.remainder, scale, columns.constant, unit, lengths, size, columns.exact
+        columns.origin,
+        columns.remainder,
+        scale,
+        columns.constant,
+        unit,
+        lengths,
+        size,
+        columns.exact,
+        False,
+        filling,
     )
     if columns.exact is not False or size > UNEVEN * lengths.min(initial=np.inf):
         scaling = _with_capped_size(scaling, n)
@@ -165,6 +188,26 @@ def _measured_with_care(table: Matrix, sums: Moments, delicate: Mask) -> _Column
     return _Columns(*in_data_units, squares, offset, magnitude, delicate, constant, exact)
 
 
+def _measured_over_present(table: Matrix, blanks: Mask, counts: Array) -> _Columns:
+    """Every column counts as delicate. One with a single value, or none, is constant."""
+    ends = np.nan_to_num([np.fmin.reduce(table.values), np.fmax.reduce(table.values)], posinf=np.inf)
+    magnitude = _magnitudes(table, ends)
+    constant, exact = constant_and_exact(ends, table.epsilon)
+    if exact.any():  # so far only the two ends are known to be whole numbers
+        inexact = exact & (table.values % 1 > 0).any(axis=0)
+        constant, exact = constant | inexact, exact & ~inexact
+    Z, ones, means = table.values / magnitude, np.ones(len(blanks)), []
+    for _ in range(2):  # the mean, and then what rounding left in it
+        np.copyto(Z, 0.0, where=blanks)
+        means.append(ones @ Z / counts)
+        Z -= means[-1]
+    np.copyto(Z, 0.0, where=blanks)
+    offset, remainder = means
+    squares = np.einsum("ij,ij->j", Z, Z) * ~constant
+    in_data_units = offset * magnitude, remainder * magnitude, np.sqrt(squares) * magnitude
+    return _Columns(*in_data_units, squares, offset, magnitude, np.ones_like(constant), constant, exact)
+
+
 def centre(table: Matrix, power: float, ddof: int) -> Centred:
     """`survey`, and a centred copy of the table."""
     sums = moments(table.values, keep=True)
@@ -174,11 +217,17 @@ def centre(table: Matrix, power: float, ddof: int) -> Centred:
         scaling, magnitude = found.scaling, found.magnitude[odd]
         deviations = table.values[:, odd] / magnitude - found.offset[odd] - scaling.remainder[odd] / magnitude
         Z[:, odd] = deviations * ~scaling.constant[odd]
+    if table.blanks is not None:
+        Z[table.blanks] = 0.0
     return Centred(Z, *found[:4])
 
 
 def scalings(data: Data, settings: Settings) -> tuple[Scaling, Scaling]:
     settings.definition.require_responses(data.Y.shape[1])
+    if data.y.blanks is not None and (empty := data.y.blanks.all(axis=0)).any():
+        raise InputError(
+            f"{data.y_names[empty.argmax()]!r} has no value among the training rows; use other folds"
+        )
     x, y = survey(data.x, settings.x_power, settings.ddof), survey(data.y, settings.y_power, settings.ddof)
     return x.scaling, y.scaling
 

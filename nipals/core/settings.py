@@ -8,7 +8,7 @@ from nipals.base.arguments import one_of
 from nipals.base.errors import InputError
 from nipals.base.stored import Stored
 from nipals.core.method import Method
-from nipals.core.methods import METHODS, PLS
+from nipals.core.methods import METHODS, PLS, SKIPPING
 from nipals.core.row_steps import RowStep, step_named, step_names
 
 Scale = bool | Literal["x", "pareto"]
@@ -61,6 +61,15 @@ class Settings(Stored):
             preprocess=() if preprocess is None else step_names(preprocess),
             missing="skip" if one_of(missing, "missing", MISSING) == "skip" else "refuse",
         )
+        if self.missing == "skip" and self.method not in SKIPPING:
+            raise InputError(
+                f"{self.method_title} cannot skip missing cells; use one of {', '.join(SKIPPING)}, "
+                "or drop the rows that have them"
+            )
+
+    def equations(self, has_blanks: bool) -> Method:
+        """The method's equations for data with or without missing cells."""
+        return SKIPPING[self.method] if has_blanks else self.definition
 
     @property
     def row_steps(self) -> tuple[RowStep, ...]:

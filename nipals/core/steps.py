@@ -6,12 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from nipals.base.arrays import Array, read_only
+from nipals.base.arrays import Array, norm, read_only
 from nipals.base.result import Frozen
 from nipals.base.wording import count
 from nipals.core.algebra import Known
-from nipals.core.extraction import deflate, starting_point
+from nipals.core.extraction import deflate, presence, starting_point
 from nipals.core.loop import Event, Iteration, rest_of_pass
+from nipals.core.method import Method
 from nipals.core.model import Model
 
 
@@ -47,18 +48,21 @@ class Passes(Sequence[Pass]):
         return f"<Passes: {len(self)}>"
 
     def _replay(self, chosen: Sequence[int]) -> Iterator[Pass]:
-        model, loop = self.step.model, self.step.iteration
+        model, method, loop = self.step.model, self.step.method, self.step.iteration
         known = working_state(model, self.step.number - 1)
-        S = model.method.driver.value(known)
+        S = method.driver.value(known)
         for i in chosen:
-            vectors = rest_of_pass(model.method, known, loop.weights(S, i))
+            vectors = rest_of_pass(method, known, loop.weights(S, i))
             w, t, c, u = (vectors[letter][:, 0] if letter in vectors else np.empty(0) for letter in "wtcu")
             yield Pass(w, t, c, u * model.y_scaling.unit, float(loop.changes[i]), loop.events[i])
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Step(Frozen):
-    """One component. `singular_value` is σ₁ of E′F, which is ‖Ew‖·b; for PCR and PCA it is σ₁ of E."""
+    """One component. `singular_value` is σ₁ of E′F, which is ‖Ew‖·b; for PCR and PCA it is σ₁ of E.
+
+    It is NaN where there is none: with missing cells, and for an orthogonal component.
+    """
 
     number: int
     w: Array
@@ -74,6 +78,11 @@ class Step(Frozen):
     def __repr__(self) -> str:
         size = f"b = {self.b:.6g}" if self.model.method.has_y else f"σ = {self.singular_value:.6g}"
         return f"<Step {self.number}: {size}, {self.convergence}>"
+
+    @property
+    def method(self) -> Method:
+        """This component's equations."""
+        return self.model.method.stage(self.number, self.model.n_components)
 
     def __getitem__(self, letter: str) -> Any:
         """Any quantity of the method, by its letter."""
@@ -129,6 +138,8 @@ class Step(Frozen):
         parts = [f"{ending} {passes} pass{'' if passes == 1 else 'es'}"]
         if self.squared:
             parts.append(f"with {count(self.iteration.squarings, 'squaring')} after pass 100")
+        if leaps := self.iteration.events.count("extrapolated"):
+            parts.append(f"with {count(leaps, 'leap')} along its own course")
         if self.restarted and self.settled:
             parts.append("restarted because the start missed the largest singular value")
         if not self.unique:
@@ -143,13 +154,18 @@ def steps_of(model: Model, loops: Sequence[Iteration]) -> tuple[Step, ...]:
         w, t, c, u, p = (matrix[:, k] for matrix in (model.W, model.T, model.C, model.U, model.P))
         b, score_length = float(model.b[k]), float(p @ w)
         singular_value = score_length * b if model.method.follows_y else score_length
+        if model.method.skips_blanks or not model.method.stage(k + 1, len(loops)).is_fed:
+            singular_value = np.nan
         steps.append(Step(k + 1, w, t, c, u, b, p, singular_value, loop, model))
     return tuple(steps)
 
 
 def residuals(model: Model, k: int) -> tuple[Array, Array]:
-    """Eₖ and Fₖ, by the same arithmetic that the trace did."""
+    """Eₖ and Fₖ, by the same arithmetic that the trace did. A missing cell is NaN."""
     known = state_in_data_units(model, k)
+    for letter, table in (("E", model.data.x), ("F", model.data.y)):
+        if table.blanks is not None:
+            known[letter][table.blanks] = np.nan
     return read_only(known["E"]), read_only(known["F"])
 
 
@@ -165,11 +181,26 @@ def state_in_data_units(model: Model, k: int) -> Known:
 def working_state(model: Model, k: int) -> Known:
     """What the component after the first `k` starts from, in working units."""
     method, parts = model.method, model.components
-    E, F = model.x_scaling.working(model.prepared.X), model.y_scaling.working(model.data.Y)
+    E, F = model.x_scaling.filled(model.prepared.x), model.y_scaling.filled(model.data.y)
+    present = presence(model.data) if method.skips_blanks else {}
     for j in range(k):
         deflate(
             method,
-            {"E": E, "F": F} | {letter: parts.rows_of(letter)[j, :, None] for letter in method.vectors},
+            {"E": E, "F": F, **present}
+            | {letter: parts.rows_of(letter)[j, :, None] for letter in method.vectors},
         )
     earlier = {letter: parts.rows_of(letter)[:k] for letter in method.gathered}
-    return starting_point(method, E, F, model.x_scaling, earlier)
+    return {**starting_point(method, E, F, model.x_scaling, earlier), **present}
+
+
+def score_lengths(model: Model) -> Array:
+    """The length of each t before it was scaled to 1, in working units."""
+    method, known, lengths = model.method, working_state(model, 0), []
+    for k in range(model.n_components):
+        component = {
+            **known,
+            **{letter: model.components.rows_of(letter)[k, :, None] for letter in method.vectors},
+        }
+        lengths.append(norm(method.loop["t"].parts["of"].value(component)))
+        deflate(method, component)
+    return np.array(lengths)

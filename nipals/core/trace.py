@@ -12,7 +12,8 @@ from nipals.base.result import Result
 from nipals.base.wording import count, listing
 from nipals.core.conversion import Conversion, convert
 from nipals.core.data import Data, Missing, pair_for
-from nipals.core.extraction import extract
+from nipals.core.extraction import extract_from
+from nipals.core.loop import Iteration
 from nipals.core.methods import PCA
 from nipals.core.model import Model, warn_about
 from nipals.core.preprocessing import learn
@@ -51,7 +52,7 @@ class Trace(Result):
         """The names of the quantities, in the order in which they are computed."""
         method = self.model.method
         yield from (f"{letter}_0" for letter in method.residuals)
-        yield from (f"{letter}_{step.number}" for step in self.steps for letter in method.equations)
+        yield from (f"{letter}_{step.number}" for step in self.steps for letter in step.method.equations)
         yield from RESULTS if method.predicts else ()
 
     @property
@@ -123,8 +124,15 @@ def _trace(X: Any, Y: Any, n_components: int | None, settings: Settings, missing
 
 def trace_data(data: Data, settings: Settings, wanted: int, chosen_by: str = "given") -> Trace:
     """`trace` for data that are already paired, and without warnings."""
+    model, loops = by_textbook(data, settings, wanted, chosen_by)
+    return Trace(steps_of(model, loops), model)
+
+
+def by_textbook(
+    data: Data, settings: Settings, wanted: int, chosen_by: str = "given", keep_passes: bool = True
+) -> tuple[Model, list[Iteration]]:
+    """Preprocess, scale and extract."""
     preprocessor, prepared = learn(data, settings)
     x, y = scalings(prepared, settings)
-    parts, loops = extract(x.working(prepared.X), y.working(data.Y), x, y, settings.definition, wanted)
-    model = Model(data, settings, x, y, parts, wanted, preprocessor=preprocessor, chosen_by=chosen_by)
-    return Trace(steps_of(model, loops), model)
+    parts, loops = extract_from(prepared, x, y, settings.equations(data.has_blanks), wanted, keep_passes)
+    return Model(data, settings, x, y, parts, wanted, preprocessor=preprocessor, chosen_by=chosen_by), loops

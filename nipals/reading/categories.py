@@ -59,8 +59,8 @@ def variables_of(
     variables = []
     for j, worded in zip(columns, has_text, strict=True):
         if worded and j not in categories:
-            _require_categories(table, j, columns, option, options)
-        levels = _levels(table, j) if worded or j in categories else None
+            _require_categories(_present(table, j), j, columns, option, options)
+        levels = _levels(_present(table, j), j) if worded or j in categories else None
         if option == "--y" and levels is not None and len(levels) != 2:
             advice = "; for more classes, use `nipals classify`" if len(levels) > 2 else ""
             raise table.grid.error(
@@ -69,6 +69,11 @@ def variables_of(
             )
         variables.append(Variable(table.names[j], levels))
     return variables
+
+
+def _present(table: Table, j: int) -> Table:
+    """The rows in which this column is not missing."""
+    return table.take(table.kinds([j])[:, 0] > MISSING)
 
 
 def _require_categories(table: Table, j: int, columns: list[int], option: str, options: Options) -> None:
@@ -137,12 +142,14 @@ def encode(table: Table, columns: list[int], variables: Sequence[Variable], opti
 def _indicators(table: Table, j: int, levels: tuple[str, ...]) -> np.ndarray:
     position = {level: k for k, level in enumerate(levels)}
     codes = np.array([position.get(text, -1) for text in level_texts(table, j)])
+    is_missing = table.kinds([j]) <= MISSING
+    codes[is_missing[:, 0]] = 0
     if codes.min() < 0:
         i = int(codes.argmin())
         raise table.grid.error(
             f"{table.cell(i, j)} is {table.text(i, j)!r}, but the model knows only {listing(levels)}"
         )
-    return np.asarray(codes[:, None] == np.arange(1, len(levels)))
+    return np.where(is_missing, np.nan, codes[:, None] == np.arange(1, len(levels)))
 
 
 def levels_of(variables: Sequence[Variable]) -> Levels:

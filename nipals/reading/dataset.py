@@ -120,6 +120,8 @@ def read_dataset(path: str | Path, options: Options) -> Dataset:
     if not by_place and not isinstance(book, Grid) and (own := own_cells(book, options)):
         if not own.y.columns and options.y is None:  # a book of principal components
             options = replace(options, responses=False)
+        if own.settings.skips_blanks and options.missing == "refuse":
+            options = replace(options, missing="skip")
         sides = from_own(own.x, own.y, options)
         as_in_its_formulas = replace(options, missing_values=[*items_of(options.missing_values), "none"])
         data = _dataset(sides, as_in_its_formulas)

@@ -76,7 +76,16 @@ def require_no_codes(table: Table, columns: list[int], options: Options, known: 
 def complete_rows(
     used: Used, labels: Sequence[str] | None, options: Options
 ) -> tuple[Indices, Sequence[str] | None, list[str]]:
-    """The rows that have no missing cell, their labels, and a note of the others."""
+    """The rows that have no missing cell, their labels, and a note of the others.
+
+    Where missing cells are skipped, only a row's group, the third of `used`, cannot be missing.
+    """
+    if options.missing == "skip":
+        for table, columns in used[2:]:
+            if rows := where(table.kinds(columns)[:, 0] <= MISSING):
+                advice = "fill it in, or give --missing drop to leave out the rows with missing cells"
+                raise table.grid.error(f"{table.cell(rows[0], columns[0])} has no label; {advice}")
+        return np.arange(len(used[0][0].rows)), labels, []
     lacking = np.any([(table.kinds(columns) <= MISSING).any(axis=1) for table, columns in used], axis=0)
     rows, complete = where(lacking), np.flatnonzero(~lacking)
     if not rows:
@@ -110,6 +119,7 @@ def _missing_cells(used: Used, rows: list[int], options: Options) -> InputError:
     as_level = flag("--categories", *items_of(options.categories), table.names[j])
     advice = either(
         table.starting_later(i),
+        len(used) > 1 and "give --missing skip to use the cells that are present",
         "fill them in",
         may_be_level and (table.kinds([j]) == TEXT).any() and f"give {as_level} if NA is a level",
         f"give --missing drop to leave out {count(len(rows), 'row')}",

@@ -16,7 +16,7 @@ Columns = str | int | Sequence[str | int]
 Marks = str | float | Sequence[str | float]
 
 SCALES: dict[str, Scale] = {"both": True, "x": "x", "pareto": "pareto", "none": False}
-MISSING_RULES = ("refuse", "drop")
+MISSING_RULES = ("refuse", "skip", "drop")
 
 _DELIMITERS = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "space": " "}
 _CHOICES = {

@@ -9,6 +9,7 @@ from nipals.base.errors import InputError
 from nipals.reading.formats.grid import Table, where
 from nipals.reading.formats.numerals import (
     MARKS,
+    MISSING,
     NUMBER,
     SPELLED,
     TEXT,
@@ -22,7 +23,7 @@ from nipals.reading.options import Options, either
 
 
 def numbers_of(table: Table, columns: list[int], options: Options | None = None) -> Array:
-    """The values of columns that must hold numbers only."""
+    """The values of columns that must hold numbers only, or else missing cells that are to be skipped."""
     kinds = table.kinds(columns)
     for k in where((kinds != NUMBER).any(axis=0)):
         j = columns[k]
@@ -31,9 +32,13 @@ def numbers_of(table: Table, columns: list[int], options: Options | None = None)
                 f"{table.cell(int(unsaved.argmax()), j)} is a formula with no stored value; "
                 "open the file in a spreadsheet program, recalculate it and save it"
             )
-        if (words := kinds[:, k] < NUMBER).any():
+        present = (
+            kinds[:, k] > MISSING if options and options.missing == "skip" else np.full(len(kinds), True)
+        )
+        if (words := present & (kinds[:, k] < NUMBER)).any():
             raise not_a_number(table, int(words.argmax()), j, options)
-        _check_spelling(table, j, kinds[:, k] == SPELLED)
+        if (spelled := kinds[present, k] == SPELLED).any():
+            _check_spelling(table.take(present), j, spelled)
     return np.array(table.values(columns), order="C")
 
 

@@ -22,11 +22,13 @@ from nipals.base.arrays import Array, read_only
 from nipals.base.errors import InputError, NipalsWarning
 from nipals.base.wording import count
 from nipals.core.data import Data, Missing, pair
+from nipals.core.emptiness import blanks_cautions
 from nipals.core.fast.fit import fit_data
+from nipals.core.loop import Unsettled
 from nipals.core.model import Model
 from nipals.core.preprocessing import learn
 from nipals.core.rules import most_components
-from nipals.core.scaling import centre, constant_note, scalings, standardized, survey
+from nipals.core.scaling import Centred, Survey, centre, constant_note, scalings, standardized, survey
 from nipals.core.settings import Preprocess, Scale, Settings
 
 MOST_COMPONENTS = 5_000
@@ -38,6 +40,7 @@ class CrossValidation(Validated):
     """Row k of each table is the model with k components; row 0 predicts the training mean."""
 
     possible: int  # the most components that any training set can have
+    unsettled: int = 0  # the component at which missing cells ended the search, if they did
 
     def __repr__(self) -> str:
         title, found = self.settings.method_title, count(self.best, "component")
@@ -75,6 +78,8 @@ class CrossValidation(Validated):
         """(A+1)×p×m: the standardised coefficients of all rows' model, for each number of components."""
         model, parts = self._longest, self._longest.components
         path = np.zeros((self.n_components + 1, *model.coef.shape))
+        if not model.is_nested:
+            return read_only(np.array([model.first(k).standardized_coef for k in range(len(path))]))
         path[1 : model.n_components + 1] = parts.R[:, :, None] * (parts.b[:, None] * parts.C)[:, None, :]
         return read_only(standardized(path.cumsum(axis=0), model.x_scaling, model.y_scaling))
 
@@ -82,6 +87,7 @@ class CrossValidation(Validated):
     def notes(self) -> tuple[str, ...]:
         return (
             *self.data.notes,
+            *blanks_cautions(self.data.x, self.data.y),
             *self.cautions,
             *duplicates_note(self.data, self.partition),
             *constant_note(self.data, *scalings(learn(self.data, self.settings)[1], self.settings)),
@@ -90,6 +96,11 @@ class CrossValidation(Validated):
     @property
     def cautions(self) -> list[str]:
         """What to know about the range of components that was tried."""
+        if self.unsettled:
+            return [
+                f"The search ends at {count(self.n_components, 'component')}: with these missing cells the "
+                "inner loop of the next does not settle on every training set."
+            ]
         if self.n_components > self.possible:
             most = count(self.possible, "component")
             return [f"No training set has more than {most}, so the errors beyond that repeat."]
@@ -126,8 +137,9 @@ def cross_validate(
     data = pair(X, Y, missing)
     wanted = None if n_components is None else whole_number(n_components, "n_components")
     result = validate_data(data, settings, make_folds(data, folds, seed), wanted)
-    if result.n_components > result.possible:
-        warnings.warn(result.cautions[0], NipalsWarning, stacklevel=2)
+    is_cut = result.n_components > result.possible or result.unsettled
+    for caution in blanks_cautions(data.x, data.y) + (result.cautions[:1] if is_cut else []):
+        warnings.warn(caution, NipalsWarning, stacklevel=2)
     return result
 
 
@@ -142,9 +154,24 @@ def validate_data(data: Data, settings: Settings, folds: Folds, wanted: int | No
     y = centre(data.y, settings.y_power, settings.ddof)
     possible = int(most_components(n - folds.sizes.min(), np.count_nonzero(x.factor)))
     limit = min(limit, possible) if wanted is None else wanted
-    for tried in ranges_to_try(settings, limit) if wanted is None else [wanted]:
-        predictions = held_out_predictions(data, x, y, settings, folds, tried)
+    for asked in ranges_to_try(settings, limit) if wanted is None else [wanted]:
+        tried, predictions = _while_settled(data, x, y, settings, folds, asked, may_cut=wanted is None)
         errors = score(predictions, data.Y, y.scaling, folds)
-        if is_far_enough(errors.best, tried):
+        if tried < asked or is_far_enough(errors.best, tried):
             break
-    return CrossValidation(data, settings, folds, predictions.swapaxes(0, 1), errors, possible)
+    unsettled = tried + 1 if tried < asked else 0
+    return CrossValidation(data, settings, folds, predictions.swapaxes(0, 1), errors, possible, unsettled)
+
+
+def _while_settled(
+    data: Data, x: Survey, y: Centred, settings: Settings, folds: Folds, tried: int, may_cut: bool
+) -> tuple[int, Array]:
+    """The held-out predictions of `tried` components, or of fewer if missing cells unsettle a loop."""
+    try:
+        if data.has_blanks:  # the model of all rows must settle too
+            fit_data(data, settings, tried)
+        return tried, held_out_predictions(data, x, y, settings, folds, tried)
+    except Unsettled as error:
+        if not may_cut or error.number == 1:
+            raise Unsettled(f"in cross-validation, {error}", error.number) from None
+        return _while_settled(data, x, y, settings, folds, error.number - 1, may_cut)

@@ -13,10 +13,13 @@ import numpy as np
 
 from nipals.analyses.validation.folds import Folds
 from nipals.base.arrays import Array, Indices, Mask, blocks
+from nipals.base.matrix import Matrix
 from nipals.base.progress import progress
 from nipals.core.data import Data
 from nipals.core.fast import kernel
 from nipals.core.fast.fit import fit_data, leading_eigenpairs, wide_axes
+from nipals.core.methods import PLS
+from nipals.core.model import Model
 from nipals.core.preprocessing import learn
 from nipals.core.rules import constant_range, most_components, table_size
 from nipals.core.scaling import Centred, Survey, centre, divisor, survey
@@ -34,20 +37,31 @@ def held_out_predictions(
     if settings.preprocess and not any(step.learns for step in settings.row_steps):  # the same in every fold
         data, settings = learn(data, settings)[1], replace(settings, preprocess=())
         x = survey(data.x, settings.x_power, settings.ddof)
+    if settings.definition.earlier:  # its stages change no prediction, as `verify` shows
+        settings = replace(settings, method=PLS.name)
+    if not data.has_blanks:
+        settings = replace(settings, missing="refuse")
     n, _, m = data.shape
     predictions = np.empty((n, (wanted + 1) * m))  # numpy moves flat rows much faster
     doubtful = list(range(len(folds)))
-    if settings.definition.shortcut and not settings.preprocess and wanted and x.factor.any():
+    if settings.equations(data.has_blanks).shortcut and not settings.preprocess and wanted and x.factor.any():
         whole, doubtful = _Whole(data, x, y, settings, folds, wanted), []
         for batch in progress(whole.batches(), "Cross-validating"):
             doubtful += batch[~_Batch(whole, batch).predict(predictions)].tolist()
     for fold in progress(doubtful, "Refitting folds"):
         training, held = folds.split(fold)
         model = fit_data(data.take(training), settings, wanted)
-        T = model.x_scaling.apply(model.preprocessor.apply(data.x.take(held)).values) @ model.R
-        steps = (model.C * model.b).T * model.y_scaling.scale
-        predictions[held] = _accumulate(T, steps, model.y_scaling.mean, wanted)
+        predictions[held] = _by_each_count(model, data.x.take(held), wanted)
     return predictions.reshape(n, wanted + 1, m)
+
+
+def _by_each_count(model: Model, rows: Matrix, wanted: int) -> Array:
+    """The predictions of `rows` by 0 to `wanted` components, side by side."""
+    Z = model.x_scaling.apply(model.preprocessor.apply(rows).values)
+    if not model.is_nested:
+        return np.hstack([model.first(k).rule.predicted(Z) for k in range(wanted + 1)])
+    steps = (model.C * model.b).T * model.y_scaling.scale
+    return _accumulate(Z @ model.R, steps, model.y_scaling.mean, wanted)
 
 
 def _accumulate(T: Array, steps: Array, mean: Array, wanted: int) -> Array:

@@ -85,7 +85,7 @@ class Validated(Analysis):
     def press(self) -> Array:
         """The sum of squared held-out errors, in the data's units."""
         with np.errstate(over="ignore"):
-            return read_only(len(self.data.Y) * self.rmsep**2)
+            return read_only((~np.isnan(self.data.Y)).sum(axis=0) * self.rmsep**2)
 
     @cached_property
     def rmsep(self) -> Array:
@@ -117,8 +117,10 @@ class Validated(Analysis):
 def score(predictions: Array, Y: Array, y: Scaling, folds: Folds) -> Errors:
     """The errors of `predictions`, which are rows × candidates × m. `y` describes the whole of Y."""
     n, candidates, m = predictions.shape
-    spread = y.lengths * y.unit * y.scale / n**0.5
-    weight = np.divide(1.0, spread, out=np.zeros(m), where=spread > 0)
+    blanks = np.isnan(Y)
+    counts = n - np.count_nonzero(blanks, axis=0)
+    spread = y.lengths * y.unit * y.scale / counts**0.5
+    weight = np.divide((n / counts) ** 0.5, spread, out=np.zeros(m), where=spread > 0)  # for means over n
     sums = np.zeros((len(folds), candidates, m))
     with np.errstate(over="ignore"):
         for block in blocks(n, candidates * m, _CACHE):
@@ -126,6 +128,8 @@ def score(predictions: Array, Y: Array, y: Scaling, folds: Folds) -> Errors:
             squares = predictions.take(rows, axis=0)
             squares -= Y[rows, None]
             squares *= weight
+            if counts.min() < n:
+                np.copyto(squares, 0.0, where=blanks[rows, None])
             _add_by_fold(sums, np.square(squares, out=squares), folds.index[rows])
     sums /= folds.sizes[:, None, None]
     return Errors(sums, folds.sizes / n, spread)

@@ -14,7 +14,7 @@ from nipals.core.programs import convention_name
 
 # PLS goes by the name of its algorithm here. Only the first two are told apart without being pinned.
 ALGORITHMS = {"nipals": PLS.name, "simpls": SIMPLS.name} | {
-    name: name for name in METHODS if name != PLS.name
+    name: name for name in METHODS if name != PLS.name and not METHODS[name].earlier
 }
 USUAL_ALGORITHMS = tuple(ALGORITHMS)[:2]
 SCALES: dict[str, bool | Literal["x", "y"]] = {"both": True, "x": "x", "y": "y", "none": False}

@@ -39,6 +39,7 @@ def check(
     intercept and fitted; `convention` is one of `nipals.core.programs.NAMES`. Y is None for PCA.
     """
     pins = Pins(scale, ddof, method, convention)
+    Settings(missing=missing).require_plain("the hand checker")
     return check_data(pair_for(pins.first_method, X, Y, missing), answers, decimals, n_components, pins)
 
 

@@ -161,6 +161,8 @@ def _methods(pins: Pins, first: Settings) -> list[Method]:
     implied = None if pins.convention is None else usual_method(pins.convention)
     named = implied if pins.method is None else pins.method
     if named is not None:
+        if Settings(named).definition.earlier:
+            raise InputError(f"the hand checker does not offer {Settings(named).method_title}")
         return [Settings(named).definition]
     if first.definition not in _METHODS:
         return [first.definition]

@@ -16,15 +16,15 @@ from nipals.core.rules import NOISE, leading_sign, most_components, pcr_noise_le
 from nipals.core.scaling import Scaling, centre, survey
 from nipals.core.settings import Settings
 from nipals.core.stopping import Stop, why_stopped
-from nipals.core.trace import trace_data
+from nipals.core.trace import by_textbook
 
 _MILD_OFFSET = kernel.AMPLIFICATION**0.5  # standard deviations; up to this, centring the scores is as good
 
 
 def fit_data(data: Data, settings: Settings, wanted: int) -> Model:
     """`fit` for data that are already paired, and without warnings."""
-    model = _by_kernel(data, settings, wanted) if settings.definition.shortcut else None
-    return model or trace_data(data, settings, wanted).model
+    model = _by_kernel(data, settings, wanted) if settings.equations(data.has_blanks).shortcut else None
+    return model or by_textbook(data, settings, wanted, keep_passes=False)[0]
 
 
 def _by_kernel(data: Data, settings: Settings, wanted: int) -> Model | None:

@@ -18,6 +18,7 @@ from nipals.display.document import (
     numbered,
 )
 from nipals.display.views.model_charts import model_charts
+from nipals.display.views.orthogonal import orthogonal_tables
 
 MOST_SERIES = 6
 
@@ -66,7 +67,13 @@ def model_tables(model: Model) -> list[Table]:
         )
         for letter in letters
     ]
-    return [*_explained_tables(model), *regression, *matrices, *_diagnostic_tables(model)]
+    return [
+        *_explained_tables(model),
+        *regression,
+        *orthogonal_tables(model),
+        *matrices,
+        *_diagnostic_tables(model),
+    ]
 
 
 def _explained_tables(model: Model) -> list[Table]:
@@ -131,6 +138,8 @@ def model_record(model: Model) -> Mapping[str, Any]:
     names += " explained_y explained_y_by_variable" if method.has_y else " eigenvalues"
     if method.predicts:
         names += " coef intercept standardized_coef fitted residuals vip"
+    if method.earlier:
+        names += " orthogonal_vip s_plot"
     matrices = {matrix_name(letter): model.matrix(letter) for letter in method.vectors}
     return (
         attributes(model.settings, "method scale ddof preprocess missing")

@@ -11,6 +11,7 @@ from nipals.core.model import Model
 from nipals.display.document import Chart, Column, Series, Table, chart_table, largest_first
 from nipals.display.variables import style_over
 from nipals.display.views import chart_parts as parts
+from nipals.display.views.orthogonal import orthogonal_charts
 
 LEVEL = 0.95  # of the ellipse
 MOST_RANKED = 30  # predictors in the chart of VIP
@@ -26,14 +27,15 @@ def model_charts(model: Model) -> tuple[list[Table], list[Chart]]:
         return [], []
     drawn = [*_variance(model), *(_maps(model) if model.n_components > 1 else ()), *_first_scores(model)]
     if model.method.predicts:
-        drawn += [*_fits(model), *_importance(model)]
+        drawn += [*_fits(model), *_importance(model), *orthogonal_charts(model)]
     drawn += _loadings(model)
     return [one for one in drawn if isinstance(one, Table)], [one for one in drawn if isinstance(one, Chart)]
 
 
 def mapped_components(model: Model) -> list[int]:
-    """The positions of the two components on which rows and variables are mapped."""
-    return [0, 1]
+    """The positions of the two components on which rows and variables are mapped. OPLS has its predictive
+    one across, and its first orthogonal one up."""
+    return [model.n_components - 1, 0] if model.method.earlier else [0, 1]
 
 
 def _variance(model: Model) -> Drawn:

@@ -19,11 +19,12 @@ from nipals.display.views.report import findings_table, report_record
 def step_tables(step: Step) -> list[Table]:
     """The component's vectors, in one table for each kind of row."""
     k, model = step.number, step.model
-    slope = f"b_{k} = {step.b:.6g}, " if model.method.has_y else ""
-    title = f"Component {k}: {slope}singular value {step.singular_value:.6g}, {step.convergence}"
+    slope = f"b_{k} = {step.b:.6g}, " if step.method.has_y else "orthogonal, " * model.method.has_y
+    singular = "" if np.isnan(step.singular_value) else f"singular value {step.singular_value:.6g}, "
+    title = f"Component {k}: {slope}{singular}{step.convergence}"
     tables: list[Table] = []
     for key, axis in (("predictors", "p"), ("responses", "m"), ("rows", "n")):
-        letters = [letter for letter in model.method.vectors if QUANTITIES[letter].axes == axis]
+        letters = [letter for letter in step.method.vectors if QUANTITIES[letter].axes == axis]
         if letters:
             corner, (rows,) = corner_of(model, letters[0]), QUANTITIES[letters[0]].labels(model)
             names, values = (
@@ -83,7 +84,7 @@ def describe_trace(trace: Trace) -> Document:
 def trace_record(trace: Trace) -> Mapping[str, Any]:
     names = "singular_value changes squared restarted unique convergence"
     steps = [
-        {letter: step[letter] for letter in trace.model.method.vectors}
+        {letter: step[letter] for letter in step.method.vectors}
         | attributes(step, names)
         | {"passes": len(step.passes)}
         for step in trace.steps

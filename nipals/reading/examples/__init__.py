@@ -18,6 +18,7 @@ class Example(NamedTuple):
 EXAMPLES = {
     "wine": Example(3, "five wines, from Abdi (2003), Partial least squares (PLS) regression"),
     "linnerud": Example(3, "Linnerud's exercise and body measurements of 20 men, from Tenenhaus (1998)"),
+    "linnerud-blanks": Example(3, "Linnerud's 20 men, from Tenenhaus (1998), with six cells taken out"),
     "cement": Example(1, "heat given off by 13 cements, from Woods, Steinour and Starke (1932)"),
     "questionnaires": Example(8, "simulated answers to two questionnaires; no real people", "Group"),
 }
@@ -35,7 +36,7 @@ def load_example(name: str) -> tuple[NamedArray, NamedArray]:
     labels = [row[0] for row in rows]
 
     def table(columns: slice) -> NamedArray:
-        values = [[float(cell) for cell in row[columns]] for row in rows]
+        values = [[float(cell or "nan") for cell in row[columns]] for row in rows]
         return NamedArray(values, header[columns], labels, [f"Example data: {example.credit}."])
 
     return table(slice(2 if example.group else 1, -example.responses)), table(slice(-example.responses, None))

@@ -64,5 +64,6 @@ def _cells(model: Model, residuals: bool) -> int:
 
 def without_formulas(model: Model) -> str:
     """Why the audit book's formulas cannot make this model, or "" if they can."""
-    lacking = [words for name, words in model.settings.extras.items() if name != "missing"]
+    lacking = [*model.settings.extras.values()]
+    lacking += [model.method.title] * bool(model.method.earlier)
     return f"it has no formulas for {' or '.join(lacking)}" if lacking else ""

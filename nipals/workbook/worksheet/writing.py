@@ -56,6 +56,8 @@ def write_worksheet(
     method = model.method
     require_small(data)
     model.settings.require_plain("a worksheet")
+    if model.method.earlier:
+        raise InputError(f"a worksheet does not offer {model.method.title}")
     if not 1 <= components <= MOST_COMPONENTS:
         raise InputError(
             f"a worksheet needs 1 to {MOST_COMPONENTS} components, and this model has {components}"
