@@ -45,6 +45,7 @@ class Own:
     y: Side
     settings: Settings
     n_components: int | None
+    chosen_by: str | None = None  # as in `Model`; None if the book does not say
 
 
 def fingerprint(data: Data) -> str:
@@ -84,7 +85,8 @@ def own_cells(book: Book, options: Options) -> Own | None:
         raise InputError(f"{book.name}: data_{'Y' if x.columns and lacks_y else 'X'} is empty")
     cleared = [x.table.row(i) for i in where(~filled)]
     notes = [f"Left out {listing(cleared)} (no numbers)."] if cleared else []
-    return Own(x.take(filled, *_earlier_notes(book), *notes), y.take(filled), *_settings(book))
+    x, y = x.take(filled, *_earlier_notes(book), *notes), y.take(filled)
+    return Own(x, y, *_settings(book), setting(book, "setting_chosen_by"))
 
 
 def _earlier_notes(book: Book) -> list[str]:

@@ -112,7 +112,9 @@ def origin_facts(sheet: Sheet, data: Data) -> None:
     sheet.row += 1
 
 
-def settings_table(sheet: Sheet, settings: Settings | None, components: int | None = None) -> list[Block]:
+def settings_table(
+    sheet: Sheet, settings: Settings | None, components: int | None = None, chosen_by: str | None = None
+) -> list[Block]:
     """The named cells from which a book, given as input, brings its settings along."""
     entries: dict[str, tuple[str, Any]] = {}
     if settings is not None:
@@ -122,6 +124,8 @@ def settings_table(sheet: Sheet, settings: Settings | None, components: int | No
         entries["setting_ddof"] = ("Divisor n minus", settings.ddof)
     if components is not None:
         entries["setting_components"] = ("Components", components)
+    if components is not None and chosen_by is not None:
+        entries["setting_chosen_by"] = ("Number chosen by", chosen_by)
     if settings is not None and settings.preprocess:
         entries["setting_preprocess"] = ("Row steps", " ".join(settings.preprocess))
     if settings is not None and settings.skips_blanks:

@@ -107,7 +107,9 @@ def values_book(document: Document, result: Any, components: int | None = None) 
     if data is not None:
         data_sheet(book, data)
         origin_facts(summary, data)
-        settings_table(summary, getattr(result, "settings", None), components)
+        settings_table(
+            summary, getattr(result, "settings", None), components, getattr(result, "chosen_by", None)
+        )
     if document.charts:
         place_charts(sheets["Charts"], document.charts)
     return book
