@@ -6,7 +6,7 @@ The hand checker and the conformance kit replay them, to find which one gives th
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from nipals.core.algebra import Cellwise, Product, Slopes, Term, Unit, inverse
+from nipals.core.algebra import Cellwise, Product, Slopes, Symbol, Term, Unit, inverse
 from nipals.core.method import Equations
 from nipals.core.methods import DEVIATION, REGRESSION, SLOPES
 
@@ -33,6 +33,16 @@ SCALING = (
         dict.fromkeys(("E0", "F0"), DEVIATION / (sd * sd)),
     ),
     Mistake("not_centred", "not centred", dict.fromkeys(("E0", "F0"), x / sd)),
+)
+
+# Each of these is right in its own place, and a mistake where another scaling was asked for.
+OTHER_SCALING = tuple(
+    Mistake("wrong_scaling", words, dict.fromkeys(("E0", "F0"), equation))
+    for words, equation in (
+        ("not divided by the standard deviation", DEVIATION),
+        ("divided by the standard deviation with divisor n−1", DEVIATION / Symbol("sd_sample")),
+        ("divided by the standard deviation with divisor n", DEVIATION / Symbol("sd_population")),
+    )
 )
 
 F_KEPT = Mistake("wrong_deflation", "no deflation of F", {"F": F})

@@ -119,7 +119,7 @@ def _split(answers: list[str]) -> tuple[list[tuple[str, str]], list[str]]:
         name, equals, rest = answer.partition("=")
         if not equals:
             raise InputError(f"--answer takes NAME=CELLS, such as w_1=Sheet1!C21:C24, not {answer!r}")
-        if "!" in rest or area_of(rest):
+        if area_of(rest) or ("!" in rest and "#" not in rest):
             ranges.append((name, rest))
         else:
             typed.append(answer)

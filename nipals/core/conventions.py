@@ -5,6 +5,7 @@ Each has the equations that it writes otherwise, and the factors that take our v
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,6 +21,15 @@ s, g, d = map(Symbol, "sgd")
 SIZES = {"s": "‖Ew‖", "g": "‖p‖", "d": "Σ w²·e′e over the columns e of E"}
 
 
+class Variant(NamedTuple):
+    """Another right equation for a vector, which changes its length and nothing that is taken out."""
+
+    letter: str
+    equation: Term
+    words: str
+    in_passes_only: bool = False
+
+
 @dataclass(frozen=True, eq=False)
 class Convention:
     """`factors` multiply our vectors, and are 1 where not given. r takes that of t, and q the inverse of u's.
@@ -32,6 +42,7 @@ class Convention:
     factors: Mapping[str, Term] = field(default_factory=dict)
     equations: Equations = field(default_factory=dict)
     also: Equations = field(default_factory=dict)
+    variants: tuple[Variant, ...] = ()
     stretch: Term | None = None  # what multiplies the unit w, once the loop has settled
     recipe_of: Method | None = None  # a book's recipe for one response, in which w is never normalised
 
@@ -67,6 +78,10 @@ def sizes(W: Array, P: Array, b: Array, squares: Array, unit: float = 1.0) -> di
 
 _T_KEEPS_ITS_LENGTH = {"t": E @ w, "b": t.T @ u / (t.T @ t), "p": E.T @ t / (t.T @ t)}
 _OVER_W = {"t": E @ w / (w.T @ w)}
+_C_KEEPS_ITS_LENGTH = {"c": F.T @ t, "F": F - t @ c.T}
+_T_NORMALISED_LAST = Variant("t", E @ w, "t normalised once, after the loop", in_passes_only=True)
+_U_FROM_UNIT_Q = Variant("u", F @ unit(c), "u from a unit q")
+_U_OVER_C = Variant("u", F @ c / (c.T @ c), "u divided by c′c")
 
 
 def _scaled_by(weights: Term) -> dict[str, Term]:
@@ -74,7 +89,7 @@ def _scaled_by(weights: Term) -> dict[str, Term]:
     return {"w": weights, "t": weights * s, "p": ONE / (weights * s), "b": ONE / (weights * s)}
 
 
-ABDI = Convention("abdi", "Abdi (w, t and c of unit length)")
+ABDI = Convention("abdi", "Abdi (w, t and c of unit length)", variants=(_T_NORMALISED_LAST,))
 WOLD = Convention(
     "wold",
     "Wold (w of unit length, t = Ew, inner slope 1)",
@@ -82,6 +97,7 @@ WOLD = Convention(
     equations=_T_KEEPS_ITS_LENGTH
     | {"c": F.T @ t / (t.T @ t), "u": F @ c / (c.T @ c), "b": ONE, "F": F - t @ c.T},
     also=_OVER_W | {"b": _T_KEEPS_ITS_LENGTH["b"], "u": f},  # texts on one response take u to be y
+    variants=(_U_FROM_UNIT_Q,),
 )
 MIXOMICS = Convention(
     "mixomics",
@@ -102,9 +118,17 @@ DEJONG = Convention(
     "dejong",
     "de Jong (t = Ew of unit length, c = F′t)",
     factors={"w": ONE / s, "c": b, "u": b, "b": b},
-    equations={"c": F.T @ t, "F": F - t @ c.T},
+    equations=_C_KEEPS_ITS_LENGTH,
     also={"t": E @ w},
+    variants=(_U_FROM_UNIT_Q,),
     stretch=ONE / length(E @ w),
+)
+NAG = Convention(
+    "nag",
+    "NAG (w and t of unit length, c = F′t)",
+    factors={"c": b, "u": b, "b": b},
+    equations=_C_KEEPS_ITS_LENGTH,
+    variants=(_T_NORMALISED_LAST, _U_FROM_UNIT_Q, _U_OVER_C),
 )
 ESL = Convention(
     "esl",
@@ -120,4 +144,4 @@ ISLR_BOOK = Convention(
     equations=_T_KEEPS_ITS_LENGTH,
     recipe_of=ISLR,
 )
-CONVENTIONS = {one.name: one for one in (ABDI, WOLD, MIXOMICS, GELADI, DEJONG, ESL, ISLR_BOOK)}
+CONVENTIONS = {one.name: one for one in (ABDI, WOLD, MIXOMICS, GELADI, DEJONG, NAG, ESL, ISLR_BOOK)}

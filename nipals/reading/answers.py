@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING, Any
 
 from nipals.base.errors import InputError
 from nipals.base.wording import listing
-from nipals.checks.hand.names import Name, is_name, spelled
+from nipals.checks.hand.names import Name, is_name, spelled, whole_letter
 from nipals.checks.hand.sheet import MOST_CELLS
+from nipals.core.quantities import matrix_name
 from nipals.reading.formats import numerals
 from nipals.reading.formats.grid import Grid, check_file, letters
 from nipals.reading.formats.references import area_of
@@ -25,8 +26,11 @@ _BLANKS = ("_", "?")
 _NAMED = re.compile(r"([^:=≈<]*)(?:[:=≈]|<-)(.*)")
 _BARE = re.compile(r"([^\W\d_][^\s,;]*)[\s,;]+(.*)")  # a name and its numbers, as pasted from a sheet
 _BRACKETS = str.maketrans("[](){}", " ; ; ;")
-_MATRICES = ("E", "F", "coef", "fitted")
+_COMMENT = re.compile(r"#(?!DIV/0!|VALUE!|REF!|NAME\?|NUM!|NULL!|N/A).*")  # a pasted error is a cell
 _SUBSCRIPTS = str.maketrans("₀₁₂₃₄₅₆₇₈₉", "0123456789")
+
+
+Row = list[float | str | None]  # text is a cell that should hold a number and does not
 
 
 @dataclass(frozen=True)
@@ -36,11 +40,21 @@ class Answers:
     values: dict[str, Any] = field(default_factory=dict)
     addresses: dict[tuple[str, int], str] = field(default_factory=dict)
 
-    def add(self, name: Name, rows: list[list[float | None]], addresses: Iterable[str]) -> None:
+    def add(self, name: Name | str, rows: list[Row], addresses: Iterable[str]) -> None:
         if str(name) in self.values:
             raise InputError(f"{name} is given twice")
         self.values[str(name)] = rows or None
         self.addresses.update(((str(name), i), address) for i, address in enumerate(addresses))
+
+
+def _key(text: str) -> str:
+    """The one spelling of a quantity, or of a whole matrix."""
+    letter = whole_letter(text)
+    return str(spelled(text)) if letter is None else matrix_name(letter) if len(letter) == 1 else letter
+
+
+def _is_matrix(key: str) -> bool:
+    return whole_letter(key) is not None or len(spelled(key).quantity.axes) == 2
 
 
 def read_typed(path: str | Path) -> Answers:
@@ -65,9 +79,9 @@ def add_typed(answers: Answers, lines: Iterable[str], noun: str) -> Answers:
     words = (word.strip(",") for _, rows in quantities for _, row in rows for word in row.split())
     mark = numerals.notation_of(words, None).mark
     for name, texts in quantities:
-        rows = [(place, row) for place, text in texts if (row := _numbers(text, mark, place))]
+        rows = [(place, row) for place, text in texts if (row := _numbers(text, mark))]
         values = [row for _, row in rows]
-        if name.letter not in _MATRICES and values:  # a vector may run over several lines
+        if not _is_matrix(name) and values:  # a vector may run over several lines
             values = [[value for row in values for value in row]]
         with _at(texts[0][0]):
             answers.add(name, values, (place for place, row in rows for _ in row))
@@ -82,14 +96,14 @@ def _at(place: str) -> Iterator[None]:
         raise InputError(f"{place}: {error}") from None
 
 
-def _quantities(lines: Iterable[str], noun: str) -> list[tuple[Name, list[tuple[str, str]]]]:
+def _quantities(lines: Iterable[str], noun: str) -> list[tuple[str, list[tuple[str, str]]]]:
     """Each name, with the place and the text of its rows."""
-    quantities: list[tuple[Name, list[tuple[str, str]]]] = []
+    quantities: list[tuple[str, list[tuple[str, str]]]] = []
     for number, line in enumerate(lines, 1):
-        place, text = f"{noun} {number}", line.partition("#")[0].strip()
+        place, text = f"{noun} {number}", _COMMENT.sub("", line).strip()
         if match := _NAMED.fullmatch(text) or _bare(text):
             with _at(place):
-                quantities.append((spelled(match[1].translate(_SUBSCRIPTS)), []))
+                quantities.append((_key(match[1].translate(_SUBSCRIPTS)), []))
             text = match[2]
         elif not text:
             continue
@@ -101,9 +115,9 @@ def _quantities(lines: Iterable[str], noun: str) -> list[tuple[Name, list[tuple[
     return quantities
 
 
-def _rows(text: str, name: Name) -> list[str]:
+def _rows(text: str, name: str) -> list[str]:
     """R's c() and a closing ′ are only a way to write a vector. On a matrix they would change its order."""
-    if name.letter not in _MATRICES:
+    if not _is_matrix(name) or name in ("b", "explained_x", "explained_y"):
         text = text.strip().removeprefix("c(").rstrip("'′’ᵀ")
     return text.translate(_BRACKETS).split(";")
 
@@ -113,14 +127,12 @@ def _bare(text: str) -> re.Match[str] | None:
     return match if match and is_name(match[1].translate(_SUBSCRIPTS)) else None
 
 
-def _numbers(text: str, mark: str, place: str) -> list[float | None]:
+def _numbers(text: str, mark: str) -> Row:
     words = text.replace(",", " ").split() if mark == "." else [word.rstrip(",") for word in text.split()]
-    values: list[float | None] = []
+    values: Row = []
     for word in filter(None, words):
         kind, value = numerals.parse(word, mark)
-        if kind != numerals.NUMBER and word not in _BLANKS:
-            raise InputError(f"{place}: {word[:40]!r} is not a number; write _ for a blank")
-        values.append(None if word in _BLANKS else value)
+        values.append(value if kind == numerals.NUMBER else None if word in _BLANKS else word)
     return values
 
 
@@ -128,7 +140,7 @@ def read_ranges(book: Book, ranges: Iterable[tuple[str, str]], sheet: str | None
     """Pairs of a quantity and its cells, such as ("w_1", "Sheet1!C21:C24"). `sheet` is the default."""
     answers, titles = Answers(), {title.casefold(): title for title in book.sheets}
     for key, reference in ranges:
-        name, area = spelled(key), area_of(reference)
+        name, area = _key(key), area_of(reference)
         if area is None:
             raise InputError(
                 f"{book.name}: {name} is at {reference!r}, which is no range like Sheet1!C21:C24"
@@ -149,7 +161,7 @@ def read_ranges(book: Book, ranges: Iterable[tuple[str, str]], sheet: str | None
     return answers
 
 
-def _cell(grid: Grid, i: int | None, j: int, name: Name) -> float | None:
+def _cell(grid: Grid, i: int | None, j: int, name: str) -> float | str | None:
     if i is None or j >= grid.kinds.shape[1] or grid.kinds[i, j] == numerals.BLANK:
         return None
     if grid.kinds[i, j] == numerals.NUMBER:
@@ -157,6 +169,4 @@ def _cell(grid: Grid, i: int | None, j: int, name: Name) -> float | None:
     place = f"cell {letters(j)}{grid.numbers[i]} of {name}"
     if grid.kinds[i, j] == numerals.UNSAVED:
         raise grid.error(f"{place} is a formula with no stored value; save the file in a spreadsheet program")
-    if grid.text(i, j) in _BLANKS:
-        return None
-    raise grid.error(f"{place} holds {grid.text(i, j)[:40]!r}, not a number; correct it or clear it")
+    return None if grid.text(i, j) in _BLANKS else grid.text(i, j)

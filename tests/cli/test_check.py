@@ -58,7 +58,6 @@ def test_a_slip_is_reported_with_its_line(typed):
     [
         ("b_1: 2\nk_1: 1", "mine.txt, line 2: 'k_1' is not a quantity"),
         ("w_1: 1 2 3", "mine.txt: w_1 needs 4 numbers"),
-        ("w_1: 1 2 3 4O", "line 1: '4O' is not a number"),
         ("b_1: 2\nb_1: 3", "line 2: b_1 is given twice"),
         ("1 2 3", "start with a name"),
         (b"b_1: \xff", "not UTF-8"),

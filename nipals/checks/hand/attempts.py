@@ -6,15 +6,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from nipals.checks.hand.evidence import is_lone, shows_working, usual_instead
 from nipals.checks.hand.guesses import Guess
-from nipals.checks.hand.names import Name
+from nipals.checks.hand.names import RESULTS, Name
 from nipals.checks.hand.sheet import AnswerSheet
 from nipals.checks.hand.shortlist import nearest_first
 from nipals.checks.hand.slips import Diagnosis, exact_formula, slip_of_the_pen, wrong_formula
 from nipals.checks.hand.track import Track
 from nipals.checks.report import Status
 from nipals.core.conventions import ABDI, WOLD
-from nipals.core.quantities import RESULTS
 
 # What it costs a guess to need each of these. The cheapest story about a sheet is believed.
 _NAMED, _REPEATED, _UNEXPLAINED, _EACH_CELL, _CARRIED = 6.0, 2.0, 7.0, 1.0, 0.2
@@ -41,11 +41,19 @@ class Attempt:
 
 def recognise(sheet: AnswerSheet, guesses: Sequence[Guess]) -> Attempt:
     """The guess that explains the sheet best. `guesses` are in order of preference."""
-    if any(name.letter in guesses[0].method.vectors for name in sheet.entries):
+    if not sheet.answers or (len(sheet.answers) == 1 and is_lone(sheet, sheet.answers[0])):
+        return mark(Track(sheet, guesses[0], "right"))
+    best = _likeliest(sheet, guesses)
+    usual = usual_instead(sheet, best.right.guess, guesses)
+    return best if usual is best.right.guess else mark(Track(sheet, usual, "right"))
+
+
+def _likeliest(sheet: AnswerSheet, guesses: Sequence[Guess]) -> Attempt:
+    if any(name.letter in (*guesses[0].method.vectors, "r") for name in sheet.entries):
         return _best(sheet, guesses)
     # The conventions show only in their rounding. That of ESL's tiny θ and p, say, can hide a slip, so
     # the others are the last resort, for differences that are spread out and have no other explanation.
-    usual = [guess for guess in guesses if guess.convention in (ABDI, WOLD)]
+    usual = [guess for guess in guesses if guess.convention in (guesses[0].convention, ABDI, WOLD)]
     best = _best(sheet, usual or guesses)
     others = [guess for guess in guesses if usual and guess not in usual]
     if others and _is_spread_out(best):
@@ -162,10 +170,10 @@ def _unless_slip(right: Track, own: Sequence[Track], name: Name) -> Outcome:
         return Outcome(status, right)
     for track in reversed(own):
         if track.verdict(name).status != "failed":
-            return Outcome("carried", track)
-    if status == "skipped":
+            return Outcome("carried", track) if shows_working(right, track, name) else Outcome(status, right)
+    if status == "skipped" or not shows_working(right, own[-1], name):
         return Outcome(status, right)
-    return Outcome(status, min(right, own[-1], key=lambda track: int(track.verdict(name).wrong.sum())))
+    return Outcome(status, min(own[-1], right, key=lambda track: int(track.verdict(name).wrong.sum())))
 
 
 def _diagnosed(outcome: Outcome, own: Track, name: Name, replay: bool) -> tuple[Outcome, Diagnosis | None]:

@@ -1,18 +1,21 @@
 """Check a hand calculation, and find the first real slip."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
 
 from nipals.checks.hand.attempts import Attempt, recognise
-from nipals.checks.hand.guesses import Pins, guesses
-from nipals.checks.hand.messages import Addresses, explain, tie_in_words
-from nipals.checks.hand.names import parse
+from nipals.checks.hand.evidence import is_lone, right_in
+from nipals.checks.hand.formulas import Worked
+from nipals.checks.hand.guesses import Guess, Pins, guesses, plausible
+from nipals.checks.hand.matrices import Addresses, by_component
+from nipals.checks.hand.messages import explain, tie_in_words, with_unreadable
+from nipals.checks.hand.names import Name
 from nipals.checks.hand.result import Mark, Marking
 from nipals.checks.hand.sheet import read_sheet
 from nipals.core.data import Data, Missing, pair_for
-from nipals.core.method import Method
 from nipals.core.settings import Scale, Settings
 
 TITLE = "Check of a hand calculation"
@@ -51,13 +54,23 @@ def check_data(
     pins: Pins,
     first: Settings = _USUAL,
     addresses: Addresses | None = None,
+    *,
+    shown: str = "",
+    least_decimals: int = 0,
 ) -> Marking:
-    """`check` for data that are already paired. The settings `first` are tried before any others."""
-    possible = guesses(data.shape[2], pins, first)
-    sheet = read_sheet(data, possible[0].settings.definition, answers, decimals, n_components)
+    """`check` for data that are already paired. The settings `first` are tried before any others.
+
+    So is the convention that an exercise has `shown`. `least_decimals` is what it asked for.
+    """
+    possible = sorted(guesses(data.shape[2], pins, first), key=lambda guess: guess.convention.name != shown)
+    method = possible[0].settings.definition
+    answers, addresses = by_component(answers, addresses or {}, data, method)
+    sheet = read_sheet(data, method, answers, decimals, n_components, least_decimals)
+    possible = plausible(possible, sheet.entries)
     with np.errstate(all="ignore"):  # a wild answer may overflow; what follows from it is then skipped
         attempt = recognise(sheet, possible)
-        marks = _marks(attempt, _by_own_names(addresses or {}, attempt.right.method))
+        marks = _marks(attempt, addresses)
+        elsewhere = _right_elsewhere(attempt, possible)
         count = attempt.right.count if sheet.results else None
     guess = attempt.right.guess
     return Marking(
@@ -69,27 +82,53 @@ def check_data(
         settings=guess.settings,
         precision=str(sheet.precision),
         n_components=count,
+        recognised=_recognised(attempt, possible[0]),
+        right_in=elsewhere,
     )
 
 
-def _by_own_names(addresses: Addresses, method: Method) -> Addresses:
-    names = {key: str(parse(key, method)) for key in {key for key, _ in addresses}}
-    return {(names[key], place): address for (key, place), address in addresses.items()}
-
-
 def _marks(attempt: Attempt, addresses: Addresses) -> tuple[Mark, ...]:
-    marks: list[Mark] = []
+    sheet = attempt.right.sheet
+    marks: dict[Name, Mark] = {}
     for name, outcome in attempt.outcomes.items():
-        marks.append(
-            explain(name, outcome, [mark.name for mark in marks if mark.status == "failed"], addresses)
-        )
-    return tuple(marks)
+        slips = [mark.name for mark in marks.values() if mark.status == "failed"]
+        marks[name] = explain(name, outcome, slips, addresses)
+    for name, texts in sheet.unreadable.items():
+        marks[name] = with_unreadable(marks.get(name), name, texts, sheet.data, addresses)
+    return tuple(marks[name] for name in sorted(marks, key=lambda name: name.position))
+
+
+def _recognised(attempt: Attempt, usual: Guess) -> str:
+    used = (o.track.verdicts[name][1] for name, o in attempt.outcomes.items() if o.status != "failed")
+    variants = dict.fromkeys(formula.variant for formula in used if isinstance(formula, Worked))
+    return "; ".join(filter(None, [attempt.right.guess.difference_from(usual), *variants]))
+
+
+def _right_elsewhere(attempt: Attempt, possible: Sequence[Guess]) -> tuple[str, ...]:
+    """Where a lone number is the only failure: the other readings, each with the options that choose it."""
+    sheet = attempt.right.sheet
+    failed = [name for name, outcome in attempt.outcomes.items() if outcome.status == "failed"]
+    if len(failed) != 1 or not is_lone(sheet, failed[0]):
+        return ()
+    return tuple(
+        f"{guess.difference_from(possible[0])} ({_options(guess, possible[0])})"
+        for guess in right_in(sheet, possible)
+        if guess is not attempt.right.guess
+    )
+
+
+def _options(guess: Guess, usual: Guess) -> str:
+    def of(one: Guess) -> dict[str, Any]:
+        scale = {True: "both", False: "none"}.get(one.settings.scale, one.settings.scale)  # type: ignore[arg-type]
+        return {"convention": one.convention.name, **asdict(one.settings), "scale": scale}
+
+    return " ".join(f"--{key} {value}" for key, value in of(guess).items() if value != of(usual).get(key))
 
 
 def _notes(attempt: Attempt) -> list[str]:
     track = attempt.right
     if not attempt.outcomes:
-        return ["No answers are filled in, so there is nothing to check."]
+        return [] if track.sheet.unreadable else ["No answers are filled in, so there is nothing to check."]
     guess = track.guess
     notes = [f"Convention: {guess.title}.", f"Scaling: {guess.settings.preprocessing}."]
     last = track.count if track.sheet.results else max(name.k for name in attempt.outcomes)

@@ -1,41 +1,42 @@
 """The legitimate ways to work a calculation. A `Guess` is one of them: its settings and its convention."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Any
 
 from nipals.base.errors import InputError
-from nipals.checks.hand.formulas import Formula, Worked
-from nipals.checks.hand.names import Name
+from nipals.checks.hand.formulas import Formula, Worked, without_slope
+from nipals.checks.hand.names import RESULTS, Name
+from nipals.checks.hand.printed import printed_formulas
 from nipals.checks.hand.weights import Settled, Stretched
-from nipals.core.algebra import Number, Unit
-from nipals.core.conventions import ABDI, CONVENTIONS, ESL, GELADI, ISLR_BOOK, MIXOMICS, WOLD, Convention
+from nipals.core.algebra import Number, Symbol, Term, Unit
+from nipals.core.conventions import CONVENTIONS, DEJONG, Convention
 from nipals.core.method import Method
-from nipals.core.methods import DEVIATION, FITTED_FROM_SCORES, ISLR, PLS, REGRESSION, STANDARDISED
+from nipals.core.methods import (
+    DEVIATION,
+    FITTED_FROM_SCORES,
+    ISLR,
+    PLS,
+    REGRESSION,
+    SIMPLS,
+    SLOPES,
+    STANDARDISED,
+)
 from nipals.core.programs import convention_name, usual_method
-from nipals.core.quantities import R, f, u, y
+from nipals.core.quantities import RESIDUALS, R, f, u, y
 from nipals.core.settings import Scale, Settings
 
 # What is recognised from the answers alone, the most usual first. Anything else has to be asked for.
-_METHODS = (PLS, ISLR)
-_CONVENTIONS = (ABDI, WOLD, MIXOMICS, GELADI, ESL, ISLR_BOOK)
+_METHODS = (PLS, ISLR, SIMPLS)
+# SIMPLS is so near to NIPALS that it could hide a slip, so it is recognised only as programs print it.
+_ONLY_AS = {SIMPLS: DEJONG}
 _SCALINGS: tuple[tuple[Scale, int], ...] = ((True, 1), (True, 0), ("x", 1), ("x", 0), (False, 1))
 
-Formulas = Mapping[
-    str, tuple[Formula, ...]
-]  # by letter: the usual one, then any that differ only by rounding
+Formulas = Mapping[str, tuple[Formula, ...]]  # by letter: the usual one, then any others that are right
 
-_RESULTS: Formulas = {
-    "coef": (
-        Worked(
-            REGRESSION["coef"].replacing(R, REGRESSION["R"]),
-            f"{REGRESSION['coef']}, with R = {REGRESSION['R']}",
-        ),
-    ),
-    "intercept": (Worked(REGRESSION["intercept"]),),
-    "fitted": (Worked(REGRESSION["fitted"]), Worked(FITTED_FROM_SCORES)),
-}
+_SCALED, _CENTRED = (Worked(STANDARDISED),), (Worked(DEVIATION),)
+_IN_DEVIATIONS = Symbol("spread_X", "sd(X)").T / Symbol("spread_Y", "sd(Y)")
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,8 +52,7 @@ class Guess:
 
     @cached_property
     def by_letter(self) -> Formulas:
-        method = self.settings.definition
-        return _formulas(method, self.convention, method.has_loop(self.responses), self.responses)
+        return _formulas(self.settings.definition, self.convention, self.responses)
 
     @property
     def title(self) -> str:
@@ -60,12 +60,23 @@ class Guess:
         is_implied = method is PLS or self.convention.recipe_of
         return self.convention.title + ("" if is_implied else f", for {method.title}")
 
+    @property
+    def has_singular_w(self) -> bool:
+        """Whether w is just the leading singular vector of E′F."""
+        return bool(self.method.partner) and not (self.convention.stretch or self.convention.recipe_of)
+
+    def difference_from(self, usual: Guess) -> str:
+        """In words, what this guess does otherwise."""
+        parts = [self.title] * (self.method is not usual.method)
+        scaling = self.settings.preprocessing
+        return "; ".join(parts + [scaling] * (scaling != usual.settings.preprocessing))
+
     def formulas(self, name: Name) -> tuple[Formula, ...]:
-        if name.turn is not None and name.letter == "w":
-            return (Worked(self.method.loop["w"]),)
-        if name.slot in ("E0", "F0"):
+        if name.turn is not None:
+            return _of_a_pass(self.settings.definition, self.convention, self.responses)[name.letter]
+        if name.k == 0 and name.letter in RESIDUALS:
             is_scaled = self.settings.x_power if name.letter == "E" else self.settings.y_power
-            return (Worked(STANDARDISED if is_scaled else DEVIATION),)
+            return _SCALED if is_scaled else _CENTRED
         return self.by_letter[name.letter]
 
 
@@ -75,7 +86,7 @@ def _written(method: Method, convention: Convention) -> Method:
 
 
 @cache
-def _formulas(method: Method, convention: Convention, has_loop: bool, responses: int) -> Formulas:
+def _formulas(method: Method, convention: Convention, responses: int) -> Formulas:
     formulas: dict[str, tuple[Formula, ...]] = {}
     for letter, equation in _written(method, convention).equations.items():
         text = "the inner slope, which c has absorbed" if isinstance(equation, Number) else ""
@@ -83,7 +94,43 @@ def _formulas(method: Method, convention: Convention, has_loop: bool, responses:
         other = convention.also.get(letter)
         if other and (responses == 1 or "f" not in other.symbols):
             formulas[letter] += (Worked(other),)
-    return {**formulas, "w": _weights(method, convention, has_loop), **_RESULTS}
+    written = _written(method, convention)
+    formulas["w"] = _weights(method, convention, method.has_loop(responses))
+    return _with_variants({**printed_formulas(written), **formulas, **_results(written)}, convention, False)
+
+
+@cache
+def _of_a_pass(method: Method, convention: Convention, responses: int) -> Formulas:
+    w = Worked(_written(method, convention).loop["w"])
+    return _with_variants({**_formulas(method, convention, responses), "w": (w,)}, convention, True)
+
+
+def _with_variants(formulas: Formulas, convention: Convention, in_passes_only: bool) -> Formulas:
+    longer = dict(formulas)
+    for variant in convention.variants:
+        if variant.in_passes_only == in_passes_only and variant.letter in longer:
+            longer[variant.letter] += (Worked(variant.equation, variant=variant.words),)
+    return longer
+
+
+def of_the_model(term: Term, method: Method) -> Term:
+    """An equation of the model in the letters that a person writes. It has b only if their deflation has."""
+    term = term.replacing(R, REGRESSION["R"])
+    return term if method.has_y and "b" in method.close["F"].symbols else without_slope(term)
+
+
+def _results(method: Method) -> Formulas:
+    def with_rotation(term: Term) -> Worked:
+        spelled_out = of_the_model(term, method)
+        shown = term if "B" in spelled_out.symbols else without_slope(term)
+        return Worked(spelled_out, f"{shown}, with R = {REGRESSION['R']}")
+
+    return {
+        "std_coef": (with_rotation(SLOPES), with_rotation(REGRESSION["coef"] * _IN_DEVIATIONS)),
+        "coef": (with_rotation(REGRESSION["coef"]),),
+        "intercept": (Worked(REGRESSION["intercept"]),),
+        "fitted": (Worked(REGRESSION["fitted"]), Worked(of_the_model(FITTED_FROM_SCORES, method))),
+    }
 
 
 def _weights(method: Method, convention: Convention, has_loop: bool) -> tuple[Formula, ...]:
@@ -129,22 +176,36 @@ def guesses(responses: int, pins: Pins, first: Settings) -> list[Guess]:
         for scale, ddof in scalings
         if (pins.scale is None or scale == pinned.scale) and (pins.ddof in (None, ddof) or not scale)
     ]
-    return [
-        Guess(Settings(method.name, scale, ddof), convention, responses)
-        for scale, ddof in allowed
-        for method, convention in ways(responses, pins, first)
-    ]
+    found = ways(responses, pins, first)
+    return [_guess(*way, *scaling, responses) for scaling in allowed for way in found]
+
+
+@cache
+def _guess(method: Method, convention: Convention, scale: Scale, ddof: int, responses: int) -> Guess:
+    return Guess(Settings(method.name, scale, ddof), convention, responses)
+
+
+def plausible(possible: Sequence[Guess], names: Collection[Name]) -> list[Guess]:
+    """Without what only programs print, if the sheet has steps that they omit, or none that differ."""
+    has_steps = any(name.turn is not None or (name.k and name.letter in RESIDUALS) for name in names)
+    if not has_steps and any(name.k > 1 or name.letter in RESULTS for name in names):
+        return list(possible)
+    printed_only = _ONLY_AS.keys() - {possible[0].settings.definition}
+    return [guess for guess in possible if guess.settings.definition not in printed_only]
 
 
 def ways(responses: int, pins: Pins, first: Settings) -> list[tuple[Method, Convention]]:
     """Each method and convention that the pins allow, those of `first` before the others."""
     found = []
     refusals = []
-    for method in _methods(pins, first):
+    methods = _methods(pins, first)
+    for method in methods:
         pinned = (
             None if pins.convention is None else CONVENTIONS[convention_name(pins.convention, method.name)]
         )
-        for convention in [pinned] if pinned else _CONVENTIONS:
+        for convention in [pinned] if pinned else CONVENTIONS.values():
+            if method is not methods[0] and _ONLY_AS.get(method, convention) is not convention:
+                continue
             try:
                 method.require_responses(responses)
                 convention.require(method, responses)
@@ -164,6 +225,6 @@ def _methods(pins: Pins, first: Settings) -> list[Method]:
         if Settings(named).definition.earlier:
             raise InputError(f"the hand checker does not offer {Settings(named).method_title}")
         return [Settings(named).definition]
-    if first.definition not in _METHODS:
+    if first.definition not in _METHODS or first.definition in _ONLY_AS:
         return [first.definition]
     return sorted(_METHODS, key=lambda method: method is not first.definition)

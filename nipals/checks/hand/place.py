@@ -9,7 +9,9 @@ from nipals.base.arrays import Array
 from nipals.checks.hand import rounding
 from nipals.checks.hand.names import Name
 from nipals.checks.hand.sheet import AnswerSheet
+from nipals.core.algebra import Term
 from nipals.core.method import Method
+from nipals.core.scaling import Scaling
 from nipals.core.settings import Settings
 
 Moments = tuple[Array, Array, Array]  # the deviations from the mean, the mean and the divisor
@@ -41,24 +43,31 @@ class Place:
         self.track, self.name, self.data, self.method = track, name, track.sheet.data, track.method
         entry = track.sheet.entries.get(name)
         self.precision = entry.precision if entry else track.sheet.precision
+        self.used: set[Name] = set()  # the quantities that were read
+        self.terms: dict[Term, Any] = {}  # the replays of the terms that were worked out
         self._roundings = 0
+
+    def value(self, name: Name) -> Array:
+        self.used.add(name)
+        return self.track.value(name)
 
     def __getitem__(self, symbol: str) -> Any:
         letter, k, turn = self.name
-        if symbol in self.method.loop and turn is not None:  # a pass starts from the one before
+        if symbol in _OTHER_SYMBOLS:
+            return _OTHER_SYMBOLS[symbol](self)
+        if turn is not None and symbol in self.method.loop:  # a pass starts from the one before
             return self._matrix(Name(symbol, k, turn - (letter == "w")))
         if symbol in self.method.residuals:
             return self._matrix(Name(symbol, k - 1))
         if symbol in self.method.vectors or symbol in ("coef", "intercept"):
             return self._matrix(Name(symbol, k))
-        if symbol.lower() in self.method.vectors:
-            return self._side_by_side(symbol.lower(), k - 1 if k else self.track.count)
-        return _OTHER_SYMBOLS[symbol](self)
+        so_far = k if letter == "r" else k - 1  # a rotation comes after its own component
+        return self._side_by_side(symbol.lower(), so_far if k else self.track.count)
 
     def exactly(self, **vectors: Array) -> dict[str, Any]:
         """The symbols that a component starts from, as they stand, and `vectors` as columns."""
         names = (*self.method.residuals, *map(str.upper, self.method.gathered))
-        known = {name: None if self[name] is None else self[name][0] for name in names}
+        known = {name: None if (replays := self[name]) is None else replays[0] for name in names}
         return known | {letter: vector[:, None] for letter, vector in vectors.items()}
 
     def rounded(self, replays: Array, key: str = "", terms: int = 1) -> Array:
@@ -75,26 +84,37 @@ class Place:
 
     def moments(self, table: str) -> Moments:
         """Of X or Y. The mean and the divisor are rows."""
+        self.used.update(self.track.sheet.written_moments[table])
         if table not in self.track.moments:
             self.track.moments[table] = self._moments(table)
         return self.track.moments[table]
 
+    def scaling(self, table: str) -> Scaling:
+        return self.track.sheet.x if table == "X" else self.track.sheet.y
+
+    def sd(self, table: str, ddof: int) -> Array:
+        """The true standard deviations."""
+        scaling, n = self.scaling(table), len(self.data.X)
+        return np.asarray(scaling.scale * ~scaling.constant * ((n - 1) / (n - ddof)) ** 0.5)
+
     def _moments(self, table: str) -> Moments:
-        sheet, settings, n = self.track.sheet, self.track.settings, len(self.data.X)
-        scaling, values = (sheet.x, self.data.X) if table == "X" else (sheet.y, self.data.Y)
-        sd = scaling.scale * ~scaling.constant * ((n - 1) / (n - settings.ddof)) ** 0.5
+        sheet, settings = self.track.sheet, self.track.settings
+        scaling, sd = self.scaling(table), self.sd(table, settings.ddof)
         entry = sheet.entries.get(Name("E" if table == "X" else "F"))
         precision = entry.precision if entry else sheet.precision
         mean, divisor = scaling.mean[None], sd[None]
         if not self.track.exact:
             mean = rounding.worked(mean, np.minimum(precision.unit(mean[0], 0.0), sd / 10), f"mean {table}")
             divisor = rounding.worked(divisor, np.minimum(precision.unit(sd, 0.0), sd / 10), f"sd {table}")
+        own = {name.letter: self.track.value(name) for name in sheet.written_moments[table]}
+        mean, divisor = own.get(f"mean_{table}", mean), own.get(f"sd_{table}", divisor)
         power = settings.x_power if table == "X" else settings.y_power
         divisor = divisor**power if power else np.ones((1, len(sd)))
-        deviations = scaling.apply(values) * scaling.scale + (scaling.mean - mean)[:, None]
+        deviations = sheet.deviations[table] + (scaling.mean - mean)[:, None]
         return deviations, mean[:, None], divisor[:, None]
 
     def _matrix(self, name: Name) -> Array:
+        self.used.add(name)
         replays = self.track.value(name)
         if replays.ndim == 3:
             return replays
@@ -102,9 +122,9 @@ class Place:
 
     def _side_by_side(self, letter: str, count: int) -> Array | None:
         """One letter's vectors for the first `count` components. The slopes make one column."""
-        vectors = [self.track.value(Name(letter, k + 1)) for k in range(count)]
-        if not vectors:
-            return None
+        vectors = [self.value(Name(letter, k + 1)) for k in range(count)]
+        if count < 2:
+            return vectors[0][..., None] if vectors else None
         matrix = np.empty((max(map(len, vectors)), vectors[0].shape[1], count))
         for k, vector in enumerate(vectors):
             matrix[:, :, k] = vector
@@ -113,12 +133,16 @@ class Place:
 
 _OTHER_SYMBOLS: Mapping[str, Any] = {
     "f": lambda at: at["F"][:, :, :1],
-    "y": lambda at: at.track.value(Name("F"))[:, :, :1],
-    "E0": lambda at: at.track.value(Name("E")),
+    "y": lambda at: at.value(Name("F"))[:, :, :1],
+    "E0": lambda at: at.value(Name("E")),
     "X": lambda at: at.data.X[None],
     "x": lambda at: getattr(at.data, at.table)[None],
     "mean": lambda at: at.moments(at.table)[1],
     "sd": lambda at: at.moments(at.table)[2],
+    "sd_sample": lambda at: at.sd(at.table, 1)[None, None],
+    "sd_population": lambda at: at.sd(at.table, 0)[None, None],
+    "spread_X": lambda at: at.sd("X", 1)[None, None],
+    "spread_Y": lambda at: at.sd("Y", 1)[None, None],
     "mean_X": lambda at: at.moments("X")[1],
     "mean_Y": lambda at: at.moments("Y")[1],
     "sd_X": lambda at: at.moments("X")[2],

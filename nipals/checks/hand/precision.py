@@ -9,7 +9,7 @@ import numpy as np
 
 from nipals.base.arrays import TINY, Array
 from nipals.base.wording import count
-from nipals.checks.hand.names import Name
+from nipals.checks.hand.names import MOMENTS, SHARES, Name
 
 FINEST = 1e-6  # of a quantity's largest entry: nothing is held to more digits than this
 _FULL = 10  # significant figures from which a number is taken to be unrounded
@@ -18,10 +18,15 @@ _SAMPLE = 200  # cells of one quantity that are enough to read its precision
 
 @dataclass(frozen=True)
 class Precision:
-    """A number of decimals, or else of significant figures."""
+    """A number of decimals, or else of significant figures. An exercise may have `asked` for decimals."""
 
     digits: int
     significant: bool = False
+    asked: int = 0
+
+    def held_to(self, decimals: int) -> Precision:
+        digits = self.digits if self.significant else max(self.digits, decimals)
+        return Precision(digits, self.significant, decimals)
 
     def __str__(self) -> str:
         if self.digits >= _FULL:
@@ -36,24 +41,43 @@ class Precision:
 
     def unit(self, values: Array, finest: float = FINEST) -> Array | float:
         """One unit in the last place of each value."""
-        floor = finest * float(abs(values).max())
+        floor = finest * largest_size(values)
         if not self.significant:
             return max(10.0**-self.digits, floor, TINY)
-        return np.maximum(_leading(values) * 10.0 ** (1 - self.digits), max(floor, TINY))
+        units = _leading(values) * 10.0 ** (1 - self.digits)
+        return np.maximum(np.minimum(units, 10.0**-self.asked) if self.asked else units, max(floor, TINY))
 
     def working_unit(self, values: Array) -> Array | float:
         """The same for values that were not written down. Nobody rounds those away altogether."""
         if self.significant:
             return self.unit(values)
-        largest = float(abs(values).max())
+        largest = largest_size(values)
         return min(max(10.0**-self.digits, FINEST * largest), largest / 2)
 
 
-def infer(cells: Mapping[Name, Array]) -> tuple[Precision, dict[Name, Precision]]:
-    """The sheet's usual precision, and each quantity's own.
+def largest_size(values: Array) -> float:
+    sizes = abs(values)
+    return float(sizes.item(sizes.argmax()))  # on a few numbers, several times as fast as `max`
 
-    Trailing zeros are lost and a slip may add a digit, so no single cell decides. Whole numbers say nothing.
-    """
+
+def infer(cells: Mapping[Name, Array]) -> tuple[Precision, dict[Name, Precision]]:
+    """The sheet's usual precision, and each quantity's own."""
+    steps = {name: values for name, values in cells.items() if name.letter not in SHARES}
+    usual, own = _of_steps(steps) if steps or not cells else (Precision(_FULL), {})  # as a program works
+    for letter in SHARES:
+        if shares := {name: values for name, values in cells.items() if name.letter == letter}:
+            own |= dict.fromkeys(shares, _of_shares(np.concatenate(list(shares.values()))))
+    return usual, own
+
+
+def _of_shares(values: Array) -> Precision:
+    """Percentages are printed with few decimals or none, whatever the rest of the page has."""
+    places = max((pair[0] for pair in _digits(values)), default=0)
+    return Precision(places if np.nanmax(values) > 1 else max(places, 2))
+
+
+def _of_steps(cells: Mapping[Name, Array]) -> tuple[Precision, dict[Name, Precision]]:
+    """Trailing zeros are lost and a slip may add a digit, so no one cell decides. Integers say nothing."""
     digits = {name: _digits(values) for name, values in cells.items()}
     every = [pair for pairs in digits.values() for pair in pairs]
     if not every:
@@ -66,7 +90,7 @@ def infer(cells: Mapping[Name, Array]) -> tuple[Precision, dict[Name, Precision]
         return usual, dict.fromkeys(cells, usual)
     places = {name: [pair[0] for pair in pairs] for name, pairs in digits.items()}
     # Centred data are often exact at one decimal, and so may a number or two be by chance.
-    telling = [n for name, found in places.items() if name.slot not in ("E0", "F0") for n in found]
+    telling = [n for name, found in places.items() if name.slot not in ("E0", "F0", *MOMENTS) for n in found]
     common = median_high(telling or [pair[0] for pair in every])
     common = max(common, 2) if len(telling) < 3 or max(telling) > 1 else common
     own = {

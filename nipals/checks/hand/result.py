@@ -13,7 +13,7 @@ from nipals.core.settings import Settings
 
 @dataclass(frozen=True)
 class Cell(Stored):
-    """One written number. `expected` follows from the person's own earlier numbers."""
+    """One written number. Where the cell holds `text` instead, the figures are NaN."""
 
     index: tuple[int, ...]
     label: str
@@ -22,6 +22,7 @@ class Cell(Stored):
     expected: float
     tolerance: float
     explanation: str = ""
+    text: str = ""
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,7 @@ class Mark(Finding):
     cause: str = ""
     address: str = ""  # where that cell is in the person's file
     cells: tuple[Cell, ...] = field(default=(), repr=False)
+    basis: str = ""  # what `expected` comes from, where that is not the person's own numbers
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -51,6 +53,39 @@ class Marking(Report):
     n_components: int | None  # in coef, intercept and fitted; None if none of them is written
     blank: tuple[str, ...] = ()  # what a worksheet asked for and was left empty
     edited: bool = False  # whether a worksheet's data are no longer those that it was written with
+    asked: int = 0  # the cells that a worksheet asks for
+    recognised: str = ""  # how the work differs from the usual convention and scaling
+    right_in: tuple[str, ...] = ()  # where else a lone number that failed would be right
+
+    @property
+    def ok(self) -> bool:
+        """Nothing failed, something was checked, and no cell of a worksheet is blank."""
+        return super().ok and not self.blank_cells
+
+    @property
+    def score(self) -> int:
+        """The cells that are right, or follow correctly from an earlier slip."""
+        return sum(cell.status in ("passed", "carried") for mark in self.findings for cell in mark.cells)
+
+    @property
+    def blank_cells(self) -> int:
+        return max(self.asked - sum(len(mark.cells) for mark in self.findings), 0)
+
+    @property
+    def verdict(self) -> str:
+        if self.first_failure:
+            return "FAILED"
+        return "INCOMPLETE" if self.blank_cells else "OK" if self.ok else "NOTHING CHECKED"
+
+    @property
+    def summary(self) -> str:
+        """The verdict, the counts and any other convention, in one line."""
+        tally = ", ".join(f"{number} {status}" for status, number in self.counts.items())
+        blank = f", {self.blank_cells} blank" if self.blank_cells else ""
+        score = f"{self.score} of {self.asked} cells right{blank}" if self.asked else ""
+        figures = "; ".join(filter(None, [score, tally]))
+        headline = f"{self.verdict} ({figures})" if figures else self.verdict
+        return f"{headline}, read as {self.recognised}" if self.recognised else headline
 
     @property
     def first_failure(self) -> Mark | None:

@@ -2,29 +2,31 @@
 
 import numbers
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from nipals.base.arguments import whole_number
 from nipals.base.arrays import Array, Mask
 from nipals.base.errors import InputError
 from nipals.base.matrix import is_null
 from nipals.base.wording import count
-from nipals.checks.hand.names import MOST_COMPONENTS, Name, parse
+from nipals.checks.hand.names import MOST_COMPONENTS, PRINTED, RESULTS, Name, parse
 from nipals.checks.hand.precision import Precision, infer
 from nipals.core.data import Data
 from nipals.core.method import Method
-from nipals.core.quantities import RESULTS
 from nipals.core.scaling import Scaling, scalings
 from nipals.core.settings import DEFAULT_COMPONENTS, Settings
 
 MOST_CELLS = 10_000  # in X and Y together; every replay holds its own copy of each residual
 _LARGEST = 1e300
 _NUMBER = (float, numbers.Real, Decimal)
+
+Unreadable = Mapping[Name, Mapping[tuple[int, ...], str]]  # the text in cells that should hold a number
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +47,7 @@ class AnswerSheet:
     entries: Mapping[Name, Entry]
     precision: Precision
     counts: range  # the numbers of components that coef, intercept and fitted may stand for
+    unreadable: Unreadable = field(default_factory=dict)
 
     @cached_property
     def answers(self) -> list[Name]:
@@ -57,18 +60,44 @@ class AnswerSheet:
         return {name.k for name in self.entries if name.k}
 
     @cached_property
+    def worked(self) -> set[int]:
+        """Those of which a step is written."""
+        return {name.k for name in self.entries if name.k and name.letter not in PRINTED}
+
+    @cached_property
+    def deviations(self) -> dict[str, Array]:
+        """X and Y less their means."""
+        return {"X": self.x.apply(self.data.X) * self.x.scale, "Y": self.y.apply(self.data.Y) * self.y.scale}
+
+    @cached_property
+    def y_range(self) -> float:
+        return float(np.ptp(self.data.Y, axis=0).max())
+
+    @cached_property
+    def written_moments(self) -> dict[str, list[Name]]:
+        names = {table: (Name(f"mean_{table}"), Name(f"sd_{table}")) for table in "XY"}
+        return {table: [name for name in pair if name in self.entries] for table, pair in names.items()}
+
+    @cached_property
     def results(self) -> list[Name]:
         return [name for name in self.entries if name.letter in RESULTS]
 
 
 def read_sheet(
-    data: Data, method: Method, answers: Any, decimals: int | None, n_components: int | None
+    data: Data,
+    method: Method,
+    answers: Mapping[str, Any],
+    decimals: int | None,
+    n_components: int | None,
+    least_decimals: int = 0,
 ) -> AnswerSheet:
+    """`least_decimals` is what an exercise asked for. It holds unless `decimals` is given."""
     require_small(data)
     x, y = scalings(data, Settings(method.name))
-    cells = _by_name(data, method, answers)
+    cells, unreadable = _by_name(data, method, answers)
     if decimals is None:
         usual, own = infer(cells)
+        usual, own = usual.held_to(least_decimals), {name: own[name].held_to(least_decimals) for name in own}
     else:
         usual = Precision(min(whole_number(decimals, "decimals", 1), 300))
         own = dict.fromkeys(cells, usual)
@@ -79,7 +108,7 @@ def read_sheet(
     rank = min(int(np.linalg.matrix_rank(x.apply(data.X))), len(data.X) - 1)
     if method.has_y and not method.predicts:  # each component then takes one from the rank of Y too
         rank = min(rank, int(np.linalg.matrix_rank(y.apply(data.Y))))
-    return AnswerSheet(data, x, y, entries, usual, _counts(list(entries), rank, n_components))
+    return AnswerSheet(data, x, y, entries, usual, _counts(list(entries), rank, n_components), unreadable)
 
 
 def require_small(data: Data) -> None:
@@ -97,7 +126,7 @@ def _counts(names: list[Name], rank: int, n_components: int | None) -> range:
         if name.k > rank or (name.letter in RESULTS and rank == 0):
             raise InputError(f"there is no {name}: {room}")
     if n_components is None:
-        last = max([1, *(name.k for name in names)])
+        last = max([1, *(name.k for name in names if name.letter not in PRINTED)])
         return range(last, max(last, min(rank, DEFAULT_COMPONENTS)) + 1)
     wanted = whole_number(n_components, "n_components", 1)
     if wanted > min(rank, MOST_COMPONENTS):
@@ -105,46 +134,65 @@ def _counts(names: list[Name], rank: int, n_components: int | None) -> range:
     return range(wanted, wanted + 1)
 
 
-def _by_name(data: Data, method: Method, answers: Any) -> dict[Name, Array]:
-    """Each quantity that has a number in it, with NaN in its blank cells."""
-    if not hasattr(answers, "items"):
-        raise InputError(f"answers must be a dict such as {{'w_1': [...]}}, not {type(answers).__name__}")
-    cells: dict[Name, Array] = {}
+def _by_name(data: Data, method: Method, answers: Mapping[str, Any]) -> tuple[dict[Name, Array], Unreadable]:
+    """Each quantity that has a number in it, with NaN in its other cells, and the cells that hold text."""
+    cells, unreadable = {}, {}
     for key, value in answers.items():
         name = parse(key, method)
-        if name in cells:
-            raise InputError(f"{name} is given twice")
-        cells[name] = _numbers(name, value, data)
-    return {name: values for name, values in cells.items() if not np.isnan(values).all()}
+        values, texts = _numbers(name, value, data)
+        if not np.isnan(values).all():
+            cells[name] = values
+        if texts:
+            unreadable[name] = texts
+    return cells, unreadable
 
 
-def _numbers(name: Name, value: Any, data: Data) -> Array:
-    shape = name.shape(data)
-    if value is None:
-        return np.full(shape, np.nan)
+def as_cells(name: object, value: Any) -> NDArray[Any]:
+    """Whatever was given for a quantity, as an array of objects."""
     if np.ma.isMaskedArray(value):
         value = value.tolist()
+    if getattr(value, "dtype", None) == np.float32:  # or 0.51 would seem to have 16 decimals
+        value = np.asarray(value).astype(str).astype(np.float64)
     try:
         raw = np.asarray(value, dtype=object)
     except ValueError:
         raise InputError(f"the rows of {name} differ in length") from None
     if any(np.ndim(cell) for cell in raw.flat if not isinstance(cell, float)):
         raise InputError(f"the rows of {name} differ in length")
+    return raw
+
+
+def _shaped(name: Name, raw: NDArray[Any], shape: tuple[int, ...]) -> NDArray[Any]:
     sides = [side for side in raw.shape if side != 1]
+    if name.quantity.axes == "s" and len(sides) < 2 and raw.size < shape[0]:  # the first few will do
+        return np.append(raw, np.full(shape[0] - raw.size, None))
     if sides not in ([side for side in shape if side != 1], [int(np.prod(shape))]):
         wanted = count(shape[0], "number") if len(shape) == 1 else f"{count(shape[0], 'row')} of {shape[1]}"
         found = " × ".join(map(str, sides or [1]))
-        raise InputError(f"{name} needs {wanted}, not {found}; leave a cell blank with None, or _ in a file")
-    values = np.full(shape, np.nan)
-    for index, cell in np.ndenumerate(raw.reshape(shape)):
-        if is_null(cell):
-            continue
+        text = next(
+            (f", and {cell[:40]!r} is not a number" for cell in raw.flat if isinstance(cell, str)), ""
+        )
+        raise InputError(
+            f"{name} needs {wanted}, not {found}{text}; leave a cell blank with None, or _ in a file"
+        )
+    return raw.reshape(shape)
+
+
+def _numbers(name: Name, value: Any, data: Data) -> tuple[Array, dict[tuple[int, ...], str]]:
+    values = np.full(name.shape(data), np.nan)
+    texts: dict[tuple[int, ...], str] = {}
+    if value is None:
+        return values, texts
+    for index, cell in np.ndenumerate(_shaped(name, as_cells(name, value), values.shape)):
         number: Any = cell
-        if isinstance(cell, bool) or not isinstance(cell, _NUMBER):
+        if isinstance(cell, str):
+            texts[index] = cell
+        elif is_null(cell):
+            continue
+        elif isinstance(cell, bool) or not isinstance(cell, _NUMBER):
             raise InputError(f"{name.cell(data, index)} is {cell!r}, not a number")
-        if number == number and abs(number) > _LARGEST:
+        elif number == number and abs(number) > _LARGEST:
             raise InputError(f"{name.cell(data, index)} is beyond the limit of ±{_LARGEST:g}")
-        values[index] = float(number)
-    if getattr(value, "dtype", None) == np.float32:  # or 0.51 would seem to have 16 decimals
-        return values.astype(np.float32).astype(str).astype(np.float64)
-    return values
+        else:
+            values[index] = float(number)
+    return values, texts

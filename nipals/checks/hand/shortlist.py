@@ -11,11 +11,11 @@ import numpy as np
 
 from nipals.base.arrays import TINY, Array
 from nipals.checks.hand.guesses import Guess
-from nipals.checks.hand.names import Name
+from nipals.checks.hand.names import PRINTED, RESULTS, Name
+from nipals.checks.hand.precision import largest_size
 from nipals.checks.hand.sheet import AnswerSheet, Entry
 from nipals.checks.hand.track import Track
 from nipals.core.conventions import ABDI, sizes
-from nipals.core.quantities import RESULTS
 
 _FAR = 0.3  # a relative distance beyond which all wrong answers are alike
 _NEAR = 3.0  # how much further off than the nearest a guess may be
@@ -54,7 +54,10 @@ class _Model:
         if name.letter in RESULTS:
             exact = np.array([base.branch(number).value(name)[0] for number in base.sheet.counts])
             return np.asarray(_distance(entry, exact).min())
-        if name.letter not in base.method.vectors:
+        if name.letter in PRINTED and name.letter != "r":
+            forms = np.array([base.estimate(name, formula)[0] for formula in base.formulas(name)])
+            return np.asarray(_distance(entry, forms, signed=name.letter != "unit_q").min())
+        if name.letter not in (*base.method.vectors, "r"):
             return _distance(entry, base.value(name))
         if name.k not in self.sizes:
             self.sizes[name.k] = _sizes(base, name.k)
@@ -75,5 +78,5 @@ def _distance(entry: Entry, exact: Array, signed: bool = True) -> Array:
     misses = np.sort(abs(exact - written if signed else abs(exact) - abs(written)), axis=1)
     kept = max(1, len(written) - 1)  # the worst cell may be a slip of the pen
     typical = misses[:, :kept].sum(axis=1) / kept
-    floor, size = np.max(entry.unit), max(abs(written).max(), TINY)
+    floor, size = largest_size(np.asarray(entry.unit)), max(largest_size(written), TINY)
     return np.asarray(np.log(np.fmin(np.maximum(typical, floor) / size, _FAR)))

@@ -7,6 +7,7 @@ import numpy as np
 from nipals.base.arrays import TINY, Array
 from nipals.checks.hand.names import Name
 from nipals.checks.hand.place import Place
+from nipals.checks.hand.precision import largest_size
 from nipals.core.rules import leading_sign
 
 _VOTERS = "wtpuc"  # in order of their say
@@ -44,11 +45,18 @@ def of_y_side(at: Place, c: Array) -> float:
     return -1.0 if against < 0 and against + np.sign(_vote(at, "b", np.ones(1))) < 0 else 1.0
 
 
+def of_rotation(at: Place, r: Array) -> float:
+    """r points the way of its component, and has the say only if no other vector of that is written."""
+    if any(Name(letter, at.name.k) in at.track.sheet.entries for letter in _VOTERS):
+        return 1.0
+    return float(np.sign(_vote(at, "r", r)) or 1.0)
+
+
 def _vote(at: Place, letter: str, expected: Array) -> float:
     """Positive if the written signs agree. Cells count almost alike, so one lost sign cannot win the vote."""
     entry = at.track.sheet.entries.get(Name(letter, at.name.k))
     if entry is None:
         return 0.0
-    share = abs(expected) / max(abs(expected).max(), TINY)
+    share = abs(expected) / max(largest_size(expected), TINY)
     weights = np.minimum(np.minimum(abs(entry.values) / (2 * entry.unit), 20 * share), 1 + share / 5)
     return float(np.sign(entry.values) * np.sign(expected) @ weights)

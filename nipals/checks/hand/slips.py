@@ -1,6 +1,7 @@
 """Naming a slip: by replaying known wrong formulas, or by undoing a slip of the pen."""
 
 from collections.abc import Iterator, Mapping
+from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -8,15 +9,23 @@ import numpy as np
 
 from nipals.checks import mistakes
 from nipals.checks.hand.formulas import Formula, Index, Worked
-from nipals.checks.hand.guesses import Guess
-from nipals.checks.hand.names import Name
+from nipals.checks.hand.guesses import Guess, of_the_model
+from nipals.checks.hand.names import RESULTS, Name
 from nipals.checks.hand.rounding import Verdict
 from nipals.checks.hand.sheet import Entry
 from nipals.checks.hand.track import Track
 from nipals.checks.hand.weights import LastPass, Settled, Unsettled
 from nipals.checks.mistakes import Mistake
-from nipals.core.methods import REGRESSION
-from nipals.core.quantities import RESULTS, R
+from nipals.core.method import Method
+from nipals.core.methods import SLOPES
+from nipals.core.quantities import R
+
+_GROUPS = {
+    "deflation": mistakes.DEFLATION,
+    "rotation": mistakes.NEAR_ROTATIONS,
+    "model and scaling": (*mistakes.MODEL, *mistakes.SCALING),
+    "other scaling": mistakes.OTHER_SCALING,
+}
 
 
 class Slip(NamedTuple):
@@ -29,28 +38,36 @@ class Diagnosis(NamedTuple):
     track: Track  # the calculation with the slip in it
 
 
-def _slip(mistake: Mistake) -> Slip:
-    equations = mistakes.with_coef(mistake).items()
-    return Slip(mistake.words, {key: Worked(term.replacing(R, REGRESSION["R"])) for key, term in equations})
+def _slip(mistake: Mistake, method: Method) -> Slip:
+    equations = dict(mistakes.with_coef(mistake))
+    if "R" in equations:
+        equations["std_coef"] = SLOPES.replacing(R, equations["R"])
+    return Slip(mistake.words, {key: Worked(of_the_model(term, method)) for key, term in equations.items()})
 
 
-_DEFLATION = tuple(map(_slip, mistakes.DEFLATION))
-_ROTATIONS = tuple(map(_slip, mistakes.NEAR_ROTATIONS))
-_MODEL = tuple(map(_slip, mistakes.MODEL))
-_SCALING = tuple(map(_slip, mistakes.SCALING))
+@cache
+def _slips(group: str, method: Method) -> tuple[Slip, ...]:
+    return tuple(_slip(mistake, method) for mistake in _GROUPS[group])
 
 
-def known_slips(guess: Guess) -> Iterator[Slip]:
+@cache
+def known_slips(guess: Guess) -> tuple[Slip, ...]:
     """The wrong formulas that can be told from the right ones under this guess."""
-    yield from _DEFLATION
-    yield from map(_slip, mistakes.in_scores(guess.method.loop["t"]))
-    for letter in guess.method.vectors:
+    return tuple(_known_slips(guess))
+
+
+def _known_slips(guess: Guess) -> Iterator[Slip]:
+    method = guess.method
+    yield from _slips("deflation", method)
+    yield from (_slip(mistake, method) for mistake in mistakes.in_scores(method.loop["t"]))
+    for letter in method.vectors:
         formula = guess.by_letter[letter][0]
         if isinstance(formula, Worked) and letter not in ("t", "b"):
-            yield from map(_slip, mistakes.in_divisor(letter, formula.term))
-    if guess.method.has_loop(guess.responses):
+            yield from (_slip(mistake, method) for mistake in mistakes.in_divisor(letter, formula.term))
+    if method.has_loop(guess.responses):
         yield from _in_loop(guess)
-    yield from (*_ROTATIONS, *_MODEL, *_SCALING)
+    yield from _slips("rotation", method)
+    yield from _slips("model and scaling", method)
 
 
 def _in_loop(guess: Guess) -> Iterator[Slip]:
@@ -80,11 +97,14 @@ def wrong_formula(own: Track, name: Name, strictly: bool = False) -> Diagnosis |
     unwritten = [step for step in own.values if step not in own.sheet.entries]
     unwritten += [step for step in map(Name, RESULTS) if step not in own.sheet.entries]
     steps = sorted((s for s in [*unwritten, name] if s.position <= name.position), key=lambda s: s.position)
-    for slip in known_slips(own.guess):
+    first_steps = {step.slot: step for step in reversed(steps)}
+    other_scalings = _slips("other scaling", own.method) if name.slot in ("E0", "F0") else ()
+    for slip in (*known_slips(own.guess), *other_scalings):
         if slip.cause == mistakes.F_KEPT.words and own.method.predicts and name.letter not in ("u", "F"):
             # in a regression it changes nothing else
             continue
-        if since := next((step for step in steps if step.slot in slip.formulas), None):
+        if touched := [first_steps[slot] for slot in slip.formulas if slot in first_steps]:
+            since = min(touched, key=lambda step: step.position)
             verdict = own.with_slip(slip.formulas, name, since, exact=True).verdict(name)
             if verdict.misfit < limit:
                 best, limit = (slip, since), verdict.misfit / 1.5
@@ -101,8 +121,8 @@ def exact_formula(own: Track, name: Name) -> Diagnosis | None:
     unrounded = Track(own.sheet, own.guess, "none").branch(own.count)
     if unrounded.verdict(name).close:
         return None
-    coef = Name("coef")
-    for slip in _ROTATIONS if name == coef or coef not in own.sheet.entries else ():
+    coef = name if name.letter == "std_coef" else Name("coef")
+    for slip in _slips("rotation", own.method) if name == coef or coef not in own.sheet.entries else ():
         if any(
             t.with_slip(slip.formulas, name, coef, exact=True).verdict(name).close for t in (own, unrounded)
         ):
@@ -119,6 +139,9 @@ def slip_of_the_pen(entry: Entry, verdict: Verdict) -> str:
 def _repair(entry: Entry, verdict: Verdict, index: Index) -> str:
     found, expected = float(entry.values[index]), float(verdict.expected[index])
     unit = float(np.broadcast_to(entry.unit, entry.values.shape)[index])
+    asked = entry.precision.asked
+    if asked and any(found == round(expected, places) != 0 for places in range(1, asked)):
+        return f"rounded to fewer than the {asked} decimals that were asked for"
     repairs = [(-found, "a lost sign")]
     repairs += [(found * 10.0**shift, "a shifted decimal point") for shift in (1, -1, 2, -2, 3, -3)]
     digits = f"{abs(found):.{min(max(round(-np.log10(unit)), 0), 12)}f}"

@@ -1,6 +1,5 @@
 """A calculation replayed in one guess, from the person's numbers, with whatever they left out filled in."""
 
-import copy
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Literal
@@ -11,12 +10,14 @@ from nipals.base.arrays import Array, Mask
 from nipals.checks.hand import rounding, signs
 from nipals.checks.hand.formulas import Formula
 from nipals.checks.hand.guesses import Guess
-from nipals.checks.hand.names import Name
+from nipals.checks.hand.names import RESULTS, Name
 from nipals.checks.hand.place import Moments, Place
+from nipals.checks.hand.precision import largest_size
+from nipals.checks.hand.printed import FROM_CROSS_PRODUCT
 from nipals.checks.hand.rounding import Verdict
 from nipals.checks.hand.sheet import AnswerSheet
 from nipals.core.algebra import Number, Unit
-from nipals.core.quantities import RESIDUALS, RESULTS
+from nipals.core.quantities import RESIDUALS
 
 # Which written numbers a track goes on from: none, those that are right, or all of them.
 Trust = Literal["none", "right", "all"]
@@ -39,6 +40,7 @@ class Track:
         self.values: dict[Name, Array] = {}
         self._results: dict[Name, Array] = {}  # coef, intercept and fitted, which depend on the count
         self.verdicts: dict[Name, tuple[Verdict, Formula]] = {}
+        self._used: dict[tuple[Name, int], set[Name]] = {}  # what each formula of a quantity has read
         self.moments: dict[str, Moments] = {}
         self.ties: dict[int, float] = {}  # σ₂/σ₁ of the components whose direction these digits leave open
         self.undecided: dict[Name, Array] = {}  # the singular vector, where a written w stands in for it
@@ -62,23 +64,36 @@ class Track:
         tolerance = np.where(cells, self.sheet.entries[name].unit, verdict.tolerance)
         self.verdicts[name] = replace(verdict, status="failed", wrong=cells, tolerance=tolerance), formula
         self.values = {step: value for step, value in self.values.items() if step.position < name.position}
-        self._results = {}
+        self._results, self.moments = {}, {}
         self.verdicts = {step: kept for step, kept in self.verdicts.items() if step.position <= name.position}
 
     def formulas(self, name: Name) -> tuple[Formula, ...]:
-        key = name.slot
-        if key in self.slip and (name == self.slipped or name not in self.sheet.entries):
-            return (self.slip[key],) if name.turn is None or key != "w" else self.guess.formulas(name)
+        if self.slip and (key := name.slot) in self.slip:
+            is_open = name == self.slipped or name not in self.sheet.entries
+            if is_open and (name.turn is None or key != "w"):
+                return (self.slip[key],)
+        is_settled_w = name.letter == "w" and name.turn is None
+        if is_settled_w and Name("EF", name.k) in self.sheet.entries and self.guess.has_singular_w:
+            return (*self.guess.formulas(name), FROM_CROSS_PRODUCT)
         return self.guess.formulas(name)
+
+    def ingredients(self, name: Name) -> list[Name]:
+        """The quantities from which a written one was recomputed."""
+        self.verdict(name)
+        return sorted(self._used[name, id(self.verdicts[name][1])], key=lambda step: step.position)
 
     def estimate(self, name: Name, formula: Formula | None = None) -> Array:
         """The replays of a quantity, from those before it."""
         at = Place(self, name)
         replays = (formula or self.formulas(name)[0])(at)
+        if formula:
+            self._used[name, id(formula)] = set(at.used)
         if name.turn is not None or not self.signed or (self.exact and name.k not in self.sheet.components):
             return replays
         if name.letter == "w":
             return replays * signs.of_component(at, replays[0])
+        if name.letter == "r":
+            return replays * signs.of_rotation(at, replays[0])
         if name.letter == "c" and isinstance(self.method.loop["c"], Unit):
             return replays * signs.of_y_side(at, replays[0])
         return replays
@@ -86,66 +101,75 @@ class Track:
     def value(self, name: Name) -> Array:
         """The replays of a quantity as later steps use it."""
         known = self._results if name.letter in RESULTS else self.values
-        if name not in known:
+        if (replays := known.get(name)) is None:
             for turn in range(1, name.turn or 0):  # in order, or a long loop would recurse too deeply
                 self.value(Name(self.method.fed, name.k, turn))
-            known[name] = self._start(name) if name.turn == 0 else self._value(name)
-        return known[name]
+            replays = known[name] = self._start(name) if name.turn == 0 else self._value(name)
+        return replays
 
     def verdict(self, name: Name) -> Verdict:
         """How a written quantity compares, by the first of its formulas that it follows."""
+        if name.letter in RESULTS and name == self.sheet.results[0]:
+            self._settle_count()
         if name not in self.verdicts:
             tried = []
             for formula in self.formulas(name):
                 tried.append((self._judge(name, formula), formula))
                 if tried[-1][0].status == "passed":
                     break
-            self.verdicts[name] = min(
-                tried, key=lambda pair: (pair[0].status != "passed", pair[0].wrong.sum())
-            )
+            self.verdicts[name] = min(tried, key=lambda pair: pair[0].distance) if tried[1:] else tried[0]
         return self.verdicts[name][0]
 
     @property
     def count(self) -> int:
         """The number of components in coef, intercept and fitted: as given, or else the one that fits."""
-        if self._count is None:
-            self._count = self._nearest_count() if self.slip else self._first_count_that_passes()
+        self._settle_count()
+        assert self._count is not None
         return self._count
 
-    def _first_count_that_passes(self) -> int:
+    def _settle_count(self) -> None:
+        """Take the count that fits, with the verdicts that were reached in trying it."""
+        if self._count is None:
+            best = self._nearest_branch() if self.slip else self._first_branch_that_passes()
+            self._count, self.verdicts = best._count, best.verdicts | self.verdicts
+            self._used = best._used | self._used
+
+    def _first_branch_that_passes(self) -> Track:
         fits, results = [], self.sheet.results
         for number in self.sheet.counts:
             branch = self.branch(number)
             passed = next(
                 (i for i, name in enumerate(results) if branch.verdict(name).status != "passed"), len(results)
             )
-            fits.append((-passed, branch.verdict(results[0]).misfit, number))
+            fits.append((-passed, branch.verdict(results[0]).misfit, number, branch))
             if passed == len(results):
                 break
-        best, worked = min(fits), self.sheet.components
-        return best[2] if not worked or (best[0] < fits[0][0] and best[1] < fits[0][1] / 2) else fits[0][2]
+        best, worked = min(fits), self.sheet.worked
+        return best[3] if not worked or (best[0] < fits[0][0] and best[1] < fits[0][1] / 2) else fits[0][3]
 
-    def _nearest_count(self) -> int:
+    def _nearest_branch(self) -> Track:
         """A slip is tried with few counts. It is slow to try more, and one of them might fit by chance."""
-        counts, name = self.sheet.counts, self.sheet.results[0]
-        counts = range(counts[0], min(counts.stop, max(counts[0], _USUAL_COUNT) + 1))
-        if len(counts) == 1:
-            return counts[0]
-        misfits = [self.branch(number).verdict(name).misfit * (1 + (number > counts[0])) for number in counts]
-        return counts[int(np.argmin(misfits))]
+        first, name = self.sheet.counts[0], self.sheet.results[0]
+        branches = [self.branch(number) for number in self.sheet.counts if number <= max(first, _USUAL_COUNT)]
+        if len(branches) == 1:
+            return branches[0]
+        return min(branches, key=lambda branch: branch.verdict(name).misfit * (1 + (branch.count > first)))
 
     def branch(self, count: int) -> Track:
         """This track with `count` components behind its results. The components themselves are shared."""
-        branch = copy.copy(self)
+        branch = object.__new__(Track)
+        vars(branch).update(vars(self))
         branch._results, branch._count, branch._unrounded = {}, count, None
-        branch.verdicts = dict(self.verdicts)
+        branch.verdicts, branch._used = dict(self.verdicts), dict(self._used)
         return branch
 
     def _value(self, name: Name) -> Array:
         entry = None if self.trust == "none" else self.sheet.entries.get(name)
         if entry is None:
             replays = self.estimate(name)
-            return replays if self._is_one(name) else Place(self, name).rounded(replays, "result")
+            return (
+                replays if self.exact or self._is_one(name) else Place(self, name).rounded(replays, "result")
+            )
         kept = entry.given if self.trust == "all" else entry.given & ~self.verdict(name).wrong
         own = entry.values[None] if self.exact or self._is_one(name) else rounding.written(entry, str(name))
         if kept.all():
@@ -163,11 +187,11 @@ class Track:
         entry, size = self.sheet.entries[name], None
         replays = self.estimate(name, formula)
         if name.letter in RESIDUALS and name.k:  # which may be nothing but rounding
-            size = float(abs(self.value(Name(name.letter))[0]).max())
+            size = largest_size(self.value(Name(name.letter))[0])
         elif name.letter == "intercept":
-            size = float(max(self.sheet.y.scale.max(), abs(replays[0]).max()))
+            size = max(largest_size(self.sheet.y.scale), largest_size(replays[0]))
         elif name.letter == "fitted":  # whose mean says nothing
-            size = float(np.ptp(self.sheet.data.Y, axis=0).max())
+            size = self.sheet.y_range
         verdict = rounding.judge(entry, replays, size)
         if name in self.undecided and verdict.status == "passed":
             nearest = rounding.judge(entry, self.undecided[name][None])

@@ -18,8 +18,10 @@ def marking_facts(marking: Marking) -> list[tuple[str, str]]:
     facts = [("Result", marking.summary)]
     if slip := marking.first_failure:
         place = slip.cell + (f", at {slip.address}" if slip.address else "")
-        facts += [("First slip", place), ("Found", slip.figures), ("Arithmetic", slip.arithmetic)]
-        facts += [("Likely cause", slip.cause)] if slip.cause else []
+        facts += [("First slip", place), ("Found", slip.figures)]
+        more = [("Expected", slip.basis), ("Arithmetic", slip.arithmetic), ("Likely cause", slip.cause)]
+        facts += [fact for fact in more if fact[1]]
+    facts += [("Would be right in", reading) for reading in marking.right_in]
     if marking.findings:
         facts.append(("Precision", marking.precision))
     if marking.n_components:
@@ -41,7 +43,15 @@ def describe_marking(marking: Marking) -> Document:
     names = [mark.name for mark in marking.findings]
     columns = ("Status", "Cell", "Found", "Expected", "Remark")
     table = Table("findings", "Marks", "Quantity", names, columns, rows, whole=True, sheet="Marks")
-    return Document(marking.title, marking_facts(marking), [table] if rows else [], notes=marking.notes)
+    later = [mark for mark in marking.findings if mark.status in ("failed", "skipped")]
+    notes = [
+        f"{mark.name} is expected {mark.basis}."
+        for mark in later
+        if mark.basis and mark is not marking.first_failure
+    ]
+    return Document(
+        marking.title, marking_facts(marking), [table] if rows else [], notes=[*notes, *marking.notes]
+    )
 
 
 @record.register
@@ -49,6 +59,7 @@ def marking_record(marking: Marking) -> Mapping[str, Any]:
     return {
         **report_record(marking),
         **attributes(marking, "convention precision n_components blank edited"),
+        **attributes(marking, "verdict recognised right_in score asked blank_cells"),
         **asdict(marking.settings),
         **attributes(marking.data, "x_names y_names"),
     }
@@ -56,7 +67,7 @@ def marking_record(marking: Marking) -> Mapping[str, Any]:
 
 def _summary_row(marking: Marking | str) -> tuple[Any, ...]:
     if isinstance(marking, str):
-        return ("unreadable", *[None] * 5, "", "", "")
+        return ("unreadable", *[None] * 7, "", "", "")
     slip, settings = marking.first_failure, marking.settings
     scaling = {True: "", "x": ", Y centred", False: ", centred"}[settings.scale] + ", ÷n" * (
         not settings.ddof
@@ -64,9 +75,11 @@ def _summary_row(marking: Marking | str) -> tuple[Any, ...]:
     is_implied = settings.definition is PLS or CONVENTIONS[marking.convention].recipe_of
     recipe = "" if is_implied else f", {settings.method}"
     return (
-        "OK" if marking.ok else "FAILED" if slip else "unchecked",
+        "unchecked" if marking.verdict == "NOTHING CHECKED" else marking.verdict,
+        marking.score,
+        marking.asked or None,
         *(marking.counts[status] for status in _STATUSES),
-        len(marking.blank),
+        marking.blank_cells,
         marking.convention + recipe + scaling if marking.findings else "",
         slip.cell if slip else "",
         slip.cause if slip else "",
@@ -75,7 +88,16 @@ def _summary_row(marking: Marking | str) -> tuple[Any, ...]:
 
 @describe.register
 def _describe_summary(summary: Summary) -> Document:
-    columns = ("Status", *map(str.capitalize, _STATUSES), "Blank", "Convention", "First slip", "Likely cause")
+    columns = (
+        "Status",
+        "Score",
+        "Out of",
+        *map(str.capitalize, _STATUSES),
+        "Blank cells",
+        "Convention",
+        "First slip",
+        "Likely cause",
+    )
     rows = [_summary_row(marking) for _, marking in summary.files]
     names = [str(path) for path, _ in summary.files]
     table = Table("marks", "Marks", "File", names, columns, rows, style="integer", whole=True, sheet="Marks")

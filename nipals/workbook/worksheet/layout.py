@@ -6,9 +6,8 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from nipals.checks.hand.guesses import Guess
-from nipals.checks.hand.names import Name
+from nipals.checks.hand.names import RESULTS, Name
 from nipals.core.data import Data
-from nipals.core.quantities import RESULTS
 from nipals.workbook import styles
 from nipals.workbook.book import Block, Book, Sheet
 from nipals.workbook.data_sheets import data_sheet, settings_table

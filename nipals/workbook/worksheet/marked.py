@@ -63,9 +63,11 @@ def _fill(
         cells = [places.get((i, j)) for j in range(shape[1])]
         for j, written in enumerate(cells):
             look = _LOOKS[written.status] if written else styles.INPUT
-            sheet.put(top + i, 2 + j, written.found if written else None, look)
+            value = (written.text or written.found) if written else None
+            sheet.put(top + i, 2 + j, value, look.but(literal=True) if isinstance(value, str) else look)
         _explain(sheet, top + i, margin, [cell for cell in cells if cell])
     headline = f"{mark.status}: {mark.remark}".removesuffix(": ") if mark else "left blank"
+    headline += f". Expected {mark.basis}." if mark and mark.basis else ""
     look = (_LOOKS[mark.status] if mark else styles.LABEL).but(bold=True, literal=True)
     _wrapped(sheet, top - 1, margin, [headline], look)
     return Block(sheet, top, 2, np.empty(shape))
@@ -77,7 +79,7 @@ def _explain(sheet: Sheet, row: int, margin: int, cells: list[Cell]) -> None:
         _wrapped(sheet, row, margin, wrong, styles.TEXT.but(colour=styles.BAD[0]))
     elif cells:
         expected = ", ".join(f"{round(cell.expected, 10):z.5g}" for cell in cells)
-        _wrapped(sheet, row, margin, [f"From your earlier numbers: {expected}"], styles.LEGEND)
+        _wrapped(sheet, row, margin, [f"Expected: {expected}"], styles.LEGEND)
 
 
 def _wrapped(sheet: Sheet, row: int, column: int, texts: list[str], look: styles.Style) -> None:

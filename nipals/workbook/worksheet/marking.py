@@ -1,5 +1,6 @@
 """`check_worksheet`."""
 
+import math
 import os
 from dataclasses import replace
 
@@ -7,9 +8,10 @@ from nipals.base.arguments import file_path
 from nipals.base.errors import InputError
 from nipals.checks.hand.check import check_data
 from nipals.checks.hand.guesses import Pins
-from nipals.checks.hand.names import is_name, parse
+from nipals.checks.hand.names import PRINTED, in_order, is_name, parse
 from nipals.checks.hand.result import Marking
 from nipals.core.data import pair_for
+from nipals.core.programs import usual_method
 from nipals.core.settings import Scale
 from nipals.reading.answers import read_ranges
 from nipals.reading.formats.spreadsheet import Book
@@ -28,22 +30,38 @@ def check_worksheet(
 ) -> Marking:
     """Mark a filled-in worksheet. Any legitimate convention is accepted unless the keywords pin one.
 
+    It is held to its own method, scaling and decimals, unless the keywords give others.
     `nipals.write_workbook(report, "marked.xlsx")` writes the marked copy.
     """
     book = Book(file_path(path))
     _require_worksheet(book)
     if (saved := read_saved(book)) is None:
         raise InputError(f"{book.name}: the names data_X and data_Y are lost; fill in a new worksheet")
-    pins = Pins(scale, ddof, method, convention)
-    asked = saved.settings.definition if method is None else pins.first_method
-    data = pair_for(asked, saved.X, saved.Y)
-    names = sorted(
-        (key for key in book.defined if is_name(key, asked)), key=lambda key: parse(key, asked).position
+    pins = Pins(
+        saved.settings.scale if scale is None else scale,
+        saved.settings.ddof if ddof is None else ddof,
+        method or (convention and usual_method(convention)) or saved.settings.method,
+        convention,
     )
-    answers = read_ranges(book, [(key, book.defined[key]) for key in names])
+    asked = pins.first_method
+    data = pair_for(asked, saved.X, saved.Y)
+    defined = {parse(key, asked): cells for key, cells in book.defined.items() if is_name(key, asked)}
+    steps = {
+        *in_order(asked, saved.n_components or 0),
+        *(name for name in defined if name.letter not in PRINTED),
+    }
+    names = sorted(steps, key=lambda name: name.position)
+    answers = read_ranges(book, [(str(name), defined[name]) for name in names if name in defined])
     try:
         marking = check_data(
-            data, answers.values, decimals, saved.n_components, pins, saved.settings, answers.addresses
+            data,
+            answers.values,
+            decimals,
+            saved.n_components,
+            pins,
+            saved.settings,
+            answers.addresses,
+            least_decimals=2,
         )
     except InputError as error:
         raise InputError(f"{book.name}: {error}") from None
@@ -52,8 +70,9 @@ def check_worksheet(
     if marking.findings and marking.settings.preprocessing != saved.settings.preprocessing:
         notes.append(f"The worksheet asked for {saved.settings.preprocessing}.")
     marked = {mark.name for mark in marking.findings}
-    blank = tuple(name for name in answers.values if name not in marked)
-    return replace(marking, notes=(*marking.notes, *notes), blank=blank, edited=edited)
+    blank = tuple(str(name) for name in names if str(name) not in marked)
+    cells = sum(math.prod(name.shape(data)) for name in names if name.turn != 0)
+    return replace(marking, notes=(*marking.notes, *notes), blank=blank, edited=edited, asked=cells)
 
 
 def _require_worksheet(book: Book) -> None:

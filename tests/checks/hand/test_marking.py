@@ -87,7 +87,7 @@ def test_a_conventions_equations_give_its_factors(name):
         if a != "b" or "b" in theirs.matrices
     }
     answers = {f"{a}_{k + 1}": matrix[:, k] for a, matrix in matrices.items() for k in range(2)}
-    report = nipals.check(X, y, answers, convention=name if name == "dejong" else None)
+    report = nipals.check(X, y, answers)
     assert (report.ok, report.convention) == (True, name)
     assert max(finding.error for finding in report.findings) < 1e-9
 
@@ -305,7 +305,11 @@ def test_an_empty_sheet_does_not_pass(answers):
         ({"w_1": [1, 2, 3]}, {}, "w_1 needs 4 numbers, not 3"),
         ({"E_0": np.ones((4, 5))}, {}, "needs 5 rows of 4, not 4 × 5"),
         ({"E_0": [[1, 2], [3]]}, {}, "differ in length"),
-        ({"w_1": [1, "a", 3, 4]}, {}, r"w_1\[Sugar\] is 'a'"),
+        ({"w_1": [1, True, 3, 4]}, {}, r"w_1\[Sugar\] is True"),
+        ({"w_1": [1, "or", 2, 3, 4]}, {}, "not 5, and 'or' is not a number"),
+        ({"W": np.ones((5, 2))}, {}, "W needs 4 rows and a column for each component"),
+        ({"W": np.ones((4, 2)), "w_2": [1] * 4}, {}, "w_2 is given twice"),
+        ({"B": np.ones((4, 3))}, {}, "coef, std_coef, or b"),
         ({"b_1": np.inf}, {}, "limit"),
         ({"b_1": 1, "B1": 1}, {}, "twice"),
         ([1], {}, "must be a dict"),

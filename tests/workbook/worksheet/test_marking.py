@@ -48,17 +48,42 @@ def test_a_blank_worksheet_holds_the_data_the_equations_and_no_solution(blank):
 @pytest.mark.parametrize("style", ["abdi", "wold"])
 def test_honest_work_passes(blank, style):
     report = nipals.check_worksheet(filled(blank, work(style=style, decimals=3)))
-    assert (report.ok, report.convention, report.edited) == (True, style, False)
+    assert (report.first_failure, report.convention, report.edited) == (None, style, False)
+    assert report.verdict == ("INCOMPLETE" if style == "wold" else "OK")
     assert report.blank == (("b_1", "b_2") if style == "wold" else ())
 
 
-def test_another_scaling_is_noted_unless_it_is_refused(blank):
-    path = filled(blank, work(ddof=0))
-    assert (
-        "The worksheet asked for X and Y centred and scaled (divisor n−1)."
-        in nipals.check_worksheet(path).notes
-    )
-    assert not nipals.check_worksheet(path, ddof=1).ok
+@pytest.mark.parametrize(
+    ("traits", "first", "cause"),
+    [
+        ({"ddof": 0}, "E_0", "with divisor n"),
+        ({"scale": False}, "E_0", "not divided by the standard deviation"),
+        ({"scale": "x"}, "F_0", "not divided by the standard deviation"),
+        ({"decimals": 1, "habit": "spreadsheet"}, "E_0", "2 decimals that were asked for"),
+    ],
+)
+def test_a_worksheet_is_held_to_what_it_asks_unless_the_marker_allows_more(blank, traits, first, cause):
+    path = filled(blank, work(**traits))
+    slip = nipals.check_worksheet(path).first_failure
+    assert slip.name == first
+    assert slip.cause.endswith(cause)
+    assert nipals.check_worksheet(path, **{key: traits[key] for key in traits if key != "habit"}).ok
+
+
+def test_one_cell_in_each_block_is_incomplete(blank):
+    report = nipals.check_worksheet(filled(blank, {name: flat(cells)[:1] for name, cells in work().items()}))
+    assert (report.ok, report.summary) == (False, "INCOMPLETE (21 of 179 cells right, 158 blank; 21 passed)")
+
+
+@pytest.mark.parametrize("text", ["about 0.5", "#DIV/0!", "#N/A", "-1/2"])
+def test_a_bad_cell_costs_that_cell(blank, text):
+    sheet = work()
+    sheet["w_1"][0] = sheet["b_2"] = text
+    report = nipals.check_worksheet(filled(blank, sheet))
+    assert (report.score, report.blank_cells, report.first_failure.cell) == (177, 0, "w_1[Price]")
+    assert text in report.first_failure.message
+    marked = nipals.write_workbook(report, blank.with_name("marked.xlsx"))
+    assert nipals.check_worksheet(marked).score == 177
 
 
 @pytest.mark.parametrize("engine", ENGINES[1:])
@@ -102,8 +127,6 @@ def test_edited_data_are_noticed(blank):
 @pytest.mark.parametrize(
     ("edits", "words"),
     [
-        ({"w_1": ["about 0.5"]}, r"cell B\d+ of w_1 holds 'about 0.5'"),
-        ({"b_1": ["#DIV/0!"]}, "#DIV/0!"),
         ({"worksheet_format": [2]}, "format 2"),
     ],
 )
@@ -121,7 +144,7 @@ def test_passes_and_one_response(tmp_path):
     trace = nipals.trace(X, Y, 1)
     path = nipals.write_worksheet(trace, tmp_path / "passes.xlsx", passes=2)
     answers = {"w_1_pass_2": trace.steps[0].passes[1].w.round(3).tolist()}
-    assert nipals.check_worksheet(filled(path, answers)).ok
+    assert nipals.check_worksheet(filled(path, answers)).counts == {"passed": 1}
     path = nipals.write_worksheet(nipals.trace(X, Y[:, 0], 2, method="islr"), path, convention="islr")
     report = nipals.check_worksheet(filled(path, Student(style="islr").work(X.tolist(), Y[:, :1].tolist())))
     assert (report.ok, report.convention) == (True, "islr")
