@@ -173,13 +173,13 @@ def _orthonormal(trace: Trace, step: Step, state: _State, drift: float) -> Itera
     claims = CLAIMS[model.settings.method]
     # Ew is 0 for each earlier w only to rounding, and w is along E′u. So is Fc for each earlier c.
     slope = abs(step.b / model.y_scaling.unit) + TINY
-    if not step.method.has_y and model.method.has_y:  # an orthogonal w is at a right angle to E′F
-        slope = norm(state.E.T @ state.F) / state.x_norm + TINY
     gains = {
         "t": 1.0,
         "w": norm(state.F) / slope if claims.proof.partner == "c" else 1.0,
         "c": state.y_norm / slope,
     }
+    if step.method is not model.method:
+        gains["w"] = orthogonal.second_direction(state.E, state.F)[1]
     for letter in claims.orthonormal:
         products = np.array([earlier[letter] @ step[letter] for earlier in trace.steps[:k]])
         error, capital = norm(products - np.eye(k)[-1]), letter.upper()

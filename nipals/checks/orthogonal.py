@@ -15,12 +15,18 @@ from nipals.core.steps import Step
 
 def weights(step: Step, E: Array, F: Array, drift: float) -> Finding:
     """An orthogonal w is the second vector of an orthonormal basis, by LAPACK's QR, of E′y and E′EE′y."""
+    expected, gain = second_direction(E, F)
+    check = "the part of E′EE′y that is orthogonal to E′y"
+    return measured(f"w_{step.number}", check, norm(step.w - expected), drift * gain)
+
+
+def second_direction(E: Array, F: Array) -> tuple[Array, float]:
+    """That vector, and the factor by which it magnifies the rounding error of E and F."""
     first = E.T @ F[:, 0]
     size = norm(first) + TINY
     basis, triangle = np.linalg.qr(np.column_stack([first / size, E.T @ (E @ first / size)]))
-    error = min(norm(step.w - basis[:, 1]), norm(step.w + basis[:, 1]))
     gain = norm(E) ** 2 / (abs(triangle[1, 1]) + TINY) * norm(E) * norm(F) / size
-    return measured(f"w_{step.number}", "the part of E′EE′y that is orthogonal to E′y", error, drift * gain)
+    return basis[:, 1] * np.sign(triangle[1, 1]), gain
 
 
 def predicts_as_pls(model: Model, drift: float) -> Finding:

@@ -71,7 +71,10 @@ def _slopes(table: Array, vector: Array) -> tuple[Array, float]:
 def _weights(model: Model, k: int, E: Array, driver: Array, drift: float) -> Finding:
     slopes, gain = _slopes(E.T, driver)
     check = f"w is each column's slope on {model.method.fed}, at length 1"
-    error = norm(model.W[:, k] - slopes / (norm(slopes) + TINY))
+    w, expected = model.W[:, k], slopes / (norm(slopes) + TINY)
+    error = norm(w - expected)
+    if not model.method.has_loop(len(model.y_names)):  # t may run against y, and then the sign rule turns w
+        error = min(error, norm(w + expected))
     return measured(f"w_{k + 1}", check, error, drift * gain + 100 * loop.TOLERANCE)
 
 

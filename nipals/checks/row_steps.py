@@ -45,7 +45,8 @@ def _msc(step: Msc, before: Array, after: Array) -> tuple[Array, Array]:
         has = ~np.isnan(row)
         line = np.polynomial.Polynomial.fit(reference[has], row[has], 1)
         differences[i, has] = line(after[i, has]) - row[has]
-        sizes[i] = abs(row[has]).max() + abs(line.deriv()(0.0)) * abs(after[i, has]).max()
+        reach = abs(after[i, has]).max() / np.ptp(reference[has])  # by which the slope's error grows
+        sizes[i] = abs(row[has]).max() * (1 + reach)
     return differences, sizes
 
 

@@ -162,6 +162,10 @@ class Cellwise(Term):
 
 
 class Squared(Cellwise):
+    def value(self, known: Known) -> Any:
+        vector = self.left.value(known)
+        return vector * vector
+
     @property
     def rank(self) -> int:
         return ATOM
@@ -175,7 +179,10 @@ class Ratio(Cellwise):
 
     def value(self, known: Known) -> Any:
         above, below = self.left.value(known), self.right.value(known)
-        return above / np.where(below > 1e-24 * below.max(), below, np.inf)
+        least = 1e-24 * below.item(below.argmax())  # quicker than `max`, which counts on small tables
+        if below.item(below.argmin()) <= least:
+            below = np.where(below > least, below, np.inf)
+        return above / below
 
 
 def regress(table: Term, present: Term, vector: Term) -> Term:

@@ -17,20 +17,21 @@ def require_full_enough(x: Matrix, y: Matrix) -> None:
     for table in (x, y):
         table.require_usable()
         if table.blanks is not None:
-            _require(table, "column", table.column_names, table.blanks.T, LEAST_IN_COLUMN)
+            _require(table, "column", table.blanks.T, LEAST_IN_COLUMN)
     require_rows_full_enough(x)
 
 
 def require_rows_full_enough(x: Matrix) -> None:
     if x.blanks is not None:
-        _require(x, "row", x.row_names, x.blanks, 1)
+        _require(x, "row", x.blanks, 1)
 
 
-def _require(table: Matrix, kind: str, names: tuple[str, ...], blanks: Mask, least: int) -> None:
+def _require(table: Matrix, kind: str, blanks: Mask, least: int) -> None:
     length = blanks.shape[1]
     needed = min(length, max(least, int(np.ceil(LEAST_SHARE * length - 1e-9))))
     empty = np.flatnonzero(length - np.count_nonzero(blanks, axis=1) < needed)
     if len(empty):
+        names = table.row_names if kind == "row" else table.column_names
         raise InputError(
             f"{table.symbol} has {count(len(empty), kind)} too empty to use, with fewer than {needed} of "
             f"{length} values: {listing([names[i] for i in empty])}; leave out or fill in each of those"

@@ -166,12 +166,13 @@ def close_component(method: Method, known: Known, w: Array, least_slope: float =
 
 def deflate(method: Method, component: Known) -> None:
     """Take one component out of E and F: in place, and a block of rows at a time, which stays in cache."""
+    budget = CACHE // 4 if method.skips_blanks else CACHE  # M comes along, and a second temporary
     for letter in method.residuals:
         residual, equation = component[letter], method.close[letter]
         assert isinstance(equation, Cellwise), "a residual's equation takes something from the one before"
         taken = equation.right
         scores = [name for name in taken.symbols if name in ("M", "N") or QUANTITIES[name].axes == "n"]
-        for rows in blocks(len(residual), residual.shape[1], CACHE):
+        for rows in blocks(len(residual), residual.shape[1], budget):
             residual[rows] -= taken.value({**component, **{name: component[name][rows] for name in scores}})
     if not method.skips_blanks:
         clear_spent_giants(component["E"], abs(component["p"][:, 0]))

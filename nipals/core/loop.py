@@ -16,6 +16,7 @@ from nipals.core.method import Method
 TOLERANCE = 1e-13  # the error that may be left in w
 MOST_PASSES = 10_000
 _PLAIN_PASSES = 50  # after these a slow loop may leap ahead
+_LEAP_EVERY = 3
 
 Event = Literal["", "squared", "restarted", "extrapolated"]
 
@@ -28,10 +29,10 @@ class Unsettled(InputError):
         self.number = number
 
 
-def passes(method: Method, known: Known, start: Array | None = None) -> Iterator[Known]:
+def passes(method: Method, known: Known) -> Iterator[Known]:
     """Pass after pass, without end. `known` has E and F."""
     vectors = dict(known)
-    vectors[method.fed] = known[method.start][:, :1] if start is None else start  # PLS: F's first column
+    vectors[method.fed] = known[method.start][:, :1]  # for PLS, u is the first column of F
     while True:
         for letter, equation in method.loop.items():
             vectors[letter] = equation.value(vectors)
@@ -41,25 +42,28 @@ def passes(method: Method, known: Known, start: Array | None = None) -> Iterator
 def settle(
     method: Method, known: Known, start: Array | None = None, tolerance: float = TOLERANCE, keep: bool = True
 ) -> Iteration:
-    """Make passes until w no longer moves. Without `keep`, only the last one is recorded."""
-    vectors = dict(next(passes(method, known, start)))
+    """Make passes until w no longer moves.
+
+    Without `keep` nobody will read the passes, so only the last is recorded, and the leaps start at once.
+    """
+    vectors = {**known, method.fed: known[method.start][:, :1] if start is None else start}
+    w = method.loop["w"].value(vectors)
     if not method.has_loop(known["F"].shape[1]):
-        return single_pass(vectors["w"][:, 0])
+        return single_pass(w[:, 0])
     to_next_w = method.after_weights[: method.after_weights.index(method.fed) + 1]
     record: deque[tuple[Array, float, Event]] = deque(maxlen=None if keep else 1)
-    w = vectors["w"]
-    move = np.zeros_like(w)
+    move, plain_passes = np.zeros_like(w), _PLAIN_PASSES if keep else 0
     event: Event = ""
     for number in range(1, MOST_PASSES + 1):
+        vectors["w"] = w
+        method.work_out(to_next_w, vectors)
         following = method.loop["w"].value(vectors)
         earlier, move = move, following - w
         record.append((w[:, 0], change := norm(move), event))
         if change <= tolerance:
             break
-        leap = _leap(earlier, move) if number >= _PLAIN_PASSES and number % 10 == 0 else None
+        leap = _leap(earlier, move) if number > plain_passes and number % _LEAP_EVERY == 0 else None
         w, event = (following, "") if leap is None else (normalised(following + leap), "extrapolated")
-        vectors["w"] = w
-        method.work_out(to_next_w, vectors)
     weights, changes, events = zip(*record, strict=True)
     return Iteration(np.array(weights), True, np.array(changes), events, settled=change <= tolerance)
 

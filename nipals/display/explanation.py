@@ -37,6 +37,7 @@ _BLANKS = (
     "From here on a missing cell counts as 0 in E and F. M and N have 1 where X and Y have a value, and 0 "
     "where they have none, so that each divisor sums over the present cells too. 0 ÷ 0 is taken as 0."
 )
+_TURNED = "These weights give scores that run against u. So that b is positive, their signs are turned."
 MOST_CELLS = 3_000  # of the data, times the number of components
 
 Labels = Sequence[Sequence[str]]  # along each axis
@@ -133,6 +134,8 @@ class _Lines:
         if len(step.passes) > 1 and not step.passes[0].event and before[method.start][:, 0].any():
             yield from self.early_passes(step, before)
         known = {**before, **{letter: np.reshape(step[letter], (-1, 1)) for letter in method.vectors}}
+        if np.vdot(method.loop["w"].value(known), step.w) < 0:
+            yield Prose(_TURNED)
         for letter in method.vectors:
             yield from self.equation(method, letter, f"_{k}", known, known[letter])
         yield Heading("Deflation", 3)

@@ -9,6 +9,7 @@ from threadpoolctl import threadpool_info
 
 NAMES = (
     "fitting",
+    "missing",
     "validation",
     "correlation",
     "workbook",

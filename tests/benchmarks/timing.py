@@ -7,16 +7,16 @@ import tracemalloc
 from tabulate import tabulate
 
 
-def race(contenders, seconds=0.4, rounds=3):
+def race(contenders, seconds=0.4, rounds=3, clock=time.perf_counter):
     """The best time of each function in a dict. They take turns, so that none gets the quieter moments."""
     best = dict.fromkeys(contenders, float("inf"))
     for _ in range(rounds):
         for name, function in contenders.items():
-            deadline = time.perf_counter() + seconds / rounds
+            deadline = clock() + seconds / rounds
             while True:
-                start = time.perf_counter()
+                start = clock()
                 function()
-                end = time.perf_counter()
+                end = clock()
                 best[name] = min(best[name], end - start)
                 if end > deadline:
                     break

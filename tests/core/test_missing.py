@@ -13,6 +13,7 @@ from nipals.core.methods import SKIPPING
 from nipals.core.quantities import E, F, M, N, b, c, p, t, u, w
 from nipals.sklearn import PLS
 from tests import oracle
+from tests.benchmarks.timing import peak_memory
 from tests.core.peer_cases import expected, tables
 from tests.support import assert_close, problem
 
@@ -178,3 +179,28 @@ def test_the_commands_and_the_book_read_back(cli, tmp_path):
         assert cli(command, *data, "--missing", "skip", "-o", tmp_path / f"{command}.xlsx").status == 0
     for command in ("compare", "correlate"):
         assert "missing cells" in cli(command, *data[:2], "--missing", "skip").err
+
+
+def test_a_loop_that_never_settles_is_an_error_with_ways_on():
+    X, Y = gappy(seed=1, shape=(9, 5, 3))
+    for analysis in (nipals.fit, nipals.trace):
+        with pytest.raises(nipals.InputError, match=r"component 2 does not settle.*missing.*one response"):
+            analysis(X, Y, 2, missing="skip")
+    assert nipals.fit(X, Y, 1, missing="skip").n_components == 1
+    assert nipals.fit(X, Y[:, 0], 2, missing="skip").verify().ok
+    with pytest.warns(nipals.NipalsWarning, match="search ends at 1 component"):
+        assert nipals.cross_validate(X, Y, missing="skip").n_components == 1
+
+
+def test_verify_reports_an_answer_that_depends_on_the_start():
+    X, Y = gappy(seed=34, shape=(9, 5, 3))
+    model, reordered = (nipals.fit(X, Y[:, order], 1, missing="skip") for order in ([0, 1, 2], [1, 0, 2]))
+    assert abs(model.W.T @ reordered.W).item() < 0.9
+    assert "depends on its start" in model.verify().first_failure.message
+
+
+def test_a_fit_holds_at_most_four_times_x():
+    X, Y = problem(0, 400, 300, 2)
+    X = blanked(X, 0.05)
+    nipals.fit(*gappy(), 1, missing="skip")  # so that no import is counted
+    assert peak_memory(lambda: nipals.fit(X, Y, 3, missing="skip")) < 4 * X.nbytes
