@@ -18,10 +18,13 @@ if TYPE_CHECKING:
     from nipals import testing as testing
     from nipals.analyses.assessment.assess import assess
     from nipals.analyses.assessment.result import Assessment
+    from nipals.analyses.classification.classify import Classification, classify
     from nipals.analyses.correlation.correlate import correlate
     from nipals.analyses.correlation.result import Correlation
     from nipals.analyses.fitting import fit
     from nipals.analyses.rivals.comparison import Comparison, compare
+    from nipals.analyses.significance.jackknife import Jackknife, jackknife
+    from nipals.analyses.significance.permutation import PermutationTest, permutation_test
     from nipals.analyses.validation.cross_validation import CrossValidation, cross_validate
     from nipals.checks.conformance.conform import conform
     from nipals.checks.hand.check import check
@@ -36,21 +39,27 @@ if TYPE_CHECKING:
 
 _LAZY = {
     "Assessment": "nipals.analyses.assessment.result",
+    "Classification": "nipals.analyses.classification.classify",
     "Comparison": "nipals.analyses.rivals.comparison",
     "Correlation": "nipals.analyses.correlation.result",
     "CrossValidation": "nipals.analyses.validation.cross_validation",
     "Finding": "nipals.checks.report",
+    "Jackknife": "nipals.analyses.significance.jackknife",
+    "PermutationTest": "nipals.analyses.significance.permutation",
     "Report": "nipals.checks.report",
     "assess": "nipals.analyses.assessment.assess",
     "check": "nipals.checks.hand.check",
     "check_worksheet": "nipals.workbook.worksheet.marking",
+    "classify": "nipals.analyses.classification.classify",
     "compare": "nipals.analyses.rivals.comparison",
     "conform": "nipals.checks.conformance.conform",
     "correlate": "nipals.analyses.correlation.correlate",
     "cross_validate": "nipals.analyses.validation.cross_validation",
     "fit": "nipals.analyses.fitting",
+    "jackknife": "nipals.analyses.significance.jackknife",
     "load_example": "nipals.reading.examples",
     "load_pickle": "nipals.pickles",
+    "permutation_test": "nipals.analyses.significance.permutation",
     "plot": "nipals.display.figure",
     "read_table": "nipals.reading.dataset",
     "write_workbook": "nipals.workbook.writing",
@@ -58,13 +67,16 @@ _LAZY = {
 }
 __all__ = [
     "Assessment",
+    "Classification",
     "Comparison",
     "Correlation",
     "CrossValidation",
     "Finding",
     "InputError",
+    "Jackknife",
     "Model",
     "NipalsWarning",
+    "PermutationTest",
     "Report",
     "Step",
     "Trace",
@@ -72,14 +84,17 @@ __all__ = [
     "assess",
     "check",
     "check_worksheet",
+    "classify",
     "compare",
     "conform",
     "correlate",
     "cross_validate",
     "fit",
+    "jackknife",
     "load_example",
     "load_pickle",
     "pca",
+    "permutation_test",
     "plot",
     "read_table",
     "trace",

@@ -5,21 +5,28 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
+from nipals.analyses.classification.classify import fit_chosen
+from nipals.analyses.classification.folds import class_folds
+from nipals.analyses.classification.labels import codes_of, label_list, labelled
+from nipals.analyses.classification.rule import RULES, RuleName, decision_rule
 from nipals.analyses.fitting import fit
+from nipals.analyses.validation.choice import CHOICES, count_or_choice
+from nipals.base.arguments import one_of
 from nipals.base.arrays import Array, NamedArray
 from nipals.core.conversion import rescaled
 from nipals.core.data import pair
+from nipals.core.fast.fit import fit_data
 from nipals.core.methods import PCR as PCR_METHOD
 from nipals.core.methods import PLS as PLS_METHOD
-from nipals.core.model import Model
+from nipals.core.model import Model, warn_about
 from nipals.core.programs import find_program
-from nipals.core.settings import Missing, Preprocess, Scale
+from nipals.core.settings import Missing, Preprocess, Scale, Settings
 from nipals.display.extras import require
 
 require("sklearn", "nipals.sklearn")
 
 from sklearn import base  # noqa: E402
-from sklearn.utils import validation  # noqa: E402
+from sklearn.utils import multiclass, validation  # noqa: E402
 
 _SCIKIT_LEARN = find_program("sklearn", PLS_METHOD)
 _OF_ROWS = ("model_", "x_scores_", "y_scores_")  # the attributes that hold something of each training row
@@ -37,15 +44,42 @@ def _has_labels_or_mask(table: Any) -> bool:
     )
 
 
-class _Estimator(
+class _Base(
     base.ClassNamePrefixFeaturesOutMixin,  # type: ignore[misc]
     base.TransformerMixin,  # type: ignore[misc]
-    base.RegressorMixin,  # type: ignore[misc]
-    base.MultiOutputMixin,  # type: ignore[misc]
     base.BaseEstimator,  # type: ignore[misc]
 ):
-    _method: ClassVar[str]
     missing: Missing = "refuse"
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in super().__getstate__().items() if name not in _OF_ROWS}
+
+    def __getattr__(self, name: str) -> Any:
+        """The scores are made on request, from `model_`."""
+        if name not in _OF_ROWS:
+            raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
+        validation.check_is_fitted(self)
+        if "model_" not in vars(self):
+            raise AttributeError(
+                f"a pickled or copied estimator holds no training rows, and so no {name}; "
+                "to keep the audit record, pickle estimator.model_ itself"
+            )
+        return rescaled(self.model_, _SCIKIT_LEARN, "T" if name == "x_scores_" else "U")
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = self.missing == "skip"
+        return tags
+
+    def _new_rows(self, X: Any) -> Any:
+        validation.check_is_fitted(self)
+        finite = "allow-nan" if self.missing == "skip" else True
+        checked = validation.validate_data(self, X, reset=False, dtype=np.float64, ensure_all_finite=finite)
+        return X if _has_labels_or_mask(X) else checked
+
+
+class _Estimator(base.RegressorMixin, base.MultiOutputMixin, _Base):  # type: ignore[misc]
+    _method: ClassVar[str]
     preprocess: Preprocess = None
 
     def __init__(
@@ -93,21 +127,6 @@ class _Estimator(
             pair(X, y).y.require_finite()
         return float(super().score(X, y, sample_weight=sample_weight))
 
-    def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in super().__getstate__().items() if name not in _OF_ROWS}
-
-    def __getattr__(self, name: str) -> Any:
-        """The scores are made on request, from `model_`."""
-        if name not in _OF_ROWS:
-            raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
-        validation.check_is_fitted(self)
-        if "model_" not in vars(self):
-            raise AttributeError(
-                f"a pickled or copied estimator holds no training rows, and so no {name}; "
-                "to keep the audit record, pickle estimator.model_ itself"
-            )
-        return rescaled(self.model_, _SCIKIT_LEARN, "T" if name == "x_scores_" else "U")
-
     def _keep(self, model: Model) -> None:
         self.model_, self.rule_ = model, model.rule
         self.coef_, self.intercept_ = model.coef.T.copy(), model.intercept.copy()
@@ -122,20 +141,9 @@ class _Estimator(
         lengths = np.vecdot(self.x_rotations_.T, self.rule_.P) * self.rule_.x_scaling.unit  # as p′r is 1
         return np.asarray(self.rule_.scores(Z) * lengths)
 
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = self.missing == "skip"
-        return tags
-
-    def _new_rows(self, X: Any) -> Any:
-        validation.check_is_fitted(self)
-        finite = "allow-nan" if self.missing == "skip" else True
-        checked = validation.validate_data(self, X, reset=False, dtype=np.float64, ensure_all_finite=finite)
-        return X if _has_labels_or_mask(X) else checked
-
 
 class PLS(_Estimator):
-    """Partial least squares. `n_components` is a count or "cv"; the others are as in `nipals.fit`."""
+    """Partial least squares. `n_components` is a count, "cv" or "1se"; the others are as in `nipals.fit`."""
 
     _method = PLS_METHOD.name
 
@@ -149,3 +157,69 @@ class PCR(_Estimator):
         tags = super().__sklearn_tags__()
         tags.regressor_tags.poor_score = True  # the components are chosen without looking at y
         return tags
+
+
+class PLSDA(base.ClassifierMixin, _Base):  # type: ignore[misc]
+    """PLS discriminant analysis. The parameters are as in `nipals.classify`."""
+
+    def __init__(
+        self,
+        n_components: Any = 2,
+        *,
+        rule: RuleName = "mahalanobis",
+        scale: Scale = True,
+        ddof: int = 1,
+        missing: Missing = "refuse",
+        preprocess: Preprocess = None,
+    ) -> None:
+        self.n_components = n_components
+        self.rule = rule
+        self.scale = scale
+        self.ddof = ddof
+        self.missing = missing
+        self.preprocess = preprocess
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """Fit, and keep the `nipals.Model` of the 0/1 columns as `model_` until pickled or copied."""
+        labels = label_list(y) if _is_coded_or_masked(y) else y
+        checked, labels = validation.validate_data(
+            self, X, labels, ensure_min_samples=2, ensure_all_finite=False
+        )
+        multiclass.check_classification_targets(labels)
+        if _has_labels_or_mask(y) and np.ndim(y) == 1:  # with its row labels, which must be those of X
+            labels = y
+        settings = Settings(PLS_METHOD.name, self.scale, self.ddof, self.preprocess, self.missing)
+        wanted, rule = count_or_choice(self.n_components, least=1), one_of(self.rule, "rule", RULES)
+        rows = labelled(
+            X if _has_labels_or_mask(X) else checked, labels, self.missing, tested=wanted in CHOICES
+        )
+        if isinstance(wanted, int):
+            model = fit_data(rows.data, settings, wanted)
+        else:
+            model, _ = fit_chosen(rows, settings, rule, class_folds(rows, settings, None, 0), wanted)
+        warn_about(model, count_was_given=isinstance(wanted, int))
+        self.model_ = replace(model, remarks=(*model.remarks, _AS_GIVEN))
+        self.rule_ = decision_rule(model, rows.codes, rows.classes, rule)
+        self.classes_ = np.sort(np.array(rows.classes, dtype=np.asarray(labels).dtype))
+        self.n_components_ = self._n_features_out = model.n_components
+        self._score_lengths = np.vecdot(rescaled(model, _SCIKIT_LEARN, "R").T, model.P.T)  # as p′r is 1
+        return self
+
+    def decision_function(self, X: Any) -> Array:
+        """Rows × `classes_`: the largest decides. Two classes have one number, above 0 for the second."""
+        X = self._new_rows(X)
+        support = self.rule_.support(X)[:, codes_of(self.classes_, self.rule_.classes)]
+        return np.asarray(support[:, 1] - support[:, 0]) if len(self.classes_) == 2 else support
+
+    def predict(self, X: Any) -> Any:
+        support = self.decision_function(X)
+        return self.classes_[support.argmax(axis=1) if support.ndim == 2 else (support > 0).astype(int)]
+
+    def transform(self, X: Any) -> Array:
+        """The scores of X, with one column for each component found."""
+        X = self._new_rows(X)
+        return np.asarray(self.rule_.prediction.transform(X) * self._score_lengths)
+
+
+def _is_coded_or_masked(y: Any) -> bool:
+    return isinstance(y, np.ma.MaskedArray) or (isinstance(y, NamedArray) and bool(y.levels))

@@ -10,7 +10,7 @@ from sklearn.preprocessing import PolynomialFeatures
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import nipals
-from nipals.sklearn import PCR, PLS
+from nipals.sklearn import PCR, PLS, PLSDA
 from tests.engines import Cells
 from tests.support import assert_close, problem
 
@@ -19,7 +19,7 @@ FRAME = pd.DataFrame(X, columns=list("abcd"))
 
 
 @pytest.mark.filterwarnings("ignore::nipals.NipalsWarning")
-@parametrize_with_checks([PLS(), PCR()])
+@parametrize_with_checks([PLS(), PCR(), PLSDA()])
 def test_scikit_learns_own_checks(estimator, check):
     check(estimator)
 

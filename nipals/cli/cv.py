@@ -22,6 +22,12 @@ def add_fold_arguments(parser: ArgumentParser) -> None:
     group.add_argument("--seed", type=int, default=0, help="for shuffling rows into folds (default 0)")
 
 
+def add_permutations_argument(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--permutations", type=int, default=0, metavar="N", help="test against N shuffles of Y, such as 1000"
+    )
+
+
 def load_with_folds(args: Namespace) -> tuple[Job, Any]:
     """The data, and the `folds` argument that --folds stands for."""
     if args.folds in (None, "loo"):

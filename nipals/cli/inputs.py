@@ -14,7 +14,7 @@ from nipals.cli.console import note
 from nipals.core.methods import METHODS
 from nipals.core.settings import Settings
 from nipals.reading.dataset import Dataset, read_dataset
-from nipals.reading.examples import EXAMPLES, example_path, load_example
+from nipals.reading.examples import EXAMPLES, example_path, example_responses, load_example
 from nipals.reading.new_rows import read_new_rows
 from nipals.reading.options import MISSING_RULES, SCALES, Options, flag
 
@@ -144,16 +144,19 @@ def _count_or_cv(text: str) -> int | str:
 
 
 def load(args: Namespace, labels: str | None = None, *, responses: bool = True) -> Job:
-    """Read the data. `labels` names a column of groups, folds or classes, which is then no predictor.
+    """Read the data. `labels` names a column of groups or folds, which is then no predictor.
 
     Without `responses`, Y has no columns but those of --y, which are then only kept out of X.
     """
     path = _path(args)
     responses = responses and (args.method is None or METHODS[args.method].has_y)
     options = Options(**_given(args, *_FORM, *_PLACE, *_CHOICE), labels=labels, responses=responses)
+    options = replace(options, classes=getattr(args, "classes", False))
     data = _read_example(args.example, options) if args.example else read_dataset(path, options)
     source = " and ".join([args.example, *data.places[1:]] if args.example else data.places)
-    _report(data.X, source + (f", labelled by {data.id}" if data.id else ""), data.Y)
+    _report(
+        data.X, source + (f", labelled by {data.id}" if data.id else ""), None if options.classes else data.Y
+    )
     if options.x is None:
         _point_out_other_columns(data.X.column_names or ())
     chosen = _given(args, "method", "ddof", "missing")
@@ -202,12 +205,12 @@ def _path(args: Namespace) -> Path:
 
 
 def _read_example(name: str, options: Options) -> Dataset:
-    X, Y = load_example(name)
+    X, _ = load_example(name)
     if options.y is None and options.y_file is None:
-        responses = [column for column in Y.column_names or () if column != options.labels]
+        responses = [column for column in example_responses(name) if column != options.labels]
         options = replace(options, x=options.x or X.column_names, y=responses or None)
     data = read_dataset(example_path(name), replace(options, labels=options.labels or EXAMPLES[name].group))
-    data.X.notes = data.Y.notes = Y.notes + data.X.notes
+    data.X.notes = data.Y.notes = X.notes + data.X.notes
     return data
 
 

@@ -11,13 +11,16 @@ from nipals.display.document import Document, describe, record
 
 _VIEWS = {
     "Assessment": "assessment",
+    "Classification": "classification",
     "Comparison": "comparison",
     "Conformance": "conformance",
     "Conversion": "convention",
     "Correlation": "correlation",
     "CrossValidation": "validation",
+    "Jackknife": "jackknife",
     "Marking": "marking",
     "Model": "verdict",
+    "PermutationTest": "permutation",
     "Report": "report",
     "Summary": "marking",
     "Trace": "trace",

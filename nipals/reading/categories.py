@@ -56,12 +56,16 @@ def variables_of(
 ) -> list[Variable]:
     """Which columns are numbers and which are categories. `option` is the one that chose them."""
     has_text = (table.kinds(columns) == TEXT).any(axis=0)
-    variables = []
+    variables, is_class = [], option == "--y" and options.classes
+    if is_class and len(columns) > 1:
+        raise table.grid.error(
+            f"--y must be one column of classes, not {listing([table.names[j] for j in columns])}"
+        )
     for j, worded in zip(columns, has_text, strict=True):
         if worded and j not in categories:
             _require_categories(_present(table, j), j, columns, option, options)
-        levels = _levels(_present(table, j), j) if worded or j in categories else None
-        if option == "--y" and levels is not None and len(levels) != 2:
+        levels = _levels(_present(table, j), j) if worded or j in categories or is_class else None
+        if option == "--y" and levels is not None and len(levels) != 2 and not is_class:
             advice = "; for more classes, use `nipals classify`" if len(levels) > 2 else ""
             raise table.grid.error(
                 f"the response {table.column(j)} has the levels {listing(levels)}, but must be numbers, or "
@@ -82,7 +86,9 @@ def _require_categories(table: Table, j: int, columns: list[int], option: str, o
     levels, name, is_predictor = Counter(texts), table.names[j], option == "--x"
     few = len(levels) <= min(MAX_LEVELS, max(2, (len(texts) + 1) // 2))
     as_categories = f"give {flag('--categories', *items_of(options.categories), name)}"
-    if_categories = (is_predictor or len(levels) == 2) and f"{as_categories} if the column holds categories"
+    if_categories = (
+        is_predictor or len(levels) == 2 or options.classes
+    ) and f"{as_categories} if the column holds categories"
     if_labels = is_predictor and options.id is None and f"give {flag('--id', name)} if it labels the rows"
     without = table.leaving_out({j}, columns, option)
     if not is_text.all() or all(resembles_number(text) or _SHEET_ERROR.fullmatch(text) for text in levels):

@@ -84,6 +84,7 @@ def read_table(
     id: str | int | None = None,
     labels: str | None = None,
     categories: Columns | None = None,
+    classes: bool = False,
     missing: str = "refuse",
     missing_values: Marks | None = None,
     sheet: str | int | None = None,
@@ -103,6 +104,8 @@ def read_table(
     `y` and `x` also take cells such as "B4:E8". By default X is every other column but the row labels (`id`)
     and `labels`, a column of groups or folds that comes back as text. Each keyword is the command's option
     of that name. What cannot be read in one way only raises `InputError`.
+
+    With `classes=True`, `y` is one column of classes, and Y is ready for `classify`.
     """
     keywords = {name: value for name, value in locals().items() if name != "path"}
     with keywords_in_messages():
@@ -158,7 +161,14 @@ def _dataset(sides: Sides, options: Options) -> Dataset:
     predictors = variables_of(x.table, x.columns, categories[0], "--x", options)
     responses = variables_of(y.table, y.columns, categories[1], "--y", options)
     notes = [
-        *dict.fromkeys([*x.table.notes, *y.table.notes, *dropped, *coding_notes(predictors + responses)])
+        *dict.fromkeys(
+            [
+                *x.table.notes,
+                *y.table.notes,
+                *dropped,
+                *coding_notes(predictors if options.classes else predictors + responses),
+            ]
+        )
     ]
     return Dataset(
         _array(x, predictors, rows, notes, options),

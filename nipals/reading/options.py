@@ -24,6 +24,7 @@ _CHOICES = {
     "summary_rows": ("drop", "keep", None),
     "missing": MISSING_RULES,
     "transpose": (False, True),
+    "classes": (False, True),
 }
 
 
@@ -48,6 +49,7 @@ class Options:
     first_row: int | None = None
     transpose: bool = False
     summary_rows: str | None = None
+    classes: bool = False  # the response is one column of any number of classes
     responses: bool = True  # False reads X alone; Y then has no columns
 
     def __post_init__(self) -> None:
@@ -109,5 +111,9 @@ def keywords_in_messages() -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        error.args = (_FLAG.sub(keyword, str(error)).replace("`nipals classify`", "`nipals.classify`"),)
+        error.args = (
+            _FLAG.sub(keyword, str(error)).replace(
+                "`nipals classify`", "`nipals.classify`, with classes=True here"
+            ),
+        )
         raise

@@ -1,4 +1,4 @@
-"""Cross-validation and a comparison of methods, on the bundled examples."""
+"""Cross-validation, classification and a comparison of methods, on the bundled examples."""
 
 import nipals
 
@@ -9,5 +9,6 @@ def book(analysis, example, **options):
 
 BOOKS = {
     "linnerud-cv.xlsx": book(nipals.cross_validate, "linnerud", folds="loo"),
+    "iris-classify.xlsx": book(nipals.classify, "iris", permutations=200),
     "cement-compare.xlsx": book(nipals.compare, "cement", folds="loo"),
 }

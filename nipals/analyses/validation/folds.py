@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nipals.base.arguments import refusal, whole_number
-from nipals.base.arrays import Indices, read_only
+from nipals.base.arrays import Array, Indices, read_only
 from nipals.base.errors import InputError
 from nipals.base.result import Frozen
 from nipals.base.wording import count
@@ -60,6 +60,11 @@ class Folds(Frozen):
             return "leave-one-out"
         folds = "stratified folds" if self.kind == "stratified" else "folds"
         return f"{len(self):,} {folds}, " + ("as given" if self.kind == "given" else f"seed {self.seed}")
+
+    def hold_replicates(self, Y: Array) -> bool:
+        """Whether the folds are the caller's groups, and each has one value of Y throughout."""
+        first = Y[self.order[self.starts]][self.index]
+        return self.kind == "given" and np.array_equal(Y, first, equal_nan=True)
 
     def split(self, fold: int) -> tuple[Indices, Indices]:
         """The training rows and the held-out rows."""

@@ -1,7 +1,9 @@
 """The example data sets that come with the package."""
 
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from nipals.base.arguments import one_of
 from nipals.base.arrays import NamedArray
@@ -13,6 +15,7 @@ class Example(NamedTuple):
     responses: int
     credit: str
     group: str | None = None
+    classes: bool = False  # whether its one response is a column of classes
 
 
 EXAMPLES = {
@@ -20,6 +23,7 @@ EXAMPLES = {
     "linnerud": Example(3, "Linnerud's exercise and body measurements of 20 men, from Tenenhaus (1998)"),
     "linnerud-blanks": Example(3, "Linnerud's 20 men, from Tenenhaus (1998), with six cells taken out"),
     "cement": Example(1, "heat given off by 13 cements, from Woods, Steinour and Starke (1932)"),
+    "iris": Example(1, "150 irises of three species, measured by Anderson, from Fisher (1936)", classes=True),
     "questionnaires": Example(8, "simulated answers to two questionnaires; no real people", "Group"),
 }
 
@@ -29,8 +33,16 @@ def example_path(name: str) -> Path:
     return Path(__file__).with_name(f"{name}.csv")
 
 
-def load_example(name: str) -> tuple[NamedArray, NamedArray]:
-    """X and Y of a bundled data set, as numpy arrays that carry their row and column names."""
+def example_responses(name: str) -> list[str]:
+    header = example_path(name).read_text("utf-8").partition("\n")[0]
+    return header.split(",")[-EXAMPLES[name].responses :]
+
+
+def load_example(name: str) -> tuple[NamedArray, Any]:
+    """X and Y of a bundled data set, as numpy arrays that carry their row and column names.
+
+    Classes come as a plain array of text.
+    """
     header, *rows = (line.split(",") for line in example_path(name).read_text("utf-8").splitlines())
     example = EXAMPLES[name]
     labels = [row[0] for row in rows]
@@ -39,4 +51,7 @@ def load_example(name: str) -> tuple[NamedArray, NamedArray]:
         values = [[float(cell or "nan") for cell in row[columns]] for row in rows]
         return NamedArray(values, header[columns], labels, [f"Example data: {example.credit}."])
 
-    return table(slice(2 if example.group else 1, -example.responses)), table(slice(-example.responses, None))
+    X = table(slice(2 if example.group else 1, -example.responses))
+    return X, np.array([row[-1] for row in rows]) if example.classes else table(
+        slice(-example.responses, None)
+    )

@@ -1,0 +1,1 @@
+"""Whether a model, or one of its coefficients, could be chance."""
