@@ -140,7 +140,12 @@ def _rotation(model: Model, E0: Array, lengths: Array, drift: float) -> Iterator
 
 def _stop(model: Model, E: Array, F: Array) -> Iterator[Finding]:
     x, y, method = model.x_scaling, model.y_scaling, model.method
-    if model.n_components < min(model.requested, max(1, most_possible(method, len(E), x, y))):
+    if model.components.stop == "no_new_direction":
+        remark = "the component that was left out is not recorded"
+        yield Finding(
+            "stop", "skipped", f"the reason for stopping: {remark}", "the reason for stopping", remark=remark
+        )
+    elif model.n_components < min(model.requested, max(1, most_possible(method, len(E), x, y))):
         noise = stop_level(method, x, y, len(E), norm(E), norm(F))
         remaining = norm(E.T @ F) if method.follows_y else norm(E)
         whole = x.size * (y.size if method.follows_y else 1.0) + TINY

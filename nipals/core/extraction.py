@@ -1,6 +1,7 @@
 """NIPALS as the textbook has it: settle the inner loop, close the component, deflate, and start again."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,7 @@ from nipals.core.fast import small_matrix
 from nipals.core.loop import Iteration
 from nipals.core.method import Method
 from nipals.core.quantities import QUANTITIES
-from nipals.core.rules import NEGLIGIBLE, NOISE, UNEVEN, leading_sign
+from nipals.core.rules import NEGLIGIBLE, NOISE, REPEATED, UNEVEN, leading_sign
 from nipals.core.scaling import Scaling
 from nipals.core.stopping import Stop, most_possible, only_rounding, spent_length, stop_level, why_stopped
 
@@ -109,7 +110,16 @@ def _extract_over_present(
     stop = why_stopped(method, x, y, norm(E), norm(F)) if found.count < wanted else None
     if stop and found.count == most > 0:
         stop = "most_possible"
-    return found.components(iterations, stop).with_full_rotation(), iterations
+    parts = found.components(iterations, stop)
+    if (kept := _independent(parts.W)) < found.count:
+        parts = replace(parts.first(kept), stop="no_new_direction")
+    return parts.with_full_rotation(), iterations[:kept]
+
+
+def _independent(W: Array) -> int:
+    """How many of the weights come before one that is a mixture of those before it, and so has no R."""
+    repeats = np.flatnonzero(abs(np.linalg.qr(W.T, mode="r").diagonal()) < REPEATED)
+    return int(repeats[0]) if len(repeats) else len(W)
 
 
 def _lengths(E: Array) -> Array:

@@ -16,7 +16,6 @@ from nipals.core.method import Method
 TOLERANCE = 1e-13  # the error that may be left in w
 MOST_PASSES = 10_000
 _PLAIN_PASSES = 50  # after these a slow loop may leap ahead
-_LEAP_EVERY = 3
 
 Event = Literal["", "squared", "restarted", "extrapolated"]
 
@@ -52,7 +51,7 @@ def settle(
         return single_pass(w[:, 0])
     to_next_w = method.after_weights[: method.after_weights.index(method.fed) + 1]
     record: deque[tuple[Array, float, Event]] = deque(maxlen=None if keep else 1)
-    move, plain_passes = np.zeros_like(w), _PLAIN_PASSES if keep else 0
+    move, next_leap = np.zeros_like(w), _PLAIN_PASSES if keep else 3
     event: Event = ""
     for number in range(1, MOST_PASSES + 1):
         vectors["w"] = w
@@ -62,7 +61,9 @@ def settle(
         record.append((w[:, 0], change := norm(move), event))
         if change <= tolerance:
             break
-        leap = _leap(earlier, move) if number > plain_passes and number % _LEAP_EVERY == 0 else None
+        leap = None
+        if number == next_leap:  # ever more seldom, so that what a leap stirs up can die down
+            leap, next_leap = _leap(earlier, move), number + max(3, number // 5)
         w, event = (following, "") if leap is None else (normalised(following + leap), "extrapolated")
     weights, changes, events = zip(*record, strict=True)
     return Iteration(np.array(weights), True, np.array(changes), events, settled=change <= tolerance)

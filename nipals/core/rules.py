@@ -8,6 +8,7 @@ from nipals.base.arrays import EPS, Array, Mask
 
 NEGLIGIBLE = 1e-8  # an entry of a unit vector below this does not decide its sign
 NOISE = 4 * EPS
+REPEATED = 1e-7  # a unit w this near to the span of the earlier ones adds no direction
 TIE = 1e-11  # singular values this close, relatively, are tied however exact the data
 UNEVEN = 1e4  # in a table's size, no column counts for more than this times the smallest
 

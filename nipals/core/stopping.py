@@ -9,7 +9,15 @@ from nipals.core.method import Method
 from nipals.core.rules import most_components, noise_level, pcr_noise_level, score_noise_level
 from nipals.core.scaling import Scaling
 
-Stop = Literal["constant_x", "constant_y", "x_exhausted", "y_exhausted", "no_covariance", "most_possible"]
+Stop = Literal[
+    "constant_x",
+    "constant_y",
+    "x_exhausted",
+    "y_exhausted",
+    "no_covariance",
+    "most_possible",
+    "no_new_direction",
+]
 
 _NOTHING = 1e-6  # of a table's length: less than 1e-12 of its sum of squares
 
@@ -55,6 +63,7 @@ def in_words(stop: Stop, found: int, method: Method) -> str:
         "constant_y": "every response is constant",
         "x_exhausted": f"X is exhausted ({rank})",
         "most_possible": f"X can have no more (a rank of at most {found} after centring)",
+        "no_new_direction": "with these missing cells the next weights are a mixture of the earlier ones",
         "y_exhausted": f"Y is exhausted ({'it is fitted exactly' if method.predicts else rank})",
         "no_covariance": f"X and Y have no covariance {'left ' if found else ''}above rounding error",
     }[stop]
