@@ -106,7 +106,7 @@ def test_both_kinds_of_book_have_the_resampling_the_heat_map_and_the_charts(tmp_
     assert "colorScale" in [
         rule.type for area in book["Matrix"].conditional_formatting for rule in area.rules
     ]
-    assert len(book["Charts"]._charts) == 1 + 2 * 7
+    assert len(book["Charts"]._charts) == 3 + 2 * 7
     formulas = [
         cell for row in book["Saliences"].iter_rows(min_row=4) for cell in row if cell.data_type == "f"
     ]

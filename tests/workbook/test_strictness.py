@@ -120,9 +120,10 @@ def test_bars_of_either_sign_start_at_zero_and_none_is_cut_off(tmp_path):
 
 
 def test_a_response_is_named_only_by_its_cell(books):
-    chart = charts(books["live"])[2]
-    assert chart.findtext(".//ser/tx/strRef/f").startswith("Data!")
-    assert [text.text for text in chart.iter() if "Hedonic" in (text.text or "")] == ["Hedonic"]
+    chart = titled(books["live"], "Fitted against observed")
+    from_cells = [v.text for v in chart.iterfind(".//ser/tx/strRef//v") if "Hedonic" in v.text]
+    assert from_cells == ["Observed Hedonic", "Fitted Hedonic"]
+    assert [text.text for text in chart.iter() if "Hedonic" in (text.text or "")] == from_cells
 
 
 @pytest.mark.parametrize(("kind", "title"), [("cv", "Cross-validated error"), ("compare", "Held-out error")])
@@ -149,9 +150,7 @@ def test_long_and_odd_names(tmp_path):
         text.text for chart in charts(path) for tag in (".//t", ".//tx//v") for text in chart.iterfind(tag)
     ]
     assert max(len(text.encode("utf-16-le")) // 2 for text in texts) == 255
-    assert [
-        unescape(label.text) for label in titled(path, "Variable importance").iterfind(".//cat//v")
-    ] == odd
+    assert [unescape(label.text) for label in titled(path, "X loadings").iterfind(".//cat//v")] == odd
     cells = Cells(path)
     sheet, left, top, *_ = cells.place("data_X")
     assert [unescape(cells.read(sheet, top - 1, left + j)) for j in range(4)] == odd
