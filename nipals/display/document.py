@@ -60,7 +60,7 @@ class Series:
     like: int | None = None  # the position of an earlier series, whose colour this one shares
     named: Sequence[int] = ()  # the points that bear their row labels, the most deserving first
     named_by: Column | None = None  # if they are the largest in this column, which a live chart then follows
-    groups: Sequence[str] = ()  # each point's group, for its colour; later series must not be `like` another
+    groups: Sequence[str] = ()  # each point's group, for its colour; only in a chart's first series
     muted: bool = False  # light grey
 
 
@@ -121,8 +121,10 @@ class Document:
         return self.table(column.table).rows[column.first : column.stop]
 
 
-# Okabe and Ito's colours, which stay distinct with colour blindness.
-PALETTE = ("0072B2", "D55E00", "009E73", "CC79A7", "E69F00", "56B4E9", "000000", "999933")
+PALETTE = (
+    *("0072B2", "D55E00", "009E73", "CC79A7", "E69F00", "56B4E9", "000000"),  # Okabe and Ito's
+    *("999933", "882255", "332288", "44AA99"),  # Tol's; both sets are made for colour blindness
+)
 LINE_COLOURS = {"guide": "666666", "limit": "B2182B"}
 _MUTED = "AAAAAA"
 MOST_NAMED = 40  # points in a series
@@ -160,6 +162,12 @@ def numbered(count: int, prefix: str = "", start: int = 1) -> list[str]:
 def describe(result: Any) -> Document:
     """A result's tables and charts. Call `loading.document_of`, which first imports the result's view."""
     _refuse(result)
+
+
+@singledispatch
+def illustrate(result: Any) -> Document:
+    """A document with all of a result's charts, even those that take time. Call `loading.charts_of`."""
+    return describe(result)
 
 
 @singledispatch

@@ -15,7 +15,7 @@ from nipals.base.wording import listing
 from nipals.display.document import Chart, Document
 from nipals.display.extras import require
 from nipals.display.grouping import split_groups
-from nipals.display.loading import document_of
+from nipals.display.loading import charts_of
 from nipals.display.panel import Panel, literal
 
 if TYPE_CHECKING:
@@ -50,7 +50,7 @@ def check_image(path: Path, inputs: Sequence[Path] = ()) -> None:
 
 
 def _draw(new_figure: Any, result: Any, keys: str | Sequence[str] | None) -> Figure:
-    document = split_groups(document_of(result))
+    document = split_groups(charts_of(result))
     if not document.charts:
         raise InputError(f"there is nothing to plot for {result!r}")
     charts = _one_page(document) if keys is None else _chosen(document, keys)
@@ -58,6 +58,7 @@ def _draw(new_figure: Any, result: Any, keys: str | Sequence[str] | None) -> Fig
     down = -(-len(charts) // across)
     width, height = _PANEL_INCHES[across]
     figure: Figure = new_figure(figsize=(width * across, height * down), layout="constrained")
+    figure.get_layout_engine().set(h_pad=0.1, w_pad=0.1)  # type: ignore[union-attr, call-arg]
     if keys is None:
         figure.suptitle(literal(document.title, 120, 40 * across), fontweight="bold")
         if others := [chart.key for chart in document.charts if chart not in charts]:

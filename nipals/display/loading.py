@@ -7,7 +7,7 @@ import importlib
 from collections.abc import Mapping
 from typing import Any
 
-from nipals.display.document import Document, describe, record
+from nipals.display.document import Document, describe, illustrate, record
 
 _VIEWS = {
     "Assessment": "assessment",
@@ -25,11 +25,17 @@ _VIEWS = {
     "Summary": "marking",
     "Trace": "trace",
 }
+_PAGES = {"Model": "model_page", "Trace": "model_page"}
 
 
 def document_of(result: Any) -> Document:
     import_for(result, "nipals.display.views", _VIEWS)
     return describe(result)
+
+
+def charts_of(result: Any) -> Document:
+    import_for(result, "nipals.display.views", _VIEWS | _PAGES)
+    return illustrate(result)
 
 
 def record_of(result: Any) -> Mapping[str, Any]:

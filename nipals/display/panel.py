@@ -58,7 +58,9 @@ class Panel:
         axes.set_title(literal(chart.title, 120, 48), fontsize=11, pad=7 + 13 * lines)
 
     def name_points(self) -> None:
-        chart, axes = self.chart, self.axes
+        from matplotlib.patheffects import withStroke
+
+        chart, axes, halo = self.chart, self.axes, withStroke(linewidth=2, foreground="white")
         wanted = [
             (literal(self.document.labels(series.y)[i], 24), points[i], colour)
             for series, colour in _fewest_first(chart.series, self.colours)
@@ -80,8 +82,8 @@ class Panel:
             if side:
                 across, up = _ALIGNMENT[side]
                 place = {"xytext": GAP * np.array(SIDES[side]), "textcoords": "offset points"}
-                look = {"ha": across, "va": up, "fontsize": NAME_SIZE, "color": colour}
-                axes.annotate(text, point, in_layout=False, **place, **look)
+                look = {"ha": across, "va": up, "fontsize": NAME_SIZE, "color": _darker(colour)}
+                axes.annotate(text, point, in_layout=False, path_effects=[halo], **place, **look)
 
     def _points(self, series: Series) -> Any:
         y = self.document.values(series.y)
@@ -171,6 +173,8 @@ class Panel:
         else:
             most = len(y) if self.chart.reach else max(len(self.document.labels(other.y)) for other in alike)
             (handle,) = axes.plot(x, y, color=colour, **_look(series.style, most <= _MOST_MARKERS))
+            if series.muted and series.style == "line":
+                handle.set(linewidth=0.7, zorder=1.5)
         if series.error:
             shade = "#333333" if series.style == "bars" else colour
             errors, cap = self.document.values(series.error), 3 if len(y) <= _MOST_MARKERS else 0
@@ -181,6 +185,10 @@ class Panel:
 def _fewest_first(series: Sequence[Series], colours: Sequence[str]) -> list[tuple[Series, str]]:
     """The order in which series are named, so that many predictors leave room for a few responses."""
     return sorted(zip(series, colours, strict=True), key=lambda pair: len(pair[0].named))
+
+
+def _darker(colour: str) -> tuple[float, ...]:
+    return tuple(0.7 * part / 255 for part in bytes.fromhex(colour[1:]))
 
 
 def _look(style: str, few: bool) -> dict[str, Any]:

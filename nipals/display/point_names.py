@@ -8,11 +8,10 @@ import numpy as np
 from nipals.base.arrays import Array
 
 NAME_SIZE = 8
-GAP = 4  # between a point and its name
+GAP = 5  # between a point and its name
 SIDES = {"r": (1, 0), "l": (-1, 0), "t": (0, 1), "b": (0, -1)}
 _LETTER = 0.6 * NAME_SIZE
 _ALWAYS_NAMED = 12  # in a chart of so few names, a crowded one is better than none
-_OVERHANG = 10
 
 
 class Name(NamedTuple):
@@ -54,7 +53,7 @@ def _overlap(box: Array, others: Array) -> float:
 
 
 def _is_outside(box: Array, size: tuple[float, float]) -> bool:
-    return bool((box[:2] < 0).any() or (box[2:] > np.array(size) + _OVERHANG).any())
+    return bool((box[:2] < 0).any() or (box[2:] > np.array(size)).any())
 
 
 def _covered(box: Array, points: Array) -> int:

@@ -18,8 +18,8 @@ from nipals.workbook.chart_series import cells_of
 from nipals.workbook.formula import Expr, call
 
 _GRADES = 1e8  # values nearer than this share of the largest rank as equal, and keep their order
+_MEMBERS = "In order of appearance, with 1 for each of their rows. A column with no rows repeats the first."
 _REPEATED = "A row that is not one of these repeats the first that is."
-_NO_GROUP = "(no more groups)"
 
 
 def place_ranked(
@@ -88,11 +88,12 @@ class Rows:
         if self.use is not None and self._is_by_row(series):
             series = self._used(f"{key}_in_use", chart.title, series, self.use)
         parts = [series]
-        if groups and "data_groups" in self.book.blocks:  # a row in a group beyond these stays grey
-            parts = [replace(series, label="", muted=True), *self._by_group(key, chart.title, series, groups)]
+        if groups and "data_groups" in self.book.blocks:
+            names = replace(series, label="", style="names")
+            parts = [*self._by_group(key, chart.title, series, len(groups)), names]
         if series.named_by and 0 < len(series.named) < cells_of(series.y, self.book).shape[0]:
             farthest = self._farthest(f"{key}_named", chart.title, series, series.named_by)
-            parts = [replace(parts[0], named=()), *parts[1:], farthest]
+            parts = [*(replace(part, named=()) for part in parts), farthest]
         return parts
 
     def _is_by_row(self, series: Series) -> bool:
@@ -112,38 +113,45 @@ class Rows:
         self.sheet.table(f"{title}: rows in use", [columns], labels, headings, name=key, legend=_REPEATED)
         return replace(series, x=Column(key), y=Column(key, 1), named_by=series.named_by and Column(key, 2))
 
-    def _by_group(self, key: str, title: str, series: Series, names: Sequence[str]) -> list[Series]:
-        groups, rows = self._members(len(names)), numbered(len(series.groups))
+    def _by_group(self, key: str, title: str, series: Series, count: int) -> list[Series]:
+        """A series for each group, and a grey one for the rows of any groups that edits add.
+
+        Programs differ on whether the first series or the last lies on top. So the first group comes again at
+        the end, to cover the series that have no rows and repeat its points.
+        """
+        groups, rows = self._members(count), numbered(len(series.groups))
         headings = _following(self.sheet, _stacked([name for name, _ in groups]))
         at = None
         for axis, column in zip("xy", self._columns(series), strict=True):
             cells, legend = [[_only(column, member) for _, member in groups]], "" if at else _REPEATED
             frame = f"{title}: {axis} by group", cells, rows, headings
             at = self.sheet.beside(self.sheet.table(*frame, name=f"{key}_{axis}", legend=legend, at=at))
-        return [
+        *named, others = (
             Series(name, Column(f"{key}_y", g), Column(f"{key}_x", g), series.style)
             for g, name in enumerate(headings)
-        ]
+        )
+        return [*named, replace(others, label="", muted=True), replace(named[0], label="", like=0)]
 
     def _members(self, count: int) -> list[tuple[Block, Block]]:
-        """The name and the members, as 1 and 0, of each of the first groups on the Data sheet."""
+        """The name and the members, as 1 and 0, of each of the first groups on the Data sheet, and the rest."""
         if self._groups:
             return self._groups
         sheet, labels = self.sheet, self.book.blocks["data_groups"]
-        top, legend = sheet.row + 3, "Groups in order of appearance, and 1 for each of their rows."
+        top = sheet.row + 3
         sheet.put(top - 3, 1, "Groups", styles.HEADING)
-        sheet.put(top - 2, 1, legend, styles.LEGEND)
+        sheet.put(top - 2, 1, _MEMBERS, styles.LEGEND)
         sheet.put(top, 1, self.book.blocks["names_rows"] & "", styles.LABEL)
         sheet.row = top + labels.shape[0] + 1
         left = labels.row_numbers() * 0 + 1 if self.use is None else self.use * 1
-        for g in range(count):
-            first = call("INDEX", labels, call("MATCH", 1, left, 0))
-            name = sheet.put(
-                top - 1, 2 + g, call("IF", call("MAX", left) > 0, first & "", _NO_GROUP), styles.HEADER
-            )
-            member = sheet.put(top, 2 + g, left * call("EXACT", labels, name), styles.Style(styles.INTEGER))
+        for g in range(count + 1):
+            are_left = call("MAX", left) > 0
+            first = call("INDEX", labels, call("MATCH", 1, left, 0)) & "" if g < count else "(others)"
+            name = sheet.put(top - 1, 2 + g, call("IF", are_left, first, "(none)"), styles.HEADER)
+            own = 1 * (left > 0) * (call("EXACT", labels, name) if g < count else 1)
+            shown = own + self._groups[0][1] * (1 - 1 * are_left) if g else own
+            member = sheet.put(top, 2 + g, shown, styles.Style(styles.INTEGER))
             self._groups.append((name, member))
-            left = left - member
+            left = left - member  # below 0 once no row is left
         return self._groups
 
     def _farthest(self, key: str, title: str, series: Series, by: Column) -> Series:

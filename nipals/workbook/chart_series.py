@@ -60,6 +60,21 @@ def cells_of(column: Column, book: Book) -> Block:
     return book.blocks[column.table].col(column.index).part(slice(column.first, column.stop))
 
 
+def holds_fixed_values(block: Block) -> bool:
+    """Whether a block of a live book stays as it is when the data are edited."""
+    first = next(
+        patch
+        for patch in block.sheet.patches
+        if 0 <= block.row - patch.row < len(patch.values)
+        and 0 <= block.column - patch.column < patch.values.shape[1]
+    )
+    return first.formula is None and not first.style.editable
+
+
+def follows_edits(chart: Chart, book: Book) -> bool:
+    return book.live and not all(holds_fixed_values(book.blocks[one.y.table]) for one in chart.series)
+
+
 def _numbers(column: Column, book: Book) -> NumRef:
     return NumRef(cells_of(column, book).address)
 
@@ -87,7 +102,7 @@ def native_series(series: Series, colour: str, book: Book) -> Any:
     few = cells_of(series.y, book).shape[0] <= _MOST_MARKERS
     line = LineProperties(
         solidFill=colour,
-        w=int((1 if series.style in LINE_COLOURS else 1.5) * _POINT),
+        w=int((1 if series.style in LINE_COLOURS or series.muted else 1.5) * _POINT),
         prstDash="dash" if series.style in LINE_COLOURS else "solid",
     )
     native.spPr = GraphicalProperties(
@@ -142,7 +157,9 @@ def lettering(size: int, turn: int | None = None) -> Any:
     """Text of this many points, turned anticlockwise by so many degrees."""
     look = ParagraphProperties(defRPr=CharacterProperties(sz=100 * size))
     body = RichTextProperties(wrap="none") if turn is None else RichTextProperties(rot=-60_000 * turn)
-    return RichText(bodyPr=body, p=[Paragraph(pPr=look, endParaRPr=CharacterProperties())])
+    paragraph = Paragraph(pPr=look, endParaRPr=CharacterProperties())
+    paragraph.r = []  # openpyxl would write an empty run
+    return RichText(bodyPr=body, p=[paragraph])
 
 
 def _points(series: Series, book: Book) -> Array:

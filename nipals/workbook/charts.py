@@ -18,6 +18,7 @@ from nipals.workbook.book import Book, Sheet
 from nipals.workbook.chart_series import (
     caption,
     cells_of,
+    follows_edits,
     lettering,
     native_series,
     point_names,
@@ -59,6 +60,7 @@ def native_chart(chart: Chart, book: Book) -> Any:
     for other in others:
         native += other
     native.width = _WIDTH * (2 if _is_wide(chart, book) else 1)
+    native.display_blanks = "gap"
     native.height, native.roundedCorners = _HEIGHT, False
     _title(native, chart.title, 12, bold=True)
     _axes(native, chart, book)
@@ -100,7 +102,8 @@ def _parts(chart: Chart, book: Book) -> tuple[list[Any], list[int]]:
 
 def _bars_may_turn(chart: Chart, book: Book) -> bool:
     """Whether an edit could change the sign of a bar."""
-    return book.live and not chart.never_negative and any(series.style == "bars" for series in chart.series)
+    has_bars = any(series.style == "bars" for series in chart.series)
+    return has_bars and not chart.never_negative and follows_edits(chart, book)
 
 
 def _limits(native: Any, chart: Chart, book: Book) -> None:
@@ -108,7 +111,9 @@ def _limits(native: Any, chart: Chart, book: Book) -> None:
     if chart.reach:
         for axis in (native.x_axis, native.y_axis):
             axis.scaling.min, axis.scaling.max = -chart.reach, chart.reach
-    elif chart.equal_axes and not book.live:  # in a live book the chart's guide gives both axes one range
+            axis.majorUnit, axis.number_format = round(chart.reach / 3, 10), "0.0"
+            axis.numFmt.sourceLinked = False
+    elif chart.equal_axes and not follows_edits(chart, book):  # else its guide gives both axes one range
         places = np.concatenate([heights, values_of([s.x for s in chart.series if s.x], book)])
         for axis in (native.x_axis, native.y_axis):
             _hold(axis, places)
@@ -117,7 +122,7 @@ def _limits(native: Any, chart: Chart, book: Book) -> None:
     if chart.log_y:
         _log_scale(native.y_axis, heights)
         return
-    if not book.live and any(series.error for series in chart.series):
+    if not follows_edits(chart, book) and any(series.error for series in chart.series):
         _hold_error_bars(native.y_axis, chart, book)
     if chart.never_negative:
         native.y_axis.scaling.min = 0
@@ -142,8 +147,8 @@ def _hold(axis: Any, values: Array) -> None:
     finite = values[np.isfinite(values)]
     if finite.size and np.ptp(finite) > 0:
         step = 10.0 ** math.floor(math.log10(np.ptp(finite) / 2))
-        axis.scaling.min = step * math.floor(finite.min() / step)
-        axis.scaling.max = step * math.ceil(finite.max() / step)
+        axis.scaling.min = float(f"{step * math.floor(finite.min() / step):.15g}")
+        axis.scaling.max = float(f"{step * math.ceil(finite.max() / step):.15g}")
 
 
 def _start_at_zero(axis: Any, heights: Array) -> None:

@@ -9,8 +9,9 @@ from nipals.display.document import CHART_DATA, Chart, Document, Series, Table
 from nipals.display.views.correlation_charts import CROSS
 from nipals.workbook.book import Block, Sheet
 from nipals.workbook.chart_rows import Rows
+from nipals.workbook.chart_series import holds_fixed_values
 from nipals.workbook.formula import Expr, call
-from nipals.workbook.live_charts import FIXED, ORIGINAL, holds_fixed_values, place_map, place_texts, rounded
+from nipals.workbook.live_charts import FIXED, ORIGINAL, place_map, place_texts, rounded
 from nipals.workbook.tables import place_table
 
 _BELOW_THE_AXIS = -1

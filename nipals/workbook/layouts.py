@@ -4,7 +4,7 @@ from functools import singledispatch
 from typing import Any
 
 from nipals.base.errors import InputError
-from nipals.display.loading import document_of
+from nipals.display.loading import charts_of
 from nipals.workbook.book import Book
 from nipals.workbook.options import Options
 from nipals.workbook.tables import values_book
@@ -12,7 +12,7 @@ from nipals.workbook.tables import values_book
 
 @singledispatch
 def lay_out(result: Any, options: Options) -> Book:
-    document = document_of(result)
+    document = charts_of(result)
     if options.mode == "live":
         raise InputError(f"the workbook of a {type(result).__name__} holds values; it cannot be live")
     return values_book(document, result)

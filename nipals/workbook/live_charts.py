@@ -16,9 +16,11 @@ from nipals.display.document import CHART_DATA, Chart, Document, Table
 from nipals.display.grouping import split_groups
 from nipals.display.views.chart_parts import CORNERS
 from nipals.display.views.model_charts import LEVEL, mapped_components
+from nipals.display.views.model_page import with_every_chart
 from nipals.workbook import styles
 from nipals.workbook.book import Block, Book, Sheet
 from nipals.workbook.chart_rows import Rows, place_ranked
+from nipals.workbook.chart_series import holds_fixed_values
 from nipals.workbook.formula import Expr, call, lift, row_sums
 from nipals.workbook.tables import place_table
 
@@ -28,7 +30,7 @@ FIXED = "Fixed: does not follow edits."
 
 def chart_data(book: Book, model: Model, document: Document) -> list[Chart]:
     """Place what the document's charts still lack, on a sheet of its own. Returns the charts to place."""
-    sheet = book.sheet(CHART_DATA)
+    sheet, document = book.sheet(CHART_DATA), with_every_chart(model, document)
     if not book.live:
         document = split_groups(document)
         for table in _lacking(book, document):
@@ -57,11 +59,6 @@ def _is_fixed(chart: Chart, book: Book) -> bool:
     return any(holds_fixed_values(book.blocks[key]) for key in chart.tables)
 
 
-def holds_fixed_values(block: Block) -> bool:
-    first = next(p for p in block.sheet.patches if (p.row, p.column) == (block.row, block.column))
-    return first.formula is None and not first.style.editable
-
-
 def rounded(value: Expr, decimals: int) -> Expr:
     """For a text. Unlike a number format, this reads the same in every language."""
     step = 10.0**decimals
@@ -88,6 +85,11 @@ def place_map(sheet: Sheet, table: Table, x: Expr, y: Expr, legend: str) -> None
 def _place(sheet: Sheet, table: Table, columns: list[Expr], legend: str) -> None:
     cells = [[column.storing(table.values[:, j]) for j, column in enumerate(columns)]]
     place_table(sheet, table, cells, legend=legend)
+
+
+def _or_zero(low: Expr, high: Expr) -> Expr:
+    """LibreOffice takes a wide range on to 0 on the y axis alone. A line that runs to 0 keeps both alike."""
+    return call("IF", call("AND", low > 0, 6 * low <= 5 * high), 0, low)
 
 
 class _Formulas:
@@ -154,8 +156,14 @@ class _Formulas:
             [self.rows.in_use(self.blocks[name].col(j)) for name in ("data_Y", "fitted")]
             for j in range(len(table.columns))
         ]
-        cells = [[call(end, *pair) for pair in pairs] for end in ("MIN", "MAX")]
-        place_table(self.sheet, table, cells, legend="Of the observed and the fitted values together.")
+        lows, highs = ([call(end, *pair) for pair in pairs] for end in ("MIN", "MAX"))
+        ends = list(zip(lows, highs, strict=True))
+        cells = [
+            [_or_zero(low, high) for low, high in ends],
+            [-1 * _or_zero(-1 * b, -1 * a) for a, b in ends],
+        ]
+        legend = "Of the observed and the fitted values together, or 0 if that is near."
+        place_table(self.sheet, table, cells, legend=legend)
 
     def _response_titles(self, table: Table) -> None:
         names = [self.blocks["names_Y"].col(j) for j in range(len(table.columns))]

@@ -120,7 +120,7 @@ def test_bars_of_either_sign_start_at_zero_and_none_is_cut_off(tmp_path):
 
 
 def test_a_response_is_named_only_by_its_cell(books):
-    chart = titled(books["live"], "Fitted against observed")
+    chart = next(c for c in charts(books["live"]) if c.findtext(".//t") == "Fitted against observed")
     from_cells = [v.text for v in chart.iterfind(".//ser/tx/strRef//v") if "Hedonic" in v.text]
     assert from_cells == ["Observed Hedonic", "Fitted Hedonic"]
     assert [text.text for text in chart.iter() if "Hedonic" in (text.text or "")] == from_cells

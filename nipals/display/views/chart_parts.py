@@ -1,6 +1,6 @@
 """What the charts of several results share."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -19,6 +19,21 @@ from nipals.display.document import (
 
 CORNERS = 60  # of the polygon that stands for a circle
 _FARTHEST = 12  # points that are named, when there are too many to name them all
+RESPONSES_ON_PAGE = 3  # with more, one chart of them all takes the place of a chart for each
+MOST_RESPONSES = 24  # that have a chart of their own
+MOST_RANKED = 30  # predictors in a chart of the highest
+
+type Drawn = Iterator[Table | Chart]
+
+
+def sorted_out(drawn: Iterable[Table | Chart]) -> tuple[list[Table], list[Chart]]:
+    drawn = list(drawn)
+    return [one for one in drawn if isinstance(one, Table)], [one for one in drawn if isinstance(one, Chart)]
+
+
+def first_responses(count: int) -> str:
+    """For the title of a response's own chart, if not every response has one."""
+    return f" (first {MOST_RESPONSES} of {count:,} responses)" if count > MOST_RESPONSES else ""
 
 
 def percent(share: float) -> str:
@@ -66,5 +81,5 @@ def diagonal_table(key: str, names: Sequence[str], observed: Array, predicted: A
 
 def against_observed(key: str, title: str, points: Series, diagonal: Column, titles: Column) -> Chart:
     """Predictions over the observed values, on equal axes."""
-    series = [replace(points, style="points"), Series("Equal", diagonal, diagonal, "guide")]
+    series = [replace(points, style="points"), Series("", diagonal, diagonal, "guide")]
     return Chart(key, title, "Observed", "Predicted", series, equal_axes=True, axis_titles=titles)

@@ -1,6 +1,5 @@
 """The charts of a `Model`, and the tables that only they need. Others are in `views.model`, by key."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -11,15 +10,12 @@ from nipals.core.model import Model
 from nipals.display.document import Chart, Column, Series, Table, chart_table, largest_first
 from nipals.display.variables import style_over
 from nipals.display.views import chart_parts as parts
+from nipals.display.views.chart_parts import MOST_RANKED, MOST_RESPONSES, RESPONSES_ON_PAGE, Drawn
 from nipals.display.views.orthogonal import orthogonal_charts
 
 LEVEL = 0.95  # of the ellipse
-MOST_RANKED = 30  # predictors in the chart of VIP
-RESPONSES_ON_PAGE = 3  # with more, one chart of them all takes the place of a chart for each
-MOST_RESPONSES = 24  # that have a chart of their own
+_NAMED_ALONG = 9  # ordered variables that are named in the correlation circle
 _MOST_SIDE_BY_SIDE = 30  # variables whose loadings on several components share a chart of bars
-
-Drawn = Iterator[Table | Chart]
 
 
 def model_charts(model: Model) -> tuple[list[Table], list[Chart]]:
@@ -29,7 +25,7 @@ def model_charts(model: Model) -> tuple[list[Table], list[Chart]]:
     if model.method.predicts:
         drawn += [*_fits(model), *_importance(model), *orthogonal_charts(model)]
     drawn += _loadings(model)
-    return [one for one in drawn if isinstance(one, Table)], [one for one in drawn if isinstance(one, Chart)]
+    return parts.sorted_out(drawn)
 
 
 def mapped_components(model: Model) -> list[int]:
@@ -71,15 +67,24 @@ def _maps(model: Model) -> Drawn:
         key, title = f"map_{side}", f"Correlations of {side} with the scores"
         yield (table := parts.map_table(key, title, names, axes, _correlations(values, T)))
         series.append(parts.map_points(side if model.method.has_y else "", table))
+        if style_over(names, values) == "line":  # the farthest would all be neighbours
+            steps = np.linspace(0, len(names) - 1, _NAMED_ALONG).round().astype(int).tolist()
+            series[-1] = replace(series[-1], named=steps, named_by=None)
     yield parts.circle_table("map_circle", "The circle of radius 1", 1.0)
     series.append(parts.path("", "map_circle"))
     x, y = (f"Correlation with {axis}" for axis in axes)
     yield Chart("circle", "Correlation circle", x, y, series, equal_axes=True, reach=1.2)
 
 
+def _role(model: Model, k: int) -> str:
+    if not model.method.earlier:
+        return ""
+    return ", predictive" if k == model.n_components - 1 else ", orthogonal"
+
+
 def _with_shares(model: Model, k: int) -> str:
     of_y = f", {parts.percent(model.explained_y[k])}% of Y" if model.method.has_y else ""
-    return f"t_{k + 1}: {parts.percent(model.explained_x[k])}% of X{of_y}"
+    return f"t_{k + 1}{_role(model, k)}: {parts.percent(model.explained_x[k])}% of X{of_y}"
 
 
 def _correlations(centred: Array, T: Array) -> Array:
@@ -113,7 +118,7 @@ def _fits(model: Model) -> Drawn:
     yield parts.diagonal_table("fit_diagonal", names, model.data.Y, model.fitted)
     titles = ([f"{kind} {name}" for name in names] for kind in ("Observed", "Fitted"))
     yield parts.titles_table("fit_titles", names, *titles)
-    which = f" (first {MOST_RESPONSES} of {m} responses)" if m > MOST_RESPONSES else ""
+    which = parts.first_responses(m)
     for j in range(min(m, MOST_RESPONSES)):
         rows = Series("", Column("fitted", j), Column("data_Y", j), groups=model.data.groups)
         columns = Column("fit_diagonal", j), Column("fit_titles", j)
@@ -142,12 +147,12 @@ def _line_at_one(ones: Column) -> Series:
 def _loadings(model: Model) -> Drawn:
     style = style_over(model.x_names, model.data.X)
     corner = "Predictor" if model.method.has_y else "Variable"
-    series = [
-        Series(f"p_{k + 1}", Column("model_P", k), style=style) for k in range(min(model.n_components, 3))
-    ]
+    last = model.n_components - 1
+    ks = ([last, *range(last)] if model.method.earlier else list(range(last + 1)))[:3]
+    series = [Series(f"p_{k + 1}{_role(model, k)}", Column("model_P", k), style=style) for k in ks]
     if style == "line" or len(model.x_names) <= _MOST_SIDE_BY_SIDE:
         yield Chart("loadings", "X loadings", corner, "Loading", series)
         return
-    for k, one in enumerate(series):
-        key = f"loadings_{k + 1}" if k else "loadings"
-        yield Chart(key, f"X loadings, component {k + 1}", corner, "Loading", [one], detail=k > 0)
+    for k, one in zip(ks, series, strict=True):
+        key, title = "loadings" if k == ks[0] else f"loadings_{k + 1}", f"X loadings, component {k + 1}"
+        yield Chart(key, title, corner, "Loading", [one], detail=k != ks[0])

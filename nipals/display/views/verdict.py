@@ -1,7 +1,6 @@
-"""A `Model` as it is printed and plotted: led by a verdict on whether it predicts."""
+"""A `Model` as it is printed: led by a verdict on whether it predicts."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
 from nipals.analyses.assessment.assess import assess
@@ -18,7 +17,6 @@ from nipals.base.wording import count, listing
 from nipals.core.model import Model
 from nipals.display.document import Document, attributes, describe, record
 from nipals.display.views.assessment import accuracy_tables, unusual_in_words, unusual_tables
-from nipals.display.views.assessment_charts import assessment_charts
 from nipals.display.views.model import describe_model, model_record
 
 _SENTENCES: dict[Standing, str] = {  # the worst news first
@@ -30,14 +28,13 @@ _MOST_PREDICTORS = 10
 
 
 def verdict(model: Model) -> Document:
-    """The facts, tables and charts that head a model. They come from cross-validation."""
+    """The facts and tables that head a model. They come from cross-validation."""
     found = assess(model)
     facts = [("Components", components_in_words(model)), ("Unusual rows", unusual_in_words(found))]
     if model.method.predicts:
         facts = [("Verdict", standing_in_words(model)), *facts, *_standing_out(model)]
-    for_charts, charts = assessment_charts(found, model.data.groups)
-    tables = [*accuracy_tables(found), *unusual_tables(found), *for_charts]
-    return Document("Verdict", facts, tables, charts, found.notes)
+    tables = [*accuracy_tables(found), *unusual_tables(found)]
+    return Document("Verdict", facts, tables, notes=found.notes)
 
 
 def standing_in_words(model: Model) -> str:
@@ -82,9 +79,8 @@ def _standing_out(model: Model) -> list[tuple[str, str]]:
 def describe_with_verdict(model: Model) -> Document:
     head, body = verdict(model), describe_model(model)
     facts = [*head.facts, *(fact for fact in body.facts if fact[0] != "Components")]
-    others = [replace(chart, detail=True) if chart.key.startswith("fit") else chart for chart in body.charts]
     notes = [*(note for note in body.notes if note not in model.remarks), *head.notes]
-    return Document(body.title, facts, [*head.tables, *body.tables], [*head.charts, *others], notes)
+    return Document(body.title, facts, [*head.tables, *body.tables], body.charts, notes)
 
 
 @record.register
