@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import nipals
-from nipals.display.loading import document_of
+from nipals.display.loading import charts_of, document_of
 from tests.support import assert_close, problem
 
 pytestmark = pytest.mark.filterwarnings("ignore::nipals.NipalsWarning")
@@ -55,7 +55,7 @@ def test_rows_and_predictors_are_named_in_order():
 
 def test_the_charts_have_the_limits_and_every_response():
     model = nipals.fit(*problem(2, 30, 6, 5), 2)
-    document, found = document_of(model), nipals.assess(model)
+    document, found = charts_of(model), nipals.assess(model)
     charts = {chart.key: chart for chart in document.charts}
     vertical, horizontal = charts["influence"].series[-2:]
     assert set(document.values(vertical.x)) == {found.t2_limit}
