@@ -11,6 +11,7 @@ NAME_SIZE = 8
 GAP = 5  # between a point and its name
 SIDES = {"r": (1, 0), "l": (-1, 0), "t": (0, 1), "b": (0, -1)}
 _LETTER = 0.6 * NAME_SIZE
+_MOST_COVERED = 3  # points under a name
 _ALWAYS_NAMED = 12  # in a chart of so few names, a crowded one is better than none
 
 
@@ -33,7 +34,8 @@ def sides_for(names: Sequence[Name], points: Array, size: tuple[float, float]) -
             for side, box in boxes.items()
         }
         side = min(costs, key=costs.__getitem__)
-        if costs[side][0] and len(names) > _ALWAYS_NAMED:
+        overlap, _, covered = costs[side]
+        if (overlap or covered > _MOST_COVERED) and len(names) > _ALWAYS_NAMED:
             yield None
         else:
             taken = np.vstack([taken, boxes[side]])
