@@ -11,7 +11,6 @@ import numpy as np
 
 from nipals.base.errors import InputError
 from nipals.base.files import check_output, replacing
-from nipals.base.wording import listing
 from nipals.display.document import Chart, Document
 from nipals.display.extras import require
 from nipals.display.grouping import split_groups
@@ -23,7 +22,6 @@ if TYPE_CHECKING:
 
 PAGE = 12  # charts
 _PANEL_INCHES = {1: (7.0, 4.8), 2: (5.8, 4.1), 3: (4.6, 4.3)}  # by the number of charts abreast
-_MOST_LISTED = 24
 _WHERE_ELSE = "The workbook has them, and nipals.plot draws them by these keys."
 
 
@@ -62,7 +60,7 @@ def _draw(new_figure: Any, result: Any, keys: str | Sequence[str] | None) -> Fig
     if keys is None:
         figure.suptitle(literal(document.title, 120, 40 * across), fontweight="bold")
         if others := [chart.key for chart in document.charts if chart not in charts]:
-            text = f"Not on this page: {listing(others, _MOST_LISTED)}. {_WHERE_ELSE}"
+            text = f"Not on this page: {_in_runs(others)}. {_WHERE_ELSE}"
             figure.supxlabel(literal(text, 1000, 75 * across), fontsize=8, color="#555555")
     panels = [Panel(figure.add_subplot(down, across, i), c, document) for i, c in enumerate(charts, 1)]
     if any(series.named for chart in charts for series in chart.series):
@@ -76,11 +74,19 @@ def _one_page(document: Document) -> list[Chart]:
     return ([chart for chart in document.charts if not chart.detail] or list(document.charts))[:PAGE]
 
 
+def _in_runs(keys: Sequence[str]) -> str:
+    """Keys that differ only by their number are given by the first and the last."""
+    runs: dict[str, list[str]] = {}
+    for key in keys:
+        runs.setdefault(key.rstrip("0123456789"), []).append(key)
+    return ", ".join(f"{run[0]} to {run[-1]}" if len(run) > 2 else ", ".join(run) for run in runs.values())
+
+
 def _chosen(document: Document, keys: str | Sequence[str]) -> list[Chart]:
     available = {chart.key: chart for chart in document.charts}
     chosen = np.asarray(keys, dtype=object).ravel().tolist()
     if chosen == ["all"]:
         return list(document.charts)
     if not chosen or any(str(key) not in available for key in chosen):
-        raise InputError(f"charts must be 'all' or among {', '.join(available)}, not {keys!r}")
+        raise InputError(f"charts must be 'all' or among {_in_runs(list(available))}, not {keys!r}")
     return [available[key] for key in chosen]

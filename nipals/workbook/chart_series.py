@@ -22,25 +22,14 @@ from openpyxl.drawing.text import CharacterProperties, Paragraph, ParagraphPrope
 from nipals.base.arrays import TINY, Array
 from nipals.display.document import LINE_COLOURS, MOST_NAMED, Chart, Column, Series
 from nipals.display.point_names import NAME_SIZE, Name, sides_for
-from nipals.display.render import printable
 from nipals.workbook.book import Block, Book
 from nipals.workbook.cells import xstring
-from nipals.workbook.chart_values import column_values
+from nipals.workbook.chart_values import column_values, shortened
 
 _POINT = 12_700  # EMU
 _MOST_MARKERS = 30
-_MOST_CHARACTERS = 255  # in a title or a series' name; Excel counts them in UTF-16
 # The schema's order. openpyxl would write minus before plus.
 _ERROR_BAR_ELEMENTS = ("errDir", "errBarType", "errValType", "noEndCap", "plus", "minus")
-
-
-def shortened(text: str) -> str:
-    """Printable, and within Excel's limit. A long text keeps both its ends."""
-    units = printable(text).encode("utf-16-le")
-    if len(units) > 2 * _MOST_CHARACTERS:
-        end = 2 * (_MOST_CHARACTERS // 2)
-        units = units[:end] + "…".encode("utf-16-le") + units[-end:]
-    return units.decode("utf-16-le", "ignore")
 
 
 def _name(series: Series, book: Book) -> SeriesLabel:

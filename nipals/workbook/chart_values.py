@@ -12,10 +12,21 @@ from typing import Any
 
 from openpyxl.utils.cell import range_to_tuple
 
+from nipals.display.render import printable
 from nipals.workbook.book import Book, Sheet
 from nipals.workbook.cells import xstring
 
+_MOST_CHARACTERS = 255  # in a title or a series' name; Excel counts them in UTF-16
 _REFERENCE = re.compile(r"<(num|str)Ref><f>([^<]*)</f>")
+
+
+def shortened(text: str) -> str:
+    """Printable, and within Excel's limit. A long text keeps both its ends."""
+    units = printable(text).encode("utf-16-le")
+    if len(units) > 2 * _MOST_CHARACTERS:
+        end = 2 * (_MOST_CHARACTERS // 2)
+        units = units[:end] + "…".encode("utf-16-le") + units[-end:]
+    return units.decode("utf-16-le", "ignore")
 
 
 def with_cached_values(chart: bytes, book: Book) -> bytes:
@@ -54,5 +65,6 @@ def _number(value: Any) -> str:
 
 def _label(value: Any) -> str:
     if isinstance(value, str):
-        return escape(xstring(value), quote=False)
+        is_long = len(value.encode("utf-16-le", "ignore")) > 2 * _MOST_CHARACTERS
+        return escape(xstring(shortened(value) if is_long else value), quote=False)
     return _number(value).removesuffix(".0")

@@ -22,10 +22,10 @@ from nipals.workbook.chart_series import (
     lettering,
     native_series,
     point_names,
-    shortened,
     unseen_zero,
     values_of,
 )
+from nipals.workbook.chart_values import shortened
 
 _ROWS, _COLUMNS = 23, 7  # the cells that one chart covers
 _WIDTH, _HEIGHT, _SQUARE = 16.0, 11.2, 8.2  # cm; the last is the side of a plot with equal axes
