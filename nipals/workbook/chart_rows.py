@@ -133,7 +133,7 @@ class Rows:
         return [*named, replace(others, label="", muted=True), replace(named[0], label="", like=0)]
 
     def _members(self, count: int) -> list[tuple[Block, Block]]:
-        """The name and the members, as 1 and 0, of each of the first groups on the Data sheet, and the rest."""
+        """The name and the members, as 1 and 0, of the first groups on the Data sheet, and the rest."""
         if self._groups:
             return self._groups
         sheet, labels = self.sheet, self.book.blocks["data_groups"]

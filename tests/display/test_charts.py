@@ -77,6 +77,14 @@ def test_held_out_rows_are_on_equal_axes_with_one_straight_line():
     assert (axes.get_xlim(), axes.get_aspect()) == (axes.get_ylim(), 1)
 
 
+def test_coefficients_have_the_jackknifes_intervals():
+    refits = [nipals.fit(np.delete(X, i, 0), np.delete(Y, i, 0), 3).coef[:, 1] for i in range(30)]
+    half = stats.t.ppf(0.975, 29) * 29**0.5 * np.std(refits, axis=0)
+    ends = (MODEL.coef[:, 1] + [-half, half]) * X.std(axis=0) / Y[:, 1].std()
+    (bars,) = drawn(MODEL, "intervals_2").collections
+    assert_close(np.array(bars.get_segments())[:, :, 1], ends.T[np.argsort(-abs(ends.sum(axis=0)))])
+
+
 def test_vip_is_in_order_of_rank_with_its_line_at_one():
     axes, order = drawn(MODEL, "vip"), np.argsort(-MODEL.vip)
     assert_close([bar.get_height() for bar in axes.patches], MODEL.vip[order])

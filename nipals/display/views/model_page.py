@@ -1,24 +1,69 @@
 """All the charts of a model, in the order of a report. Some take refits, so printing does without them."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 from nipals.analyses.assessment.assess import assess
+from nipals.analyses.assessment.calibration import LEAST_ROWS
+from nipals.analyses.significance.jackknife import MOST_SINGLY, jackknife
+from nipals.analyses.validation.folds import DEFAULT_FOLDS, folds_of
+from nipals.core.loop import Unsettled
 from nipals.core.model import Model
 from nipals.core.trace import Trace
 from nipals.display.document import Chart, Document, illustrate
 from nipals.display.views.assessment_charts import assessment_charts
+from nipals.display.views.chart_parts import (
+    MOST_RESPONSES,
+    RESPONSES_ON_PAGE,
+    Drawn,
+    first_responses,
+    sorted_out,
+)
+from nipals.display.views.jackknife import interval_chart
 from nipals.display.views.model import describe_model
 from nipals.display.views.trace import describe_trace
 
+_MOST_WORK = 2e8  # cells of X times components, summed over the refits
 # By the start of a key: whether it predicts, what the rows look like, and which variables matter.
-_ORDER = ("held_out", "responses", "fit", "scores", "pair", "circle", "influence", "coef", "vip", "s_plot")
+_ORDER = (
+    "held_out",
+    "responses",
+    "fit",
+    "scores",
+    "pair",
+    "circle",
+    "influence",
+    "interval",
+    "vip",
+    "s_plot",
+)
 
 
 def with_every_chart(model: Model, document: Document) -> Document:
     """The model's document, with the charts that need held-out rows."""
-    tables, charts = assessment_charts(assess(model), model.data.groups)
-    charts = sorted([*charts, *document.charts], key=_place)
-    return Document(document.title, document.facts, [*document.tables, *tables], charts, document.notes)
+    drawn = [*document.tables, *document.charts]
+    with suppress(Unsettled):  # with blank cells a refit may fail where the model did not
+        tables, charts = assessment_charts(assess(model), model.data.groups)
+        drawn += [*tables, *charts]
+        drawn += _coefficients(model)
+    tables, charts = sorted_out(drawn)
+    return replace(document, tables=tables, charts=sorted(charts, key=_place))
+
+
+def _coefficients(model: Model) -> Drawn:
+    """With the intervals of `jackknife`. If its own folds would be slow, ten serve."""
+    n, p, m = model.data.shape
+    if not model.method.predicts or not model.n_components or n < LEAST_ROWS:
+        return
+    is_slow = n > DEFAULT_FOLDS and min(n, MOST_SINGLY) * n * p * model.n_components > _MOST_WORK
+    is_slow = is_slow and folds_of(model).kind != "given"  # groups stay whole in any case
+    found = jackknife(model, folds=DEFAULT_FOLDS if is_slow else None)
+    label = f"Standardised coefficient{f' ({len(found.partition)} folds)' if is_slow else ''}"
+    for j in range(min(m, MOST_RESPONSES)):
+        table, chart = interval_chart(found, j)
+        yield table
+        title = chart.title + first_responses(m)
+        yield replace(chart, title=title, y_label=label, detail=m > RESPONSES_ON_PAGE)
 
 
 def _place(chart: Chart) -> int:
@@ -40,4 +85,4 @@ def illustrate_model(model: Model) -> Document:
 
 @illustrate.register
 def illustrate_trace(trace: Trace) -> Document:
-    return _off_the_page(with_every_chart(trace.model, describe_trace(trace)), "held_out", "coef")
+    return _off_the_page(with_every_chart(trace.model, describe_trace(trace)), "held_out", "intervals")
