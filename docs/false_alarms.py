@@ -8,12 +8,14 @@ import numpy as np
 import nipals
 from nipals.analyses.assessment.limits import interval_factor, spe_moments
 
-# Training rows, predictors, true factors and fitted components.
+# Training rows, predictors, true factors, fitted components, and the share of X that is blank.
 DESIGNS = {
-    "Tall": (100, 10, 3, 3),
-    "Small": (20, 10, 3, 3),
-    "Wide": (40, 200, 5, 5),
-    "Wide, overfitted": (40, 200, 5, 8),
+    "Tall": (100, 10, 3, 3, 0),
+    "Small": (20, 10, 3, 3, 0),
+    "Wide": (40, 200, 5, 5, 0),
+    "Wide, overfitted": (40, 200, 5, 8, 0),
+    "Tall, 5% blank": (100, 10, 3, 3, 0.05),
+    "Wide, 5% blank": (40, 200, 5, 5, 0.05),
 }
 COLUMNS = ["T²", "SPE", "Interval", "Training T²", "Training SPE", "Textbook SPE", "Textbook interval"]
 NEW_ROWS = 200
@@ -29,10 +31,11 @@ def draw(rows, predictors, factors, rng):
     return X, scores @ rng.normal(size=factors) + 0.5 * rng.normal(size=rows)
 
 
-def one_model(n, predictors, factors, components, rng):
+def one_model(n, predictors, factors, components, blank, rng):
     """The rate in each of `COLUMNS`. The textbook's figures come from the training rows' own residuals."""
     X, y = draw(n + NEW_ROWS, predictors, factors, rng)
-    model = nipals.fit(X[:n], y[:n], components)
+    X[rng.random(X.shape) < blank] = np.nan
+    model = nipals.fit(X[:n], y[:n], components, missing="skip" if blank else "refuse")
     new, training = nipals.assess(model, X[n:], y[n:]), nipals.assess(model)
     errors = abs(new.predicted - new.observed)[:, 0]
     sec = np.sqrt((model.residuals**2).sum() / (n - components - 1))
@@ -60,5 +63,5 @@ if __name__ == "__main__":
     print("| Data | n×p, A |", " | ".join(COLUMNS), "|")
     print("|---" * (len(COLUMNS) + 2) + "|")
     for name, found in rates().items():
-        n, p, _, A = DESIGNS[name]
+        n, p, _, A, _ = DESIGNS[name]
         print(f"| {name} | {n}×{p}, {A} |", " | ".join(f"{100 * rate:.1f}" for rate in found), "|")

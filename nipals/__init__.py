@@ -33,6 +33,8 @@ if TYPE_CHECKING:
     from nipals.pickles import load_pickle
     from nipals.reading.dataset import read_table
     from nipals.reading.examples import load_example
+    from nipals.saving.file import load_model, save_model
+    from nipals.saving.model import SavedModel
     from nipals.workbook.worksheet.marking import check_worksheet
     from nipals.workbook.worksheet.writing import write_worksheet
     from nipals.workbook.writing import write_workbook
@@ -47,6 +49,7 @@ _LAZY = {
     "Jackknife": "nipals.analyses.significance.jackknife",
     "PermutationTest": "nipals.analyses.significance.permutation",
     "Report": "nipals.checks.report",
+    "SavedModel": "nipals.saving.model",
     "assess": "nipals.analyses.assessment.assess",
     "check": "nipals.checks.hand.check",
     "check_worksheet": "nipals.workbook.worksheet.marking",
@@ -58,10 +61,12 @@ _LAZY = {
     "fit": "nipals.analyses.fitting",
     "jackknife": "nipals.analyses.significance.jackknife",
     "load_example": "nipals.reading.examples",
+    "load_model": "nipals.saving.file",
     "load_pickle": "nipals.pickles",
     "permutation_test": "nipals.analyses.significance.permutation",
     "plot": "nipals.display.figure",
     "read_table": "nipals.reading.dataset",
+    "save_model": "nipals.saving.file",
     "write_workbook": "nipals.workbook.writing",
     "write_worksheet": "nipals.workbook.worksheet.writing",
 }
@@ -78,6 +83,7 @@ __all__ = [
     "NipalsWarning",
     "PermutationTest",
     "Report",
+    "SavedModel",
     "Step",
     "Trace",
     "__version__",
@@ -92,11 +98,13 @@ __all__ = [
     "fit",
     "jackknife",
     "load_example",
+    "load_model",
     "load_pickle",
     "pca",
     "permutation_test",
     "plot",
     "read_table",
+    "save_model",
     "trace",
     "write_workbook",
     "write_worksheet",

@@ -37,6 +37,8 @@ CALLS = {
     "trace": (nipals.trace, DATA),
     "pca": (nipals.pca, {"X": X}),
     "load_pickle": (nipals.load_pickle, {"path": ROOT / "tests/formats/1/pickles/model.pickle"}),
+    "save_model": (nipals.save_model, {"model": MODEL, "path": "a.json"}),
+    "load_model": (nipals.load_model, {"path": ROOT / "tests/formats/model-1/shops.json"}),
     "fit": (nipals.fit, {**DATA, "n_components": 2}),
     "assess": (nipals.assess, {"model": MODEL, **DATA}),
     "cross_validate": (nipals.cross_validate, DATA),

@@ -5,9 +5,11 @@ from typing import Any
 
 from nipals.analyses.classification.classify import classify
 from nipals.analyses.classification.rule import RULES
+from nipals.base.errors import InputError
 from nipals.cli.cv import add_fold_arguments, add_permutations_argument, load_with_folds
 from nipals.cli.inputs import add_data_arguments
-from nipals.cli.output import add_output_arguments, emit
+from nipals.cli.output import add_output_arguments
+from nipals.cli.predictions import add_new_rows_arguments, emit_with_new_rows, load_new_rows, wants_csv
 
 EXAMPLE = "nipals classify --example iris --permutations 1000 -o iris.xlsx"
 
@@ -23,12 +25,18 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="the class with the nearest scores (mahalanobis, the default), or the largest prediction (max)",
     )
     add_permutations_argument(parser)
-    add_output_arguments(parser)
+    add_output_arguments(parser, csv=True)
+    add_new_rows_arguments(parser)
 
 
 def run(args: Namespace) -> int:
+    if wants_csv(args) and args.predict is None:
+        raise InputError("-o FILE.csv is for the classes of new rows; give --predict FILE, or -o FILE.xlsx")
     job, folds = load_with_folds(args)
+    form = job.dataset.form
+    form = form._replace(responses=(), classes=next(iter(form.responses), None))
+    new = load_new_rows(args, job, form)
     wanted: Any = "cv" if args.components is None else args.components
     options = {"rule": args.rule, "folds": folds, "seed": args.seed, "permutations": args.permutations}
-    emit(classify(job.X, job.Y, wanted, **options, **vars(job.settings)), args)
+    emit_with_new_rows(classify(job.X, job.Y, wanted, **options, **vars(job.settings)), form, new, args)
     return 0

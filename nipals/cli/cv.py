@@ -4,6 +4,7 @@ from argparse import ArgumentParser, Namespace
 from typing import Any
 
 from nipals.analyses.validation.cross_validation import cross_validate
+from nipals.base.errors import InputError
 from nipals.cli.inputs import Job, add_data_arguments, load
 from nipals.cli.output import add_output_arguments, emit
 
@@ -30,10 +31,13 @@ def add_permutations_argument(parser: ArgumentParser) -> None:
 
 def load_with_folds(args: Namespace) -> tuple[Job, Any]:
     """The data, and the `folds` argument that --folds stands for."""
+    group = getattr(args, "group", None)
     if args.folds in (None, "loo"):
-        return load(args), args.folds
+        return load(args, labels=group), args.folds
     if args.folds.removeprefix("-").isdecimal():
-        return load(args), int(args.folds)
+        return load(args, labels=group), int(args.folds)
+    if group not in (None, args.folds):
+        raise InputError("--group and --folds cannot name different columns; leave out --group")
     job = load(args, labels=args.folds)
     return job, job.labels
 

@@ -1,48 +1,66 @@
 """`nipals fit`."""
 
+import warnings
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
+from nipals.analyses.assessment.calibration import LEAST_ROWS
 from nipals.analyses.fitting import fit
-from nipals.cli.cv import add_fold_arguments, load_with_folds
-from nipals.cli.inputs import add_data_arguments, add_group_argument, add_new_rows_arguments, load_new_rows
-from nipals.cli.output import add_output_arguments, add_residuals_argument, print_json, save_files
-from nipals.display.document import Table, numbered
-from nipals.display.loading import record_of
-from nipals.display.render import table_text
+from nipals.analyses.significance.permutation import permute_model
+from nipals.base.arguments import whole_number
+from nipals.base.errors import NipalsWarning
+from nipals.base.wording import count
+from nipals.cli.console import note
+from nipals.cli.cv import add_fold_arguments, add_permutations_argument, load_with_folds
+from nipals.cli.inputs import Job, add_data_arguments, add_group_argument
+from nipals.cli.output import add_output_arguments, add_residuals_argument
+from nipals.cli.predictions import add_new_rows_arguments, emit_with_new_rows, load_new_rows
+from nipals.core.settings import DEFAULT_COMPONENTS
 
-EXAMPLE = "nipals fit --example linnerud -n 2"
+EXAMPLE = "nipals fit --example linnerud -n 2 --save model.json"
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_data_arguments(parser, cv=True)
     add_fold_arguments(parser)
+    add_permutations_argument(parser)
+    add_output_arguments(parser, mode=True, csv=True)
     add_new_rows_arguments(parser)
-    add_output_arguments(parser, mode=True)
     add_residuals_argument(parser)
     add_group_argument(parser)
 
 
 def run(args: Namespace) -> int:
+    permutations = whole_number(args.permutations, "--permutations")
     job, folds = load_with_folds(args)
-    new = load_new_rows(args, job) if args.predict else None
-    wanted: Any = "cv" if job.n_components is None else job.n_components
-    if isinstance(wanted, int) and folds is job.labels:
-        folds = None  # with the count given, a column of folds is only kept out of X
-    model = fit(job.X, job.Y, wanted, folds=folds, seed=args.seed, **vars(job.settings))
+    if args.predict:
+        job.settings.definition.require_prediction("predictions")
+    new = load_new_rows(args, job, job.dataset.form)
+    model = fit(job.X, job.Y, _wanted(job, args), folds=folds, seed=args.seed, **vars(job.settings))
     model = model.grouped_by(job.labels) if args.group else model
-    table = None
-    if new is not None:
-        rows, values = new.row_names or numbered(len(new)), model.predict(new).reshape(len(new), -1)
-        table = Table("predictions", "Predictions", "Row", rows, model.y_names, values, whole=True)
-    save_files(model, args, residuals=not args.no_residuals)
-    if args.json:
-        print_json(
-            dict(record_of(model))
-            | ({"predictions": table.values, "predicted_rows": table.rows} if table else {})
-        )
-    else:
-        print(model)
-        if table:
-            print(f"\n{table_text(table)}")
+    test = permute_model(model, permutations) if permutations else None
+    emit_with_new_rows(model, job.dataset.form, new, args, test, residuals=not args.no_residuals)
     return 0
+
+
+def _wanted(job: Job, args: Namespace) -> Any:
+    """The number of components that someone chose, or else "cv"."""
+    data = job.dataset
+    if args.components is not None or data.n_components is None:
+        return "cv" if args.components is None else args.components
+    can_choose = job.settings.definition.predicts and len(job.X) >= LEAST_ROWS
+    if can_choose and (data.chosen_by == "default" or _may_be_the_default(job)):
+        note(
+            f"  The workbook has trace's default of {count(data.n_components, 'component')}, so "
+            f"cross-validation chooses anew. To keep that number, give -n {data.n_components}."
+        )
+        return "cv"
+    return data.n_components
+
+
+def _may_be_the_default(job: Job) -> bool:
+    """For a workbook that does not say who chose its number: whether `trace` would have found as many."""
+    if job.dataset.chosen_by is not None:
+        return False
+    with warnings.catch_warnings(action="ignore", category=NipalsWarning):
+        return job.n_components == fit(job.X, job.Y, DEFAULT_COMPONENTS, **vars(job.settings)).n_components

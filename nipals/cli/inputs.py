@@ -1,7 +1,6 @@
 """The data options that commands share, and the data set that they select."""
 
 import glob
-import re
 from argparse import Action, ArgumentParser, ArgumentTypeError, Namespace
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -15,14 +14,13 @@ from nipals.core.methods import METHODS
 from nipals.core.settings import Settings
 from nipals.reading.dataset import Dataset, read_dataset
 from nipals.reading.examples import EXAMPLES, example_path, example_responses, load_example
-from nipals.reading.new_rows import read_new_rows
 from nipals.reading.options import MISSING_RULES, SCALES, Options, flag
 
 # These also describe the file of --predict.
-_FORM = ("encoding", "delimiter", "decimal", "summary_rows", "transpose", "missing", "missing_values")
+FORM = ("encoding", "delimiter", "decimal", "summary_rows", "transpose", "missing", "missing_values")
 # For that file these have their own options, such as --predict-sheet.
-_PLACE = ("sheet", "header", "first_row")
-_CHOICE = ("y", "x", "id", "y_file", "y_sheet", "categories")
+PLACE = ("sheet", "header", "first_row")
+_CHOICE = ("y", "x", "id", "y_file", "y_sheet", "categories", "exclude")
 
 
 @dataclass(frozen=True)
@@ -32,7 +30,7 @@ class Job:
     X: NamedArray
     Y: NamedArray
     settings: Settings
-    n_components: int | str | None  # None if neither -n nor an input workbook gives it
+    n_components: int | str | None  # None if neither -n nor the maker of an input workbook chose it
     labels: tuple[str, ...] | None  # the column that `load` was asked to set aside
     dataset: Dataset
 
@@ -71,7 +69,7 @@ def add_data_arguments(
             "file", nargs="?", type=Path, metavar="FILE", help="a text table or a spreadsheet"
         )
     _add_choice(parser)
-    _add_form(parser)
+    add_form_arguments(parser)
     parser.set_defaults(
         file=None, method=method if isinstance(method, str) else None, ddof=None, components=None
     )
@@ -100,20 +98,28 @@ def add_data_arguments(
 
 
 def _add_choice(parser: ArgumentParser) -> None:
-    add = parser.add_argument_group("data").add_argument
+    group = parser.add_argument_group("data")
+    add = group.add_argument
     add("--example", choices=EXAMPLES, help="a bundled data set, in place of FILE")
     add("--y", metavar="COLUMNS", help="responses: names, positions, first:last, G:I or G4:I8")
     add("--x", metavar="COLUMNS", help="predictors (default: all other columns but the row labels)")
     add("--id", metavar="COLUMN", help="the column of row labels, or none")
     add("--categories", metavar="COLUMNS", help="columns to code as categories, whatever they hold")
-    add("--missing", choices=MISSING_RULES, help="skip missing cells, or drop their rows (default: refuse)")
-    add("--missing-values", action="append", metavar="MARKS", help='such as -99 or "<LOD,n.d.", or none')
-    add("--sheet", metavar="NAME", help="the sheet of a spreadsheet")
+    add("--exclude", action="append", metavar="ROWS", help="rows to leave out: labels or numbers, first:last")
+    add_file_arguments(group)
     add("--y-file", type=Path, metavar="FILE", help="read the responses from a second file")
     add("--y-sheet", metavar="NAME", help="read the responses from this sheet")
 
 
-def _add_form(parser: ArgumentParser) -> None:
+def add_file_arguments(group: Any) -> None:
+    """Those that a file of new rows has too."""
+    add = group.add_argument
+    add("--missing", choices=MISSING_RULES, help="skip missing cells, or drop their rows (default: refuse)")
+    add("--missing-values", action="append", metavar="MARKS", help='such as -99 or "<LOD,n.d.", or none')
+    add("--sheet", metavar="NAME", help="the sheet of a spreadsheet")
+
+
+def add_form_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("form of the file (rarely needed)").add_argument
     add("--encoding", metavar="NAME", help="of a text file, such as cp1252 or utf-16 (default: UTF-8)")
     add("--delimiter", metavar="MARK", help="comma, semicolon, tab, space or any one character")
@@ -126,14 +132,6 @@ def _add_form(parser: ArgumentParser) -> None:
 
 def add_group_argument(parser: Any) -> None:
     parser.add_argument("--group", metavar="COLUMN", help="colour the rows in the charts by this column")
-
-
-def add_new_rows_arguments(parser: ArgumentParser) -> None:
-    add = parser.add_argument_group("new rows").add_argument
-    add("--predict", type=Path, metavar="NEW", help="a table of new rows to predict")
-    add("--predict-sheet", metavar="NAME", help="as --sheet, for that table")
-    add("--predict-header", metavar="ROW", help="as --header, for that table")
-    add("--predict-first-row", type=int, metavar="ROW", help="as --first-row, for that table")
 
 
 def _count_or_cv(text: str) -> int | str:
@@ -150,44 +148,28 @@ def load(args: Namespace, labels: str | None = None, *, responses: bool = True) 
     """
     path = _path(args)
     responses = responses and (args.method is None or METHODS[args.method].has_y)
-    options = Options(**_given(args, *_FORM, *_PLACE, *_CHOICE), labels=labels, responses=responses)
+    options = Options(**given(args, *FORM, *PLACE, *_CHOICE), labels=labels, responses=responses)
     options = replace(options, classes=getattr(args, "classes", False))
     data = _read_example(args.example, options) if args.example else read_dataset(path, options)
     source = " and ".join([args.example, *data.places[1:]] if args.example else data.places)
-    _report(
+    report_reading(
         data.X, source + (f", labelled by {data.id}" if data.id else ""), None if options.classes else data.Y
     )
     if options.x is None:
         _point_out_other_columns(data.X.column_names or ())
-    chosen = _given(args, "method", "ddof", "missing")
+    chosen = given(args, "method", "ddof", "missing")
     if args.scale:
         chosen["scale"] = SCALES[args.scale]
     if args.preprocess:
         chosen["preprocess"] = [step for step in args.preprocess if step != "none"]
-    components = data.n_components if args.components is None else args.components
+    inherited = None if data.chosen_by == "default" else data.n_components
+    components = inherited if args.components is None else args.components
     settings = replace(data.settings, **chosen)
     Y = data.Y if settings.definition.has_y else NamedArray(data.Y[:, :0], ())
     return Job(data.X, Y, settings, components, data.labels, data)
 
 
-def load_new_rows(args: Namespace, job: Job) -> NamedArray:
-    """The rows of the file `args.predict`, with the predictors and the coding of `job`."""
-    place = {name: getattr(args, f"predict_{name}") for name in _PLACE}
-    if place["header"] is None and args.header == "none":
-        place["header"] = "none"
-    if job.settings.skips_blanks:
-        place["missing"] = "skip"
-    try:
-        X, source = read_new_rows(job.dataset.form, args.predict, Options(**_given(args, *_FORM) | place))
-    except InputError as error:
-        raise InputError(
-            re.sub(r"(?<!\S)--(sheet|header|first-row)\b", r"--predict-\1", str(error))
-        ) from None
-    _report(X, source)
-    return X
-
-
-def _given(args: Namespace, *names: str) -> dict[str, Any]:
+def given(args: Namespace, *names: str) -> dict[str, Any]:
     """The options that were given. One that was repeated is joined by commas."""
     values = {name: value for name in names if (value := getattr(args, name)) is not None}
     return {name: ", ".join(value) if isinstance(value, list) else value for name, value in values.items()}
@@ -214,7 +196,7 @@ def _read_example(name: str, options: Options) -> Dataset:
     return data
 
 
-def _report(X: NamedArray, source: str, Y: NamedArray | None = None) -> None:
+def report_reading(X: NamedArray, source: str, Y: NamedArray | None = None) -> None:
     note(f"Using {count(len(X), 'row')} of {source}.")
     for table, noun in ((X, "predictor"), (Y, "response")):
         if table is not None and (names := table.column_names):

@@ -19,8 +19,9 @@ from nipals.cli import console
 
 COMMANDS = {
     "trace": "run NIPALS step by step, cross-check it, and write a live workbook",
-    "fit": "fit a model and predict new rows",
+    "fit": "fit a model, say whether it predicts, and save it",
     "classify": "tell classes apart (PLS-DA), judged on held-out rows",
+    "predict": "predict and flag new rows with a saved model",
     "cv": "cross-validate to choose the number of components",
     "compare": "compare PLS with OLS, subset selection, ridge, lasso and PCR",
     "pca": "principal component analysis of one table, step by step",

@@ -13,10 +13,18 @@ from nipals.display.loading import record_of
 from nipals.display.render import plain
 
 
-def add_output_arguments(parser: ArgumentParser, plot: bool = True, mode: bool = False) -> None:
+def add_output_arguments(
+    parser: ArgumentParser, plot: bool = True, mode: bool = False, csv: bool = False
+) -> None:
     group = parser.add_argument_group("output")
     group.add_argument("--json", action="store_true", help="print JSON instead of tables")
-    group.add_argument("-o", "--output", type=Path, metavar="FILE.xlsx", help="write a workbook")
+    group.add_argument(
+        "-o",
+        "--output",
+        type=Path,
+        metavar="FILE.xlsx",
+        help="write a workbook" + ", or the predictions as FILE.csv" * csv,
+    )
     add_force_argument(parser, group)
     parser.set_defaults(mode="auto")
     if mode:

@@ -22,6 +22,7 @@ _VIEWS = {
     "Model": "verdict",
     "PermutationTest": "permutation",
     "Report": "report",
+    "SavedModel": "saved_model",
     "Summary": "marking",
     "Trace": "trace",
 }

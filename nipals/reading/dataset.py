@@ -24,10 +24,11 @@ from nipals.reading.categories import (
 from nipals.reading.columns import Finder
 from nipals.reading.formats.grid import Grid
 from nipals.reading.formats.source import Source
-from nipals.reading.missing import complete_rows, require_no_codes
+from nipals.reading.missing import complete_rows, marks_of, require_no_codes
 from nipals.reading.new_rows import Form, read_new_rows
 from nipals.reading.options import Columns, Marks, Options, either, items_of, keywords_in_messages
 from nipals.reading.pairing import Side
+from nipals.reading.rows import names_of, not_excluded
 from nipals.reading.saved import own_cells
 from nipals.reading.saved_categories import with_categories
 from nipals.reading.sides import Sides, from_own, sides_in
@@ -49,6 +50,9 @@ class Dataset(Stored):
     positional: bool = False  # the file had no header
     columns: tuple[str, ...] = ()  # all those of the table that X came from
     places: tuple[str, ...] = ()  # the file and sheet of X, and of Y if that is another
+    responses: tuple[Variable, ...] = ()  # the columns that Y was made from
+    missing_values: tuple[str, ...] = ()  # the marks that were named as missing values
+    chosen_by: str | None = None  # who chose a workbook's `n_components`, if it says
 
     def __iter__(self) -> Iterator[NamedArray]:
         return iter((self.X, self.Y))
@@ -64,7 +68,9 @@ class Dataset(Stored):
     @property
     def form(self) -> Form:
         ranges = np.array([np.fmin.reduce(self.X), np.fmax.reduce(self.X)])
-        return Form(self.X.column_names, self.predictors, self.id, self.positional, self.columns, ranges)
+        place = self.id, self.positional, self.columns
+        marks = tuple(mark for mark in self.missing_values if mark != "none")
+        return Form(self.X.column_names, self.predictors, *place, ranges, self.responses, None, marks)
 
     def read_new_rows(self, path: str | Path, *, sheet: str | int | None = None, **form: Any) -> NamedArray:
         """Rows to predict from, with the predictors and the coding of X. Other columns are ignored.
@@ -73,7 +79,7 @@ class Dataset(Stored):
         missing cells.
         """
         with keywords_in_messages():
-            return read_new_rows(self.form, path, Options(sheet=sheet, **form))[0]
+            return read_new_rows(self.form, path, Options(sheet=sheet, **form)).X
 
 
 def read_table(
@@ -85,6 +91,7 @@ def read_table(
     labels: str | None = None,
     categories: Columns | None = None,
     classes: bool = False,
+    exclude: Columns | None = None,
     missing: str = "refuse",
     missing_values: Marks | None = None,
     sheet: str | int | None = None,
@@ -102,8 +109,9 @@ def read_table(
 
     `y`, `x` and `categories` take names, positions from 1 and first:last, as a list or joined by commas;
     `y` and `x` also take cells such as "B4:E8". By default X is every other column but the row labels (`id`)
-    and `labels`, a column of groups or folds that comes back as text. Each keyword is the command's option
-    of that name. What cannot be read in one way only raises `InputError`.
+    and `labels`, a column of groups or folds that comes back as text. `exclude` names rows to leave out.
+    Each keyword is the command's option of that name. What cannot be read in one way only raises
+    `InputError`.
 
     With `classes=True`, `y` is one column of classes, and Y is ready for `classify`.
     """
@@ -130,7 +138,8 @@ def read_dataset(path: str | Path, options: Options) -> Dataset:
         data = _dataset(sides, as_in_its_formulas)
         predictors = with_categories(data.predictors, book, data.notes)
         data.X.levels = levels_of(predictors)
-        return replace(data, predictors=predictors, settings=own.settings, n_components=own.n_components)
+        data = replace(data, predictors=predictors, settings=own.settings)
+        return replace(data, n_components=own.n_components, chosen_by=own.chosen_by)
     sides = sides_in(source, options)
     if not isinstance(book, Grid) and len(book.sheets) > 1:
         sheets = dict.fromkeys(repr(side.table.grid.sheet) for side in sides[:2] if side.table.grid.sheet)
@@ -142,6 +151,12 @@ def _dataset(sides: Sides, options: Options) -> Dataset:
     x, y, groups = sides
     if not x.columns or (options.responses and not y.columns):
         raise x.table.grid.error(f"no column is left for the {'responses' if x.columns else 'predictors'}")
+    labels = row_labels(x.table, x.label) or row_labels(y.table, y.label)
+    if options.exclude is not None:  # first, so that no fault in such a row matters
+        names = names_of(labels, len(x.table.rows))
+        left, record = not_excluded(names, options.exclude)
+        x, y, groups = x.take(left, record), y.take(left), groups and groups.take(left)
+        labels = [names[i] for i in left]
     categories = _categories(x, y, options)
     x, y = (
         replace(side, table=with_na_as_level(side.table, named.intersection(side.columns), options))
@@ -154,7 +169,6 @@ def _dataset(sides: Sides, options: Options) -> Dataset:
             advice = either("name it", side.table.leaving_out(nameless, side.columns, option))
             raise side.table.grid.error(f"{side.table.column(nameless[0])} has numbers but no name; {advice}")
         require_no_codes(side.table, [j for j in side.columns if j not in named], options)
-    labels = row_labels(x.table, x.label) or row_labels(y.table, y.label)
     used = [(side.table, side.columns) for side in (x, y, groups) if side is not None]
     kept, rows, dropped = complete_rows(used, labels, options)
     x, y = x.take(kept), y.take(kept)
@@ -179,6 +193,8 @@ def _dataset(sides: Sides, options: Options) -> Dataset:
         positional=x.table.header is None,
         columns=x.table.names,
         places=tuple(dict.fromkeys(side.table.grid.name for side in (x, y))),
+        responses=tuple(v for v in responses if v.column_names),
+        missing_values=tuple(marks_of(options, x.table.grid)),
     )
 
 

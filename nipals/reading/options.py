@@ -37,6 +37,7 @@ class Options:
     id: str | int | None = None
     labels: str | None = None
     categories: Columns | None = None
+    exclude: Columns | None = None
     missing: str = "refuse"
     missing_values: Marks | None = None
     sheet: str | int | None = None

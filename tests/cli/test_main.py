@@ -11,6 +11,7 @@ import pytest
 import nipals
 from nipals.cli import trace
 from nipals.cli.main import COMMANDS
+from nipals.reading.examples import example_path
 from tests.support import ROOT
 
 COMMAND = [sys.executable, "-m", "nipals", "trace", "--example", "wine"]
@@ -19,6 +20,9 @@ COMMAND = [sys.executable, "-m", "nipals", "trace", "--example", "wine"]
 @pytest.mark.parametrize("name", COMMANDS)
 def test_help_ends_with_an_example_that_runs(cli, name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    if name == "predict":
+        assert cli("fit", "--example", "cement", "--save", "model.json").status == 0
+        example_path("cement").copy("new.csv")
     program, *arguments = shlex.split(cli(name, "--help").out.splitlines()[-1])
     assert (program, arguments[0]) == ("nipals", name)
     assert cli(*arguments).status == 0

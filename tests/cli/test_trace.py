@@ -61,4 +61,4 @@ def test_how_a_books_size_was_chosen_is_not_said_of_another_model(cli, tmp_path)
     assert any(
         "Cross-validation" in str(cell.value) for cell in Cells(tmp_path / "a.xlsx").book["Summary"]["A"]
     )
-    assert "Cross-validation" not in cli("fit", tmp_path / "a.xlsx", "-n", 3).out
+    assert " chose " not in cli("fit", tmp_path / "a.xlsx", "-n", 3).out

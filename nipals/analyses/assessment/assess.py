@@ -1,12 +1,15 @@
 """`assess`."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from nipals.analyses.assessment.calibration import Calibration, held_out
-from nipals.analyses.assessment.projection import project, project_training
+from nipals.analyses.assessment.projection import Projection, project_training
 from nipals.analyses.assessment.result import Assessment
+from nipals.analyses.classification.labels import Label, label_list
+from nipals.analyses.classification.rule import DecisionRule
 from nipals.base.arguments import positive_number, refusal
 from nipals.base.arrays import EPS, Array
 from nipals.base.errors import InputError
@@ -24,27 +27,35 @@ _MOST_LEVEL = 0.999999
 def assess(model: Any, X: Any = None, Y: Any = None, *, level: float = DEFAULT_LEVEL) -> Assessment:
     """Predict the rows X with intervals, and say which are unlike the training rows. Without X, judge those.
 
-    `model` is a `Model`, a `Trace` or what `load_model` returns. Y has reference values, and may have blanks.
+    `model` is from `fit`, `trace`, `classify` or `load_model`. Y has reference values, and may have blanks.
     A good row is past each limit, and outside its interval, with a chance of about 1 − `level`.
     """
     level = positive_number(level, "level", _MOST_LEVEL)
-    source = model_within(model)
     if X is not None:
-        calibration = held_out(source).calibration if isinstance(source, Model) else source
-        return _new_rows(calibration, X, Y, level)
+        return _new_rows(calibration_of(model), X, Y, level)
     if Y is not None:
         raise InputError("Y has the reference values of the rows X, which are not given")
-    if not isinstance(source, Model):
+    if hasattr(model, "calibration"):
         raise InputError("a saved model has no training rows; give the rows to assess as X")
-    return _training_rows(source, level)
+    return _training_rows(model_within(model), level)
 
 
-def model_within(result: Any) -> Model | Calibration:
-    """A result's regression or decomposition, with its rows or without."""
-    for candidate in (result, getattr(result, "model", None), getattr(result, "calibration", None)):
-        if isinstance(candidate, Model | Calibration):
-            return candidate
-    raise refusal(result, "model", "a model, as from fit, trace or load_model")
+def model_within(result: Any) -> Model:
+    """A model itself, or that of a trace or a classifier."""
+    model = getattr(result, "model", result)
+    if not isinstance(model, Model):
+        raise refusal(result, "model", "a model, as from fit, trace, classify or load_model")
+    return model
+
+
+def calibration_of(result: Any) -> Calibration:
+    """The same without its rows, as a saved model already is."""
+    if isinstance(calibration := getattr(result, "calibration", None), Calibration):
+        return calibration
+    calibration = held_out(model_within(result)).calibration
+    if isinstance(rule := vars(result).get("rule"), DecisionRule):
+        return replace(calibration, decision=rule, balanced_accuracy=result.balanced_accuracy)
+    return calibration
 
 
 def _training_rows(model: Model, level: float) -> Assessment:
@@ -55,14 +66,33 @@ def _training_rows(model: Model, level: float) -> Assessment:
 
 
 def _new_rows(calibration: Calibration, X: Any, Y: Any, level: float) -> Assessment:
-    rule = calibration.rule
-    x = as_new_rows(X, rule.x_names, calibration.P.shape[1])
+    rule, decision = calibration.rule, calibration.decision
+    x = as_new_rows(X, rule.x_names, calibration.P.shape[1], calibration.settings.skips_blanks)
     n, m = len(x.values), len(calibration.y_names)
-    predicted = rule.predict(X).reshape(n, m) if m else np.empty((n, 0))
-    observed = np.full((n, m), np.nan) if Y is None else _reference(Y, x, calibration)
-    rows = project(rule, calibration.P, calibration.rows, X)
+    with np.errstate(over="ignore", invalid="ignore"):  # such a row is flagged
+        Z = rule.preprocess(X)
+        predicted, T = rule.predicted(Z) if m else np.empty((n, 0)), rule.scores(Z)
+        rows = Projection(
+            rule, calibration.P, calibration.spread, calibration.rows, Z / rule.x_scaling.unit, T
+        )
+    observed = np.full((n, m), np.nan) if Y is None or decision else _reference(Y, x, calibration)
     remarks = *x.notes, *_changed_constants(rule, rule.preprocessor.apply(x), calibration.x_names)
-    return Assessment(calibration, rows, level, x.row_names, predicted, observed, None, remarks)
+    found = Assessment(calibration, rows, level, x.row_names, predicted, observed, None, remarks)
+    if decision is None:
+        return found
+    known = None if Y is None else _known_classes(Y, x, decision.classes)
+    return replace(found, predicted_classes=tuple(decision.predict(X).tolist()), observed_classes=known)
+
+
+def _known_classes(labels: Any, x: Matrix, classes: tuple[Label, ...]) -> tuple[Label | None, ...]:
+    """A class may come as text, as from a file. One that the model lacks stays, and so counts as missed."""
+    given, by_text = label_list(labels), {str(label): label for label in classes}
+    if len(given) != len(x.values):
+        raise InputError(f"Y must have a class for each of {count(len(x.values), 'row')}, not {len(given):,}")
+    index = getattr(labels, "index", None)
+    if x.rows is not None and index is not None and hasattr(index, "tolist"):
+        require_same_rows(x.rows, index.tolist(), "Y")
+    return tuple(None if label is None else by_text.get(str(label), label) for label in given)
 
 
 def _reference(Y: Any, x: Matrix, calibration: Calibration) -> Array:

@@ -7,17 +7,20 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from nipals.analyses.assessment.limits import SpeMoments, spe_moments
-from nipals.analyses.assessment.projection import project
+from nipals.analyses.assessment.projection import ScoreSpread, project, spread_of
+from nipals.analyses.classification.rule import DecisionRule
 from nipals.analyses.validation.cross_validation import validate_data
-from nipals.analyses.validation.folds import DEFAULT_FOLDS, Folds, make_folds
+from nipals.analyses.validation.folds import DEFAULT_FOLDS, Folds, folds_of
 from nipals.analyses.validation.refits import refits
 from nipals.base.arrays import Array
+from nipals.base.errors import InputError
 from nipals.base.result import Frozen
 from nipals.core.model import Model
 from nipals.core.prediction import PredictionRule
 from nipals.core.settings import Settings
 
 LEAST_ROWS = 3  # with fewer, nothing can be held out
+_NO_FOLDS = "none, as "
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,11 +30,20 @@ class Calibration(Frozen):
     rule: PredictionRule
     settings: Settings
     P: Array  # one row per component, in working units
+    spread: ScoreSpread
     rows: int
-    folds: str  # in words
+    folds: str  # in words, or why there are none
     spe: SpeMoments  # of held-out rows, in working units
     rmsecv: Array
     q2: Array
+    chosen_by: str = "given"
+    decision: DecisionRule | None = None  # of a classifier
+    balanced_accuracy: float = np.nan  # likewise, and held out
+
+    @property
+    def obstacle(self) -> str:
+        """Why the model has no held-out figures, if it has none."""
+        return self.folds.removeprefix(_NO_FOLDS) if self.folds.startswith(_NO_FOLDS) else ""
 
     @property
     def x_names(self) -> tuple[str, ...]:
@@ -44,7 +56,7 @@ class Calibration(Frozen):
 
 
 class HeldOut(NamedTuple):
-    """Each training row as judged by a model that did not see its fold. NaN if there are too few rows."""
+    """Each training row as judged by a model that did not see its fold. NaN where none could be fitted."""
 
     predicted: Array  # n × m
     spe: Array  # in working units
@@ -64,17 +76,20 @@ def held_out(model: Model) -> HeldOut:
 def _held_out(model: Model) -> HeldOut:
     n, m = len(model.data.X), len(model.y_names) if model.method.predicts else 0
     predicted, spe = np.full((n, m), np.nan), np.full(n, np.nan)
-    rmsecv, q2, words = np.full(m, np.nan), np.full(m, np.nan), "none"
+    rmsecv, q2, words = np.full(m, np.nan), np.full(m, np.nan), f"{_NO_FOLDS}there are too few rows"
     best = model.n_components
-    if n >= LEAST_ROWS:
-        folds = make_folds(model.data, None, 0)
-        spe, words = _held_out_spe(model, folds), folds.in_words
-        if m:
-            cv = validate_data(model.data, model.settings, folds, model.n_components)
-            predicted, rmsecv, q2 = (table[-1].copy() for table in (cv.predictions, cv.rmsep, cv.q2))
-            best = cv.best
-    P, moments = model.components.P, spe_moments(spe)
-    calibration = Calibration(model._rule, model.settings, P, n, words, moments, rmsecv, q2)
+    try:
+        if n >= LEAST_ROWS:
+            folds = folds_of(model)
+            spe, words = _held_out_spe(model, folds), folds.in_words
+            if m:
+                cv = validate_data(model.data, model.settings, folds, model.n_components)
+                predicted, rmsecv, q2 = (table[-1].copy() for table in (cv.predictions, cv.rmsep, cv.q2))
+                best = cv.best
+    except InputError as error:  # missing cells can keep a fold's loop from settling; the model still stands
+        spe, words = np.full(n, np.nan), f"{_NO_FOLDS}a fold could not be fitted: {error}"
+    plane = model._rule, model.settings, model.components.P, spread_of(model), n
+    calibration = Calibration(*plane, words, spe_moments(spe), rmsecv, q2, model.chosen_by)
     return HeldOut(predicted, spe, best, calibration)
 
 
@@ -84,7 +99,7 @@ def _held_out_spe(model: Model, folds: Folds) -> Array:
     spe = np.empty(len(data.X))
     if len(folds) > DEFAULT_FOLDS:
         folds = folds.within(np.arange(len(spe)))
-    for training, held, refit in refits(data, model.settings, folds, model.n_components):
-        found = project(refit._rule, refit.components.P, len(training), data.X[held]).spe
+    for _, held, refit in refits(data, model.settings, folds, model.n_components):
+        found = project(refit, data.x.take(held)).spe
         spe[held] = found * (refit.x_scaling.unit / model.x_scaling.unit) ** 2
     return spe

@@ -6,9 +6,10 @@ from functools import cached_property
 import numpy as np
 
 from nipals.analyses.assessment.accuracy import Accuracy, accuracy
-from nipals.analyses.assessment.calibration import LEAST_ROWS, Calibration
+from nipals.analyses.assessment.calibration import Calibration
 from nipals.analyses.assessment.limits import interval_factor, spe_moments, t2_limit
 from nipals.analyses.assessment.projection import Projection
+from nipals.analyses.classification.labels import Label
 from nipals.base.arrays import Array, Indices, Mask, read_only
 from nipals.base.result import Result
 from nipals.base.wording import count
@@ -31,6 +32,8 @@ class Assessment(Result):
     observed: Array  # NaN where it is not known
     held_out: Array | None  # for the training rows: each as predicted without its fold
     remarks: tuple[str, ...] = ()
+    predicted_classes: tuple[Label, ...] | None = None  # of new rows, by a classifier
+    observed_classes: tuple[Label | None, ...] | None = None
 
     def __repr__(self) -> str:
         rows = count(len(self.row_names), "new row" if self.is_new else "training row")
@@ -102,13 +105,13 @@ class Assessment(Result):
         """rows × 2: T² and SPE, each as a multiple of its limit."""
         distances = np.c_[self.hotelling_t2, self.projection.spe]
         with np.errstate(all="ignore"):
-            return np.where(distances > 0, distances / [self.t2_limit, self._spe_limit], 0.0)
+            return np.asarray(np.where(distances > 0, distances / [self.t2_limit, self._spe_limit], 0.0))
 
     @property
     def worst_first(self) -> Indices:
         """The positions of the unusual rows, from the farthest past a limit."""
         rows = np.flatnonzero(self.unusual)
-        return rows[np.argsort(-np.fmax.reduce(self.excess[rows], axis=1), kind="stable")]
+        return np.asarray(rows[np.argsort(-np.fmax.reduce(self.excess[rows], axis=1), kind="stable")])
 
     @cached_property
     def half_width(self) -> Array:
@@ -159,12 +162,12 @@ class Assessment(Result):
     @property
     def notes(self) -> tuple[str, ...]:
         notes = list(self.remarks)
-        if self.calibration.rows < LEAST_ROWS:
-            notes.append("The model has too few rows to hold any out, so no interval or SPE limit is known.")
+        if obstacle := self.calibration.obstacle:
+            notes.append(f"No interval is known, nor the SPE limit of new rows, as {obstacle}.")
         if self.is_new and (blanks := np.count_nonzero(np.isnan(self.projection.Z).any(axis=1))):
             notes.append(
-                f"Cells are blank in {count(blanks, 'row')}. The intervals allow only for as many blanks as "
-                "the training rows had."
+                f"Cells are blank in {count(int(blanks), 'row')}. The intervals allow only for as many "
+                "blanks as the training rows had."
             )
         return tuple(notes)
 

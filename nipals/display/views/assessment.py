@@ -1,16 +1,19 @@
 """How an `Assessment` is shown."""
 
+from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
+from nipals.analyses.assessment.calibration import Calibration
 from nipals.analyses.assessment.result import Assessment
 from nipals.base.arrays import Array
 from nipals.base.wording import count, listing
 from nipals.display.document import Document, Table, attributes, describe, record
 from nipals.display.views.assessment_charts import assessment_charts
 
+LAST_HEADINGS = "T²", "SPE", "Unusual"  # of the table of predictions
 _FLAGS = np.array(["", "T²", "SPE", "T² and SPE"])
 _MOST_CAUSES = 3
 _MOST_EXPLAINED = 20  # unusual rows whose contributions are tabulated
@@ -49,25 +52,51 @@ def _times(multiple: float) -> str:
 
 def predictions_table(found: Assessment) -> Table:
     """A row's predictions, intervals, reference values and distances, side by side."""
-    columns: dict[str, Any] = {}
-    headings, level = [], percent(found.level)
-    for j, name in enumerate(found.y_names):
-        columns = {name: found.predicted, f"{name}, lower {level}": found.lower}
-        columns[f"{name}, upper {level}"] = found.upper
-        if found.accuracy.rows[j]:
-            columns[f"{name}, observed"] = found.observed
-        headings += [(heading, table[:, j].tolist()) for heading, table in columns.items()]
-    headings += [("T²", found.hotelling_t2.tolist()), ("SPE", found.spe.tolist()), ("Unusual", flags(found))]
-    names, values = zip(*headings, strict=True)
-    note = (
-        "An unusual row is unlike the training rows, so its interval may not hold."
-        * found.unusual.any().item()
-    )
+    distances = found.hotelling_t2.tolist(), found.spe.tolist(), flags(found)
+    columns = [
+        *(_class_columns(found) or _response_columns(found)),
+        *zip(LAST_HEADINGS, distances, strict=True),
+    ]
+    names, values = zip(*columns, strict=True)
+    note = limits_in_words(found)
+    if found.unusual.any() and found.y_names:
+        note += " An unusual row is unlike the training rows, so do not trust its prediction."
     title = ("Predictions" if found.is_new else "Fitted values") if found.y_names else "Distances"
     rows, sheet = list(zip(*values, strict=True)), "Predictions"
     return Table(
         "predictions", title, "Row", found.row_names, names, rows, note, whole=found.is_new, sheet=sheet
     )
+
+
+def _response_columns(found: Assessment) -> list[tuple[str, list[Any]]]:
+    columns, level = [], percent(found.level)
+    for j, name in enumerate(found.y_names):
+        tables = {name: found.predicted, f"{name}, lower {level}": found.lower}
+        tables[f"{name}, upper {level}"] = found.upper
+        if found.accuracy.rows[j]:
+            tables[f"{name}, observed"] = found.observed
+        columns += [(heading, table[:, j].tolist()) for heading, table in tables.items()]
+    return columns
+
+
+def _class_columns(found: Assessment) -> list[tuple[str, list[Any]]]:
+    columns = ("Class", found.predicted_classes), ("Observed", found.observed_classes)
+    return [(name, ["" if c is None else str(c) for c in classes]) for name, classes in columns if classes]
+
+
+def _confusion_tables(found: Assessment) -> list[Table]:
+    """Of the new rows whose class is known. A class that the model lacks has a row, but no column."""
+    pairs = zip(found.observed_classes or (), found.predicted_classes or (), strict=False)
+    counts = Counter(pair for pair in pairs if pair[0] is not None)
+    if not counts or found.calibration.decision is None:
+        return []
+    classes = found.calibration.decision.classes
+    rows = list(dict.fromkeys([*classes, *(observed for observed, _ in counts)]))
+    values = [[counts[observed, predicted] for predicted in classes] for observed in rows]
+    note = f"{sum(counts[label, label] for label in classes):,} of {counts.total():,} are right."
+    labels = [str(label) for label in rows], [str(label) for label in classes]
+    title = "Observed classes (rows) against predicted ones"
+    return [Table("new_confusion", title, "Class", *labels, values, note, whole=True, sheet="Summary")]
 
 
 def accuracy_tables(found: Assessment) -> list[Table]:
@@ -126,27 +155,30 @@ def limits_in_words(found: Assessment) -> str:
 
 @describe.register
 def describe_assessment(found: Assessment) -> Document:
-    calibration = found.calibration
-    model = f"{count(found.n_components, 'component')} from {count(calibration.rows, 'row')}"
-    facts = [
-        ("Model", f"{calibration.settings.method_title}, {model}; {calibration.settings.preprocessing}"),
-        *_warning(found),
-        ("Unusual rows", unusual_in_words(found)),
-    ]
+    facts = [*model_facts(found.calibration), ("Unusual rows", unusual_in_words(found))]
     for_charts, charts = assessment_charts(found)
-    tables = [*accuracy_tables(found), predictions_table(found), *unusual_tables(found), *for_charts]
+    tests = [*accuracy_tables(found), *_confusion_tables(found)]
+    tables = [*tests, predictions_table(found), *unusual_tables(found), *for_charts]
     title = count(len(found.row_names), "new row" if found.is_new else "training row")
     return Document(f"Assessment of {title}", facts, tables, charts, found.notes)
 
 
-def _warning(found: Assessment) -> list[tuple[str, str]]:
-    """Whoever uses a saved model may never have seen its verdict."""
-    useless = [name for name, q2 in zip(found.y_names, found.q2, strict=True) if q2 <= 0]
-    return [("Warning", f"The model predicts {listing(useless)} no better than the mean.")] if useless else []
+def model_facts(model: Calibration) -> list[tuple[str, str]]:
+    """Whoever uses a saved model may never have seen its verdict, so any bad news comes along."""
+    size = f"{count(len(model.P), 'component')} from {count(model.rows, 'row')}"
+    facts = [("Model", f"{model.settings.method_title}, {size}; {model.settings.preprocessing}")]
+    if model.decision is not None:
+        chance = 1 / len(model.decision.classes)
+        accuracy = f"Balanced accuracy {model.balanced_accuracy:.1%}, where guessing gives {chance:.1%}."
+        facts.append(("Held out", accuracy))
+    elif useless := [name for name, q2 in zip(model.y_names, model.q2, strict=True) if q2 <= 0]:
+        facts.insert(0, ("Warning", f"The model predicts {listing(useless)} no better than the mean."))
+    return facts
 
 
 @record.register
 def assessment_record(found: Assessment) -> Mapping[str, Any]:
     names = "row_names x_names y_names level n_components predicted lower upper observed"
     names += " hotelling_t2 spe leverage t2_limit spe_limit unusual rmse bias slope r2 q2 rmsecv notes"
+    names += " predicted_classes observed_classes" * (found.predicted_classes is not None)
     return attributes(found, names if found.is_new else f"{names} held_out")

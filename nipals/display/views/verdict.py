@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from nipals.analyses.assessment.assess import assess
-from nipals.analyses.assessment.calibration import LEAST_ROWS, held_out
+from nipals.analyses.assessment.calibration import held_out
 from nipals.analyses.assessment.result import Assessment
 from nipals.analyses.assessment.standing import (
     FAR_OFF,
@@ -38,8 +38,8 @@ def verdict(model: Model) -> Document:
 
 
 def standing_in_words(model: Model) -> str:
-    if len(model.data.X) < LEAST_ROWS:
-        return "There are too few rows to tell whether the model predicts."
+    if obstacle := held_out(model).calibration.obstacle:
+        return f"Whether the model predicts is not known, as {obstacle}."
     responses = list(zip(model.y_names, held_out(model).calibration.q2, standings(model), strict=True))
     sentences = []
     for kind, sentence in _SENTENCES.items():

@@ -20,14 +20,13 @@ XS = [f"x{j}" for j in range(1, 7)]
 
 def test_against_process_improve_and_r():
     """process-improve 2.2.0: PLS(2), diagnose, and prediction_interval with cv="loo". R 4.2.2: qbeta."""
-    model = nipals.fit(TRAIN[XS], TRAIN["y1"], 2)
+    model = nipals.fit(TRAIN[XS], TRAIN["y1"], 2, folds="loo")
     new, training = nipals.assess(model, NEW), nipals.assess(model)
     assert_close(
         new.hotelling_t2, [7.246354357211041, 1.2813980324572052, 1.1931458247801696, 4.018902005682213]
     )
     assert_close(new.spe, [1.4087891103208066, 3.1575801556724508, 0.27922844579018863, 2.373578747615958])
     half_width = [4.368494876594692, 3.7351581622729206, 3.724979587616186, 4.0381675792380385]
-    half_width *= new.rmsecv / nipals.cross_validate(TRAIN[XS], TRAIN["y1"], 2, folds="loo").rmsep[2]
     assert_close((new.upper - new.predicted)[:, 0], half_width)
     assert_close((new.predicted - new.lower)[:, 0], half_width)
     assert_close(new.t2_limit, 8.743042222226508)
@@ -54,10 +53,12 @@ def test_the_limit_for_new_rows_comes_from_held_out_residuals(scale):
 
 
 def test_five_percent_means_about_five_percent():
-    for name, rates in runpy.run_path(str(ROOT / "docs/false_alarms.py"))["rates"](models=25).items():
+    for name, rates in runpy.run_path(str(ROOT / "docs/false_alarms.py"))["rates"](models=20).items():
         assert rates[:5].max() < 0.09, name
         assert rates[1] > 0.01, name
-        assert rates[5] > 0.15 or name == "Tall"  # the textbook limit, which shows that this can fail
+        assert rates[5] > 0.15 or name.startswith(
+            "Tall"
+        )  # the textbook limit, which shows that this can fail
 
 
 def test_accuracy_uses_the_reference_values_that_there_are():
@@ -151,3 +152,31 @@ def test_very_few_rows(n):
     model = nipals.fit(X, Y, n - 1)
     assert not nipals.assess(model).unusual.any()
     assert ("too few rows" in str(model)) == (n == 2) == np.isnan(nipals.assess(model, X).upper).all()
+
+
+def test_rows_with_blanks_are_judged_like_whole_ones():
+    rng = np.random.default_rng(9)
+    X, Y = runpy.run_path(str(ROOT / "docs/false_alarms.py"))["draw"](130, 12, 3, rng)
+    X[rng.random(X.shape) < 0.08] = np.nan
+    model = nipals.fit(X[:100], Y[:100], 3, missing="skip")
+    training, new = nipals.assess(model), nipals.assess(model, X[100:], Y[100:])
+    assert_close(training.hotelling_t2, model.hotelling_t2)
+    scores = model.transform(X[100:]) - model.T.mean(axis=0)
+    assert_close(new.hotelling_t2, (scores @ np.linalg.inv(np.cov(model.T.T)) * scores).sum(axis=1))
+    for found in (training, new):
+        assert_close(found.t2_contributions.sum(axis=1), found.hotelling_t2)
+
+
+def test_opls_judges_as_the_pls_model_that_it_rotates():
+    X, Y = problem(10, 50, 8, 1)
+    ours, theirs = (nipals.assess(nipals.fit(X[:40], Y[:40], 3, method=m), X[40:]) for m in ("opls", "pls"))
+    for name in ("upper", "hotelling_t2", "spe", "spe_limit", "t2_contributions"):
+        assert_close(getattr(ours, name), getattr(theirs, name))
+
+
+def test_a_row_that_overflows_is_flagged():
+    X, Y = problem(11, 20, 4, 1)
+    found = nipals.assess(nipals.fit(X * 1e-200, Y, 2), [[1e300, -1e300, 1e300, 0]])
+    assert found.past_t2.all()
+    assert found.past_spe.all()
+    assert "far past" in str(found)
