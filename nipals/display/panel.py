@@ -139,7 +139,7 @@ class Panel:
     def _named_places(self, count: int) -> list[int]:
         """Every place if there is room. If not, the longest bars, or even steps along a line."""
         if not self._has_bars:
-            return list(range(0, count, 1 if count <= _MOST_SLANTED else -(-count // 7)))
+            return list(range(0, count, 1 if count <= _MOST_SLANTED else (count - 1) // 4))
         if count <= _MOST_LABELS:
             return list(range(count))
         places: list[int] = []
@@ -169,7 +169,7 @@ class Panel:
             is_dense = len(x) > _MOST_BARS
             handle = axes.vlines(x, 0, y, colour, lw=0.8) if is_dense else axes.bar(x, y, width, color=colour)
         elif series.style in LINE_COLOURS and series.x is None and np.ptp(y) == 0:  # even across one bar
-            handle = axes.axhline(y[0], color=colour, linestyle="--", linewidth=1)
+            handle = axes.axhline(y[0], color=colour, linestyle="--", linewidth=1.2, gapcolor="white")
         else:
             most = len(y) if self.chart.reach else max(len(self.document.labels(other.y)) for other in alike)
             (handle,) = axes.plot(x, y, color=colour, **_look(series.style, most <= _MOST_MARKERS))

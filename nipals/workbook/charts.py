@@ -195,7 +195,7 @@ def _categories(axis: Any, count: int, are_bars: bool) -> None:
     if are_bars and _MOST_SLANTED < count <= _MOST_NAMED_BARS:
         axis.tickLblSkip, axis.txPr = 1, lettering(7 if count > _MOST_NARROW else 8, turn=90)
     elif count > _MOST_LABELS:
-        axis.tickLblSkip = axis.tickMarkSkip = -(-count // 10)
+        axis.tickLblSkip = axis.tickMarkSkip = (count - 1) // 8
 
 
 def _title(owner: Any, text: str, size: int, bold: bool = False) -> None:

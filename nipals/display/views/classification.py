@@ -35,7 +35,7 @@ _RULES = {
     "mahalanobis": "the class whose mean scores are nearest, by Mahalanobis distance",
     "max": "the class whose 0/1 column is predicted largest",
 }
-_MODEL_CHARTS = ("scores", "vip", "vip_spectrum")  # those that stay on the page
+_MODEL_CHARTS = ("scores", "circle", "vip", "vip_spectrum")  # those that stay on the page
 _MOST_PREDICTORS = 10
 
 
@@ -156,7 +156,15 @@ def _held_out_charts(found: Classification) -> tuple[list[Table], list[Chart]]:
             percent=True,
             never_negative=True,
         ),
-        Chart("accuracy", "Cross-validated accuracy", "Components", "Balanced accuracy", curve, percent=True),
+        Chart(
+            "accuracy",
+            "Cross-validated accuracy",
+            "Components",
+            "Balanced accuracy",
+            curve,
+            percent=True,
+            never_negative=True,
+        ),
     ]
     if (points := found.roc) is None:
         return [], charts
