@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from nipals.analyses.fitting import fit
     from nipals.analyses.rivals.comparison import Comparison, compare
     from nipals.analyses.significance.jackknife import Jackknife, jackknife
-    from nipals.analyses.significance.permutation import PermutationTest, permutation_test
+    from nipals.analyses.significance.permutation import Significance, permutation_test
     from nipals.analyses.validation.cross_validation import CrossValidation, cross_validate
     from nipals.checks.conformance.conform import conform
     from nipals.checks.hand.check import check
@@ -47,9 +47,9 @@ _LAZY = {
     "CrossValidation": "nipals.analyses.validation.cross_validation",
     "Finding": "nipals.checks.report",
     "Jackknife": "nipals.analyses.significance.jackknife",
-    "PermutationTest": "nipals.analyses.significance.permutation",
     "Report": "nipals.checks.report",
     "SavedModel": "nipals.saving.model",
+    "Significance": "nipals.analyses.significance.permutation",
     "assess": "nipals.analyses.assessment.assess",
     "check": "nipals.checks.hand.check",
     "check_worksheet": "nipals.workbook.worksheet.marking",
@@ -81,9 +81,9 @@ __all__ = [
     "Jackknife",
     "Model",
     "NipalsWarning",
-    "PermutationTest",
     "Report",
     "SavedModel",
+    "Significance",
     "Step",
     "Trace",
     "__version__",

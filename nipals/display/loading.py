@@ -20,9 +20,9 @@ _VIEWS = {
     "Jackknife": "jackknife",
     "Marking": "marking",
     "Model": "verdict",
-    "PermutationTest": "permutation",
     "Report": "report",
     "SavedModel": "saved_model",
+    "Significance": "permutation",
     "Summary": "marking",
     "Trace": "trace",
 }

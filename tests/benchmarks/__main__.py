@@ -11,6 +11,7 @@ NAMES = (
     "fitting",
     "missing",
     "validation",
+    "permutation",
     "correlation",
     "workbook",
     "reading",

@@ -19,7 +19,7 @@ from nipals.analyses.classification.accuracy import (
 from nipals.analyses.classification.folds import class_folds
 from nipals.analyses.classification.labels import Label, Labelled, labelled
 from nipals.analyses.classification.rule import RULES, DecisionRule, RuleName, confusion_matrix, decision_rule
-from nipals.analyses.significance.permutation import PermutationTest, permute_classes
+from nipals.analyses.significance.permutation import Significance, permute_classes
 from nipals.analyses.validation.choice import SAME_SCORE, Count, count_or_choice, possible_components
 from nipals.analyses.validation.duplicates import duplicates_note
 from nipals.analyses.validation.folds import Folds
@@ -48,7 +48,7 @@ class Classification(Analysis):
     margins: Array
     components_by_fold: Indices
     accuracy_by_components: Array  # for 1, 2, … components; its highest is optimistic
-    permutation_test: PermutationTest | None = None
+    permutation_test: Significance | None = None
 
     def __repr__(self) -> str:
         size = f"{len(self.classes)} classes, {count(self.n_components, 'component')}"

@@ -37,7 +37,7 @@ _SAME = 1e-8  # a shuffle this close to the data's score has tied with it
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class PermutationTest(Analysis):
+class Significance(Analysis):
     """The held-out score of the data, among those of shuffles that went through the same procedure."""
 
     data: Data
@@ -52,7 +52,7 @@ class PermutationTest(Analysis):
     scheme: Scheme
 
     def __repr__(self) -> str:
-        return f"<PermutationTest: {self.measure} {self.score:.3f}, p = {self.p_value:.3g}>"
+        return f"<Significance: {self.measure} {self.score:.3f}, p = {self.p_value:.3g}>"
 
     @property
     def as_good(self) -> int:
@@ -83,7 +83,7 @@ def permutation_test(
     ddof: int = 1,
     missing: Missing = "refuse",
     preprocess: Preprocess = None,
-) -> PermutationTest:
+) -> Significance:
     """Test whether X predicts Y better than chance. Each shuffle repeats any choice of `n_components`.
 
     Numbers are scored by Q², as in `fit`. Text, booleans and categories are classes, and are scored by
@@ -100,7 +100,7 @@ def permutation_test(
     return _permute_responses(data, settings, make_folds(data, folds, seed), wanted, permutations)
 
 
-def permute_model(model: Model, permutations: int) -> PermutationTest:
+def permute_model(model: Model, permutations: int) -> Significance:
     """The test of a fitted model, with its own folds and its own way of choosing components."""
     model.method.require_prediction("held-out score")
     wanted = count_or_choice(model.chosen_by if model.chosen_by in CHOICES else model.requested, least=1)
@@ -109,14 +109,14 @@ def permute_model(model: Model, permutations: int) -> PermutationTest:
 
 def permute_classes(
     rows: Labelled, settings: Settings, rule: RuleName, folds: Folds, wanted: Count, permutations: int
-) -> PermutationTest:
+) -> Significance:
     task = Classes(rows, as_predicting(settings, rows.data), rule)
     return _test(task, settings, folds, wanted, permutations)
 
 
 def _permute_responses(
     data: Data, settings: Settings, folds: Folds, wanted: Count, permutations: int
-) -> PermutationTest:
+) -> Significance:
     settings.definition.require_responses(data.shape[2])
     if survey(data.y, settings.y_power, settings.ddof).scaling.constant.all():
         raise InputError("no response varies, so there is nothing to shuffle")
@@ -125,7 +125,7 @@ def _permute_responses(
 
 def _test(
     task: Regression | Classes, settings: Settings, folds: Folds, wanted: Count, permutations: int
-) -> PermutationTest:
+) -> Significance:
     data, permutations = task.data, whole_number(permutations, "permutations", least=1)
     if permutations > MOST_PERMUTATIONS:
         raise InputError(f"the limit is {MOST_PERMUTATIONS:,} permutations, not {permutations:,}")
@@ -143,7 +143,7 @@ def _test(
         found.append((scores, counts))
     scores, counts = (np.concatenate(parts)[1:] for parts in zip(*found, strict=True))
     how, scheme = "given" if isinstance(wanted, int) else wanted, scheme_for(folds, data.Y)
-    return PermutationTest(data, settings, folds, task.measure, score, chosen, how, scores, counts, scheme)
+    return Significance(data, settings, folds, task.measure, score, chosen, how, scores, counts, scheme)
 
 
 def _refitted(task: Regression | Classes, shuffled: Round, wanted: Count) -> tuple[Array, Indices]:

@@ -1,11 +1,11 @@
-"""How a `PermutationTest` is shown."""
+"""How a `Significance` is shown."""
 
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
-from nipals.analyses.significance.permutation import PermutationTest
+from nipals.analyses.significance.permutation import Significance
 from nipals.analyses.significance.shuffles import Scheme
 from nipals.base.wording import count
 from nipals.display.document import (
@@ -30,7 +30,7 @@ _SCHEMES: dict[Scheme, str] = {
 }
 
 
-def permutation_in_words(test: PermutationTest) -> str:
+def permutation_in_words(test: Significance) -> str:
     score = f"Q² of {test.score:z.3f}" if test.measure == "Q²" else f"balanced accuracy of {test.score:.1%}"
     shuffles = count(len(test.null_scores), "shuffle")
     text = f"p = {test.p_value:.3g}: {test.as_good:,} of {shuffles} reached the data's {score}"
@@ -42,7 +42,7 @@ def permutation_in_words(test: PermutationTest) -> str:
     return text + _SCHEMES[test.scheme]
 
 
-def permutation_parts(test: PermutationTest) -> tuple[list[Table], Chart]:
+def permutation_parts(test: Significance) -> tuple[list[Table], Chart]:
     """The shuffles' scores, and their histogram with a line at the data's."""
     rows, columns = numbered(len(test.null_scores)), [test.measure, "Components"]
     values = np.c_[test.null_scores, test.null_components]
@@ -64,7 +64,7 @@ def permutation_parts(test: PermutationTest) -> tuple[list[Table], Chart]:
 
 
 @describe.register
-def describe_permutation(test: PermutationTest) -> Document:
+def describe_permutation(test: Significance) -> Document:
     middle, top = np.quantile(test.null_scores, [0.5, 0.95])
     facts = [
         ("Result", permutation_in_words(test)),
@@ -77,6 +77,6 @@ def describe_permutation(test: PermutationTest) -> Document:
 
 
 @record.register
-def permutation_record(test: PermutationTest) -> Mapping[str, Any]:
+def permutation_record(test: Significance) -> Mapping[str, Any]:
     names = "measure score p_value n_components chosen_by scheme null_scores null_components"
     return attributes(test, names) | attributes(test.partition, "seed")
