@@ -164,6 +164,8 @@ class Panel:
         axes, (x, y) = self.axes, self._points(series).T
         alike = [other for other in self.chart.series if other.style == series.style]
         if series.style == "bars":
+            if np.isfinite([self.document.values(other.y) for other in alike]).sum(axis=0).max() == 1:
+                alike = [series]  # no two share a place, as with groups
             width = 0.8 / len(alike)
             x = x + width * (alike.index(series) - (len(alike) - 1) / 2)
             is_dense = len(x) > _MOST_BARS

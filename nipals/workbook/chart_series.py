@@ -100,7 +100,7 @@ def native_series(series: Series, colour: str, book: Book) -> Any:
     native.smooth = False
     if series.style in ("points", "marks") or (series.style == "line" and few):
         ring = series.style == "marks"
-        native.marker.symbol, native.marker.size = "circle", 11 if ring else 6 if few else 4
+        native.marker.symbol, native.marker.size = "circle", (11 if few else 7) if ring else 6 if few else 4
         fill: dict[str, Any] = {"noFill": True} if ring else {"solidFill": colour}
         native.marker.spPr = GraphicalProperties(ln=LineProperties(solidFill=colour), **fill)
     else:
