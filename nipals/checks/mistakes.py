@@ -6,7 +6,7 @@ The hand checker and the conformance kit replay them, to find which one gives th
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from nipals.core.algebra import Cellwise, Product, Slopes, Symbol, Term, Unit, inverse
+from nipals.core.algebra import Cellwise, Product, Ratio, Slopes, Symbol, Term, Unit, inverse
 from nipals.core.method import Equations
 from nipals.core.methods import DEVIATION, REGRESSION, SLOPES
 
@@ -117,10 +117,15 @@ def in_scores(scores: Term) -> Iterator[Mistake]:
 
 def in_divisor(letter: str, right: Term) -> Iterator[Mistake]:
     """Those that lose or spoil the divisor of the `right` equation of a vector."""
+    slope = right.of if isinstance(right, Unit) else right
+    if isinstance(slope, Ratio):
+        vector = slope.left.parts["right"]
+        wrong = right.replacing(slope, slope.left / (vector.T @ vector))
+        yield Mistake("length", "the divisor sums over the missing cells too", {letter: wrong})
     match right:
         case Unit(top) if not isinstance(top, Slopes):
             yield Mistake("length", f"{letter} not normalised", {letter: top})
             words = f"a missing square root in the length of {letter}"
             yield Mistake("length", words, {letter: top / (top.T @ top)})
-        case Cellwise(top, "÷", Product(_, vector) as square):
+        case Cellwise(top, "÷", Product(_, vector) as square) if not isinstance(right, Ratio):
             yield Mistake("length", f"{vector} not normalised, and no division by {square}", {letter: top})

@@ -16,7 +16,6 @@ from nipals.cli.inputs import Job, Paths, add_data_arguments, load
 from nipals.cli.output import add_output_arguments, emit
 from nipals.core.data import pair_for
 from nipals.core.programs import NAMES
-from nipals.core.settings import Settings
 from nipals.reading.answers import Answers, add_typed, read_ranges, read_typed
 from nipals.reading.formats.references import area_of
 from nipals.reading.formats.source import SPREADSHEETS
@@ -55,7 +54,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    Settings(preprocess=args.preprocess, missing=args.missing or "refuse").require_plain("the hand checker")
     pins = Pins(SCALES.get(args.scale), args.ddof, args.method, args.convention)
     pins.require_usable()  # a fault in the options is not one of each file
     if args.decimals is not None:
@@ -75,6 +73,8 @@ def _worksheets(args: Namespace, pins: Pins) -> tuple[list[Path], Marker]:
             "give filled-in worksheets alone, which hold their own data and components, "
             "or give the data with --answers FILE or --answer NAME=CELLS"
         )
+    if args.preprocess or args.missing:
+        raise InputError("a worksheet records its own --preprocess and --missing; leave those out")
     return args.files, partial(check_worksheet, decimals=args.decimals, **asdict(pins))
 
 
@@ -100,7 +100,7 @@ def _mark(args: Namespace, pins: Pins, job: Job, path: Path) -> Marking:
     components = None if args.components is None else int(args.components)
     try:
         return check_data(
-            pair_for(job.settings.definition, job.X, job.Y),
+            pair_for(job.settings.definition, job.X, job.Y, job.settings.missing),
             answers.values,
             args.decimals,
             components,

@@ -39,7 +39,12 @@ def passes(method: Method, known: Known) -> Iterator[Known]:
 
 
 def settle(
-    method: Method, known: Known, start: Array | None = None, tolerance: float = TOLERANCE, keep: bool = True
+    method: Method,
+    known: Known,
+    start: Array | None = None,
+    tolerance: float = TOLERANCE,
+    keep: bool = True,
+    most_passes: int = 0,
 ) -> Iteration:
     """Make passes until w no longer moves.
 
@@ -53,7 +58,7 @@ def settle(
     record: deque[tuple[Array, float, Event]] = deque(maxlen=None if keep else 1)
     move, next_leap = np.zeros_like(w), _PLAIN_PASSES if keep else 3
     event: Event = ""
-    for number in range(1, MOST_PASSES + 1):
+    for number in range(1, (most_passes or MOST_PASSES) + 1):
         vectors["w"] = w
         method.work_out(to_next_w, vectors)
         following = method.loop["w"].value(vectors)

@@ -1,11 +1,13 @@
 """Check a hand calculation, and find the first real slip."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
 
+from nipals.base.arguments import whole_number
+from nipals.base.errors import InputError
 from nipals.checks.hand.attempts import Attempt, recognise
 from nipals.checks.hand.evidence import is_lone, right_in
 from nipals.checks.hand.formulas import Worked
@@ -16,7 +18,8 @@ from nipals.checks.hand.names import Name
 from nipals.checks.hand.result import Mark, Marking
 from nipals.checks.hand.sheet import read_sheet
 from nipals.core.data import Data, Missing, pair_for
-from nipals.core.settings import Scale, Settings
+from nipals.core.fast.fit import fit_data
+from nipals.core.settings import Preprocess, Scale, Settings
 
 TITLE = "Check of a hand calculation"
 _USUAL = Settings()
@@ -34,16 +37,20 @@ def check(
     method: str | None = None,
     convention: str | None = None,
     missing: Missing = "refuse",
+    preprocess: Preprocess = None,
 ) -> Marking:
     """Mark `answers`, such as {"w_1": [-0.51, 0.20, None, 0.61], "b_1": 2.76}. None or NaN is a blank cell.
 
     Each quantity is recomputed from the person's own earlier numbers, and allowed what rounding can do to it.
     Whatever is left as None is recognised from the answers. `n_components` is the number behind coef,
     intercept and fitted; `convention` is one of `nipals.core.programs.NAMES`. Y is None for PCA.
+    Pareto scaling, OPLS, `missing` and `preprocess` have to be asked for.
     """
     pins = Pins(scale, ddof, method, convention)
-    Settings(missing=missing).require_plain("the hand checker")
-    return check_data(pair_for(pins.first_method, X, Y, missing), answers, decimals, n_components, pins)
+    first = Settings(preprocess=preprocess, missing=missing)
+    return check_data(
+        pair_for(pins.first_method, X, Y, missing), answers, decimals, n_components, pins, first
+    )
 
 
 def check_data(
@@ -62,10 +69,18 @@ def check_data(
 
     So is the convention that an exercise has `shown`. `least_decimals` is what it asked for.
     """
-    possible = sorted(guesses(data.shape[2], pins, first), key=lambda guess: guess.convention.name != shown)
-    method = possible[0].settings.definition
+    first = replace(first, missing="skip" if data.has_blanks else "refuse")
+    total = 0 if n_components is None else whole_number(n_components, "n_components", 1)
+    possible = guesses(data.shape[2], pins, first, total)
+    possible.sort(key=lambda guess: guess.convention.name != shown)
+    method = possible[0].definition
     answers, addresses = by_component(answers, addresses or {}, data, method)
-    sheet = read_sheet(data, method, answers, decimals, n_components, least_decimals)
+    sheet = read_sheet(data, method, answers, decimals, n_components, least_decimals, first.preprocess)
+    if method.earlier and not max([1, *sheet.components]) <= total:
+        raise InputError(
+            f"{method.title} needs the number of components (n_components, or -n), counting all that are "
+            "written down, since the last is the predictive one"
+        )
     possible = plausible(possible, sheet.entries)
     with np.errstate(all="ignore"):  # a wild answer may overflow; what follows from it is then skipped
         attempt = recognise(sheet, possible)
@@ -73,6 +88,9 @@ def check_data(
         elsewhere = _right_elsewhere(attempt, possible)
         count = attempt.right.count if sheet.results else None
     guess = attempt.right.guess
+    if method.skips_blanks:  # where the loop has no answer, nobody's is wrong
+        settled = [name.k for name in sheet.answers if name.turn is None]
+        fit_data(data, guess.settings, max([count or 0, *settled]))
     return Marking(
         TITLE,
         findings=marks,

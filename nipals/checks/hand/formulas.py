@@ -94,10 +94,14 @@ class Working:
         if term is DEVIATION:  # whose digits a large mean would cost
             return self.at.moments(self.at.table)[0]
         operation = divide if term.sign == "÷" else algebra.OPERATIONS[term.sign][0]
-        return operation(self.value(term.left), self.value(term.right))
+        is_slope = type(term.left) is algebra.Ratio  # which is written down before it is normalised
+        return operation((self._noted if is_slope else self.value)(term.left), self.value(term.right))
 
     def _written_out(self, term: algebra.Unit | algebra.Without) -> Any:
         return self.value(term.written_out(self.value))
+
+    def _named(self, term: algebra.Named) -> Array:
+        return self.at.rounded(self.value(term.of))
 
     def _length(self, term: algebra.Length) -> Array:
         vectors = self._noted(term.of)
@@ -121,13 +125,16 @@ class Working:
         return self.at.rounded(replays) if type(term) in _UNROUNDED else replays
 
 
-_UNROUNDED = {Cellwise, algebra.Slopes, algebra.Without}
+_UNROUNDED = {Cellwise, algebra.Ratio, algebra.Squared, algebra.Slopes, algebra.Without}
 _STEPS: Mapping[type[Term], Callable[[Working, Any], Any]] = {
     Symbol: Working._symbol,
     algebra.Number: Working._number,
     Transposed: Working._transposed,
     Product: Working._product,
     Cellwise: Working._cellwise,
+    algebra.Ratio: Working._cellwise,
+    algebra.Squared: Working._cellwise,
+    algebra.Named: Working._named,
     algebra.Unit: Working._written_out,
     algebra.Without: Working._written_out,
     algebra.Length: Working._length,

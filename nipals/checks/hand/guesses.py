@@ -6,25 +6,25 @@ from functools import cache, cached_property
 from typing import Any
 
 from nipals.base.errors import InputError
+from nipals.checks.hand.blanks import SettledOverPresent, written_over_present
 from nipals.checks.hand.formulas import Formula, Worked, without_slope
 from nipals.checks.hand.names import RESULTS, Name
 from nipals.checks.hand.printed import printed_formulas
 from nipals.checks.hand.weights import Settled, Stretched
-from nipals.core.algebra import Number, Symbol, Term, Unit
-from nipals.core.conventions import CONVENTIONS, DEJONG, Convention
+from nipals.core.algebra import Number, Symbol, Term, Unit, named_steps
+from nipals.core.conventions import ABDI, CONVENTIONS, DEJONG, WOLD, Convention
 from nipals.core.method import Method
 from nipals.core.methods import (
-    DEVIATION,
+    BY_POWER,
     FITTED_FROM_SCORES,
     ISLR,
     PLS,
     REGRESSION,
     SIMPLS,
     SLOPES,
-    STANDARDISED,
 )
 from nipals.core.programs import convention_name, usual_method
-from nipals.core.quantities import RESIDUALS, R, f, u, y
+from nipals.core.quantities import RESIDUALS, F, R, c, f, u, y
 from nipals.core.settings import Scale, Settings
 
 # What is recognised from the answers alone, the most usual first. Anything else has to be asked for.
@@ -35,7 +35,8 @@ _SCALINGS: tuple[tuple[Scale, int], ...] = ((True, 1), (True, 0), ("x", 1), ("x"
 
 Formulas = Mapping[str, tuple[Formula, ...]]  # by letter: the usual one, then any others that are right
 
-_SCALED, _CENTRED = (Worked(STANDARDISED),), (Worked(DEVIATION),)
+_SCALED = {power: (Worked(equation),) for power, equation in BY_POWER.items()}
+_NOTHING = (Worked(Number(0.0), "0, as an orthogonal component takes nothing from Y"),)
 _IN_DEVIATIONS = Symbol("spread_X", "sd(X)").T / Symbol("spread_Y", "sd(Y)")
 
 
@@ -44,15 +45,21 @@ class Guess:
     settings: Settings
     convention: Convention
     responses: int
+    components: int = 0  # in all, where the last one differs from the others
+
+    @cached_property
+    def definition(self) -> Method:
+        """The equations in our own convention."""
+        return self.settings.equations(self.settings.skips_blanks)
 
     @cached_property
     def method(self) -> Method:
         """The equations as this convention writes them."""
-        return _written(self.settings.definition, self.convention)
+        return _written(self.definition, self.convention)
 
     @cached_property
     def by_letter(self) -> Formulas:
-        return _formulas(self.settings.definition, self.convention, self.responses)
+        return _formulas(self.definition, self.convention, self.responses)
 
     @property
     def title(self) -> str:
@@ -72,17 +79,33 @@ class Guess:
         return "; ".join(parts + [scaling] * (scaling != usual.settings.preprocessing))
 
     def formulas(self, name: Name) -> tuple[Formula, ...]:
+        if 0 < name.k < self.components and name.letter in (earlier := _earlier_stage(self.definition)):
+            return earlier[name.letter]
         if name.turn is not None:
-            return _of_a_pass(self.settings.definition, self.convention, self.responses)[name.letter]
+            return _of_a_pass(self.definition, self.convention, self.responses)[name.letter]
         if name.k == 0 and name.letter in RESIDUALS:
-            is_scaled = self.settings.x_power if name.letter == "E" else self.settings.y_power
-            return _SCALED if is_scaled else _CENTRED
+            return _SCALED[self.settings.x_power if name.letter == "E" else self.settings.y_power]
         return self.by_letter[name.letter]
 
 
 @cache
 def _written(method: Method, convention: Convention) -> Method:
-    return convention.applied_to(method)
+    return written_over_present(method, convention) if method.skips_blanks else convention.applied_to(method)
+
+
+@cache
+def _earlier_stage(method: Method) -> Formulas:
+    """What the components before the last do otherwise."""
+    assert method.earlier
+    weights = method.earlier.loop["w"]
+    text = ", ".join([str(weights), *(f"{step} = {step.of}" for step in reversed(named_steps(weights)))])
+    return {
+        "w": (Worked(weights, text),),
+        "c": _NOTHING,
+        "u": (Worked(F @ c),),
+        "b": _NOTHING,
+        "F": (Worked(F),),
+    }
 
 
 @cache
@@ -92,17 +115,19 @@ def _formulas(method: Method, convention: Convention, responses: int) -> Formula
         text = "the inner slope, which c has absorbed" if isinstance(equation, Number) else ""
         formulas[letter] = (Worked(equation, text),)
         other = convention.also.get(letter)
-        if other and (responses == 1 or "f" not in other.symbols):
+        if other and not method.skips_blanks and (responses == 1 or "f" not in other.symbols):
             formulas[letter] += (Worked(other),)
     written = _written(method, convention)
     formulas["w"] = _weights(method, convention, method.has_loop(responses))
-    return _with_variants({**printed_formulas(written), **formulas, **_results(written)}, convention, False)
+    every = {**printed_formulas(written), **formulas, **_results(written)}
+    return every if method.skips_blanks else _with_variants(every, convention, False)
 
 
 @cache
 def _of_a_pass(method: Method, convention: Convention, responses: int) -> Formulas:
     w = Worked(_written(method, convention).loop["w"])
-    return _with_variants({**_formulas(method, convention, responses), "w": (w,)}, convention, True)
+    every = {**_formulas(method, convention, responses), "w": (w,)}
+    return every if method.skips_blanks else _with_variants(every, convention, True)
 
 
 def _with_variants(formulas: Formulas, convention: Convention, in_passes_only: bool) -> Formulas:
@@ -125,11 +150,12 @@ def _results(method: Method) -> Formulas:
         shown = term if "B" in spelled_out.symbols else without_slope(term)
         return Worked(spelled_out, f"{shown}, with R = {REGRESSION['R']}")
 
+    fitted = Worked(REGRESSION["fitted"]), Worked(of_the_model(FITTED_FROM_SCORES, method))
     return {
         "std_coef": (with_rotation(SLOPES), with_rotation(REGRESSION["coef"] * _IN_DEVIATIONS)),
         "coef": (with_rotation(REGRESSION["coef"]),),
         "intercept": (Worked(REGRESSION["intercept"]),),
-        "fitted": (Worked(REGRESSION["fitted"]), Worked(of_the_model(FITTED_FROM_SCORES, method))),
+        "fitted": fitted[1:] if method.skips_blanks else fitted,
     }
 
 
@@ -138,7 +164,7 @@ def _weights(method: Method, convention: Convention, has_loop: bool) -> tuple[Fo
     w = method.loop["w"]
     if convention.recipe_of and isinstance(w, Unit):
         return Worked(w.of.replacing(u, y)), Worked(w.of.replacing(u, f))
-    settled = Settled(f"{w}, once the loop has settled")
+    settled = (SettledOverPresent if method.skips_blanks else Settled)(f"{w}, once the loop has settled")
     usual: Formula = settled if has_loop else Worked(w.replacing(u, f))
     if convention.stretch:
         return (Stretched(usual, convention.stretch),)
@@ -164,25 +190,38 @@ class Pins:
         return _methods(self, Settings())[0]
 
 
-def guesses(responses: int, pins: Pins, first: Settings) -> list[Guess]:
-    """Every guess that the pins allow, the most usual first: `first`, then Abdi's."""
+def guesses(responses: int, pins: Pins, first: Settings, components: int = 0) -> list[Guess]:
+    """Every guess that the pins allow, the most usual first: `first`, then Abdi's.
+
+    All have the preprocessing steps of `first`, and skip missing cells if it does.
+    """
     pinned = Settings(
         scale=True if pins.scale is None else pins.scale, ddof=1 if pins.ddof is None else pins.ddof
     )
-    pinned.require_plain("the hand checker")
     scalings = dict.fromkeys([(first.scale, first.ddof if first.scale else 1), *_SCALINGS])
+    if "pareto" in (pinned.scale, first.scale):
+        scalings |= dict.fromkeys([("pareto", 1), ("pareto", 0)])
     allowed = [
         (scale, ddof)
         for scale, ddof in scalings
         if (pins.scale is None or scale == pinned.scale) and (pins.ddof in (None, ddof) or not scale)
     ]
     found = ways(responses, pins, first)
-    return [_guess(*way, *scaling, responses) for scaling in allowed for way in found]
+    return [_guess(*way, *scaling, first, responses, components) for scaling in allowed for way in found]
 
 
 @cache
-def _guess(method: Method, convention: Convention, scale: Scale, ddof: int, responses: int) -> Guess:
-    return Guess(Settings(method.name, scale, ddof), convention, responses)
+def _guess(
+    method: Method,
+    convention: Convention,
+    scale: Scale,
+    ddof: int,
+    first: Settings,
+    responses: int,
+    components: int,
+) -> Guess:
+    settings = Settings(method.name, scale, ddof, first.preprocess, first.missing)
+    return Guess(settings, convention, responses, components if method.earlier else 0)
 
 
 def plausible(possible: Sequence[Guess], names: Collection[Name]) -> list[Guess]:
@@ -209,6 +248,7 @@ def ways(responses: int, pins: Pins, first: Settings) -> list[tuple[Method, Conv
             try:
                 method.require_responses(responses)
                 convention.require(method, responses)
+                _require_written(method, convention, first)
             except InputError as refusal:
                 refusals.append(refusal)
             else:
@@ -218,12 +258,18 @@ def ways(responses: int, pins: Pins, first: Settings) -> list[tuple[Method, Conv
     return found
 
 
+def _require_written(method: Method, convention: Convention, first: Settings) -> None:
+    """Stages and missing cells are written in two conventions only, and few methods can skip cells."""
+    Settings(method.name, missing=first.missing)
+    if (method.earlier or first.skips_blanks) and convention not in (ABDI, WOLD):
+        what = method.title if method.earlier else "a calculation with missing cells"
+        raise InputError(f"{what} is checked in the conventions 'abdi' and 'wold', not {convention.name!r}")
+
+
 def _methods(pins: Pins, first: Settings) -> list[Method]:
     implied = None if pins.convention is None else usual_method(pins.convention)
     named = implied if pins.method is None else pins.method
     if named is not None:
-        if Settings(named).definition.earlier:
-            raise InputError(f"the hand checker does not offer {Settings(named).method_title}")
         return [Settings(named).definition]
     if first.definition not in _METHODS or first.definition in _ONLY_AS:
         return [first.definition]

@@ -39,7 +39,9 @@ def explain(name: Name, outcome: Outcome, slips: Sequence[str], addresses: Addre
         message += f" In all, {len(wrong)} of its {len(cells)} cells are out." if len(wrong) > 1 else ""
         message += f" Expected {basis}." if basis else ""
     elif status == "passed":
-        remark = "" if entry.given.all() else f"{len(cells)} of {entry.given.size} cells filled in"
+        remark = (
+            "" if track.sheet.is_filled_in(name) else f"{len(cells)} of {entry.given.size} cells filled in"
+        )
         if (verdict.miss > 3 * entry.unit).any():
             remark = f"within rounding: {cell.label} is {figures}"
         message = f"Right ({remark})." if remark else "Right."
@@ -75,7 +77,7 @@ def _basis(name: Name, outcome: Outcome, slips: Sequence[str]) -> str:
         for step in steps
         if track.trust == "right" and step in entries and track.verdict(step).status == "failed"
     ]
-    filled_in = [str(step) for step in steps if step not in entries or not entries[step].given.all()]
+    filled_in = [str(step) for step in steps if not track.sheet.is_filled_in(step)]
     parts = []
     if corrected:
         parts.append(f"the corrected {listing(corrected, 4)}, not from your own numbers")

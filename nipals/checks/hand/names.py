@@ -46,6 +46,7 @@ PRINTED = {
     **_OF_THE_MODEL,
 }
 RESULTS = ("std_coef", *quantities.RESULTS, "vip")  # these depend on the number of components
+_OF_PLAIN_MODELS = (*_BEFORE_LOOP, "r", "vip")  # stages and missing cells give these other meanings
 
 _QUANTITIES = QUANTITIES | PRINTED
 MATRICES = {letter for letter, quantity in _QUANTITIES.items() if len(quantity.axes) == 2}
@@ -142,6 +143,9 @@ def spelled(text: object) -> Name:
 def parse(text: object, method: Method) -> Name:
     """The quantity of `method` that `text` names."""
     name = spelled(text)
+    if (method.skips_blanks or method.earlier) and name.letter in _OF_PLAIN_MODELS:
+        what = "with missing cells" if method.skips_blanks else f"in {method.title}"
+        raise InputError(f"{name} cannot be checked {what}; leave it out")
     if name.letter in RESULTS:
         method.require_prediction(name.letter)
         return name

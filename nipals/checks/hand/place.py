@@ -8,6 +8,8 @@ import numpy as np
 from nipals.base.arrays import Array
 from nipals.checks.hand import rounding
 from nipals.checks.hand.names import Name
+from nipals.checks.hand.precision import Precision
+from nipals.checks.hand.prepared import rounding_errors
 from nipals.checks.hand.sheet import AnswerSheet
 from nipals.core.algebra import Term
 from nipals.core.method import Method
@@ -67,6 +69,7 @@ class Place:
     def exactly(self, **vectors: Array) -> dict[str, Any]:
         """The symbols that a component starts from, as they stand, and `vectors` as columns."""
         names = (*self.method.residuals, *map(str.upper, self.method.gathered))
+        names += ("M", "N") * self.method.skips_blanks
         known = {name: None if (replays := self[name]) is None else replays[0] for name in names}
         return known | {letter: vector[:, None] for letter, vector in vectors.items()}
 
@@ -94,8 +97,12 @@ class Place:
 
     def sd(self, table: str, ddof: int) -> Array:
         """The true standard deviations."""
-        scaling, n = self.scaling(table), len(self.data.X)
+        scaling, n = self.scaling(table), self.track.sheet.present_counts[table]
         return np.asarray(scaling.scale * ~scaling.constant * ((n - 1) / (n - ddof)) ** 0.5)
+
+    def preprocessing_errors(self, precision: Precision) -> Array | float:
+        raw = self.track.sheet.raw
+        return 0.0 if raw is None or self.track.exact else rounding_errors(*raw, precision)
 
     def _moments(self, table: str) -> Moments:
         sheet, settings = self.track.sheet, self.track.settings
@@ -110,7 +117,13 @@ class Place:
         mean, divisor = own.get(f"mean_{table}", mean), own.get(f"sd_{table}", divisor)
         power = settings.x_power if table == "X" else settings.y_power
         divisor = divisor**power if power else np.ones((1, len(sd)))
+        if 0 < power < 1 and not self.track.exact:
+            divisor = rounding.worked(divisor, precision.working_unit(divisor[0]), f"root {table}")
         deviations = sheet.deviations[table] + (scaling.mean - mean)[:, None]
+        if table == "X":
+            deviations = deviations + self.preprocessing_errors(precision)
+        if self.method.skips_blanks:
+            deviations = deviations * sheet.present[table]
         return deviations, mean[:, None], divisor[:, None]
 
     def _matrix(self, name: Name) -> Array:
@@ -135,8 +148,11 @@ _OTHER_SYMBOLS: Mapping[str, Any] = {
     "f": lambda at: at["F"][:, :, :1],
     "y": lambda at: at.value(Name("F"))[:, :, :1],
     "E0": lambda at: at.value(Name("E")),
-    "X": lambda at: at.data.X[None],
-    "x": lambda at: getattr(at.data, at.table)[None],
+    "X": lambda at: np.nan_to_num(at.data.X)[None] + at.preprocessing_errors(at.track.sheet.precision),
+    "x": lambda at: np.nan_to_num(getattr(at.data, at.table))[None],
+    "M": lambda at: at.track.sheet.present["X"][None],
+    "N": lambda at: at.track.sheet.present["Y"][None],
+    "root_sd": lambda at: at.moments(at.table)[2],
     "mean": lambda at: at.moments(at.table)[1],
     "sd": lambda at: at.moments(at.table)[2],
     "sd_sample": lambda at: at.sd(at.table, 1)[None, None],

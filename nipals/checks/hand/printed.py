@@ -55,10 +55,10 @@ def _mean(table: str, at: Place) -> Array:
 
 
 def _sd(table: str, at: Place) -> Array:
-    scaling, n = at.scaling(table), len(at.data.X)
+    scaling, n = at.scaling(table), at.track.sheet.present_counts[table]
     shift = at.track.value(Name(f"mean_{table}")) - scaling.mean
     squares = (n - 1) * (scaling.scale * ~scaling.constant) ** 2 + n * shift**2
-    return np.sqrt(abs(at.rounded(at.rounded(squares, terms=n) / (n - at.track.settings.ddof))))
+    return np.sqrt(abs(at.rounded(at.rounded(squares, terms=len(at.data.X)) / (n - at.track.settings.ddof))))
 
 
 def _cross_product(at: Place) -> Array:

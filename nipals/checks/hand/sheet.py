@@ -13,14 +13,16 @@ from numpy.typing import NDArray
 from nipals.base.arguments import whole_number
 from nipals.base.arrays import Array, Mask
 from nipals.base.errors import InputError
-from nipals.base.matrix import is_null
+from nipals.base.matrix import Matrix, is_null
 from nipals.base.wording import count
 from nipals.checks.hand.names import MOST_COMPONENTS, PRINTED, RESULTS, Name, parse
 from nipals.checks.hand.precision import Precision, infer
 from nipals.core.data import Data
+from nipals.core.extraction import presence
 from nipals.core.method import Method
+from nipals.core.preprocessing import Preprocessor, learn
 from nipals.core.scaling import Scaling, scalings
-from nipals.core.settings import DEFAULT_COMPONENTS, Settings
+from nipals.core.settings import DEFAULT_COMPONENTS, Preprocess, Settings
 
 MOST_CELLS = 10_000  # in X and Y together; every replay holds its own copy of each residual
 _LARGEST = 1e300
@@ -41,13 +43,14 @@ class Entry:
 
 @dataclass(frozen=True, eq=False)
 class AnswerSheet:
-    data: Data
+    data: Data  # after any steps of preprocessing
     x: Scaling  # both with divisor n−1
     y: Scaling
     entries: Mapping[Name, Entry]
     precision: Precision
     counts: range  # the numbers of components that coef, intercept and fitted may stand for
     unreadable: Unreadable = field(default_factory=dict)
+    raw: tuple[Matrix, Preprocessor] | None = None  # X before those steps, and the steps
 
     @cached_property
     def answers(self) -> list[Name]:
@@ -66,12 +69,29 @@ class AnswerSheet:
 
     @cached_property
     def deviations(self) -> dict[str, Array]:
-        """X and Y less their means."""
-        return {"X": self.x.apply(self.data.X) * self.x.scale, "Y": self.y.apply(self.data.Y) * self.y.scale}
+        """X and Y less their means, and 0 in the missing cells."""
+        tables = {"X": (self.x, self.data.X), "Y": (self.y, self.data.Y)}
+        return {name: np.nan_to_num(by.apply(values) * by.scale) for name, (by, values) in tables.items()}
+
+    @cached_property
+    def present(self) -> dict[str, Array]:
+        """M and N, under the names of their tables."""
+        return dict(zip("XY", presence(self.data).values(), strict=True))
+
+    def is_filled_in(self, name: Name) -> bool:
+        """Whether every cell of a quantity is written, but for those that the data lack."""
+        if (entry := self.entries.get(name)) is None:
+            return False
+        wanted = {"E": self.present["X"], "F": self.present["Y"]}.get(name.letter, 1.0)
+        return bool((entry.given >= wanted).all())
+
+    @cached_property
+    def present_counts(self) -> dict[str, Array]:
+        return {table: cells.sum(axis=0) for table, cells in self.present.items()}
 
     @cached_property
     def y_range(self) -> float:
-        return float(np.ptp(self.data.Y, axis=0).max())
+        return float(np.ptp(self.deviations["Y"], axis=0).max())
 
     @cached_property
     def written_moments(self) -> dict[str, list[Name]]:
@@ -90,9 +110,12 @@ def read_sheet(
     decimals: int | None,
     n_components: int | None,
     least_decimals: int = 0,
+    preprocess: Preprocess = None,
 ) -> AnswerSheet:
     """`least_decimals` is what an exercise asked for. It holds unless `decimals` is given."""
     require_small(data)
+    given = data.x
+    preprocessor, data = learn(data, Settings(preprocess=preprocess))
     x, y = scalings(data, Settings(method.name))
     cells, unreadable = _by_name(data, method, answers)
     if decimals is None:
@@ -105,10 +128,11 @@ def read_sheet(
     for name in sorted(cells, key=lambda name: name.position):
         values = np.nan_to_num(cells[name])
         entries[name] = Entry(values, ~np.isnan(cells[name]), own[name], own[name].unit(values))
-    rank = min(int(np.linalg.matrix_rank(x.apply(data.X))), len(data.X) - 1)
+    rank = min(int(np.linalg.matrix_rank(x.filled(data.x))), len(data.X) - 1)
     if method.has_y and not method.predicts:  # each component then takes one from the rank of Y too
         rank = min(rank, int(np.linalg.matrix_rank(y.apply(data.Y))))
-    return AnswerSheet(data, x, y, entries, usual, _counts(list(entries), rank, n_components), unreadable)
+    counts, raw = _counts(list(entries), rank, n_components), (given, preprocessor) if preprocess else None
+    return AnswerSheet(data, x, y, entries, usual, counts, unreadable, raw)
 
 
 def require_small(data: Data) -> None:

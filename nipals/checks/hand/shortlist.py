@@ -4,6 +4,7 @@ One calculation serves all the conventions of a model, since they differ only by
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import groupby
 from typing import Any
 
@@ -43,8 +44,7 @@ class _Model:
     """The guesses that share their settings, and how far the sheet is from each."""
 
     def __init__(self, sheet: AnswerSheet, guesses: list[Guess]) -> None:
-        settings = guesses[0].settings
-        self.base = Track(sheet, Guess(settings, ABDI, sheet.data.shape[2]), "none")
+        self.base = Track(sheet, replace(guesses[0], convention=ABDI), "none")
         self.base.signed = False
         self.guesses, self.distances = guesses, np.zeros(len(guesses))
         self.sizes: dict[int, dict[str, Array]] = {}
@@ -69,7 +69,12 @@ def _sizes(base: Track, k: int) -> dict[str, Any]:
     w, p = (base.value(Name(letter, k)).T for letter in "wp")
     b = base.value(Name("b", k))[0] if base.method.has_y else np.ones(1)
     E = base.value(Name("E", k - 1))[0]
-    return {symbol: size[0] for symbol, size in sizes(w, p, b, (E * E).sum(axis=0)).items()}
+    found = {symbol: size[0] for symbol, size in sizes(w, p, b, (E * E).sum(axis=0)).items()}
+    if base.method.skips_blanks:  # p′w is then no longer the length of the scores
+        found["s"] = np.linalg.norm(
+            base.method.loop["t"].parts["of"].value({"E": E, "M": base.sheet.present["X"], "w": w})
+        )
+    return found
 
 
 def _distance(entry: Entry, exact: Array, signed: bool = True) -> Array:

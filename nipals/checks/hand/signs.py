@@ -27,7 +27,8 @@ def of_component(at: Place, w: Array) -> float:
 def _vectors(at: Place, w: Array) -> Iterator[tuple[str, Array]]:
     """The vectors that follow from w, with the one that our sign rule looks at last."""
     yield "w", w
-    method, known = at.track.settings.definition, at.exactly(w=w)
+    method, known = at.track.settings.equations(at.method.skips_blanks), at.exactly(w=w)
+    method = method.stage(at.name.k, at.track.sheet.counts[0])
     method.work_out(method.vectors[1:], known)
     for letter in _VOTERS[1:]:
         if letter in known:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from nipals.checks import mistakes
+from nipals.checks.hand.blanks import SettledOverPresent
 from nipals.checks.hand.formulas import Formula, Index, Worked
 from nipals.checks.hand.guesses import Guess, of_the_model
 from nipals.checks.hand.names import RESULTS, Name
@@ -72,14 +73,15 @@ def _known_slips(guess: Guess) -> Iterator[Slip]:
 
 def _in_loop(guess: Guess) -> Iterator[Slip]:
     right = guess.by_letter["w"][0]
-    if isinstance(right, Settled):
+    if isinstance(right, Settled | SettledOverPresent):
         for mistake in mistakes.in_divisor("w", guess.method.loop["w"]):
             yield Slip(mistake.words, {"w": LastPass(right, mistake.equations["w"])})
     for column in range(min(guess.responses, 4) if guess.method.follows_y else 4):
         yield Slip("stopping after one pass", {"w": Unsettled(1, column)})
     for passes in (2, 3):
         yield Slip(f"stopping after {passes} passes, before the loop settled", {"w": Unsettled(passes)})
-    yield Slip("the second singular vector instead of the first", {"w": Settled(place=1)})
+    if not guess.method.skips_blanks:
+        yield Slip("the second singular vector instead of the first", {"w": Settled(place=1)})
 
 
 def wrong_formula(own: Track, name: Name, strictly: bool = False) -> Diagnosis | None:
