@@ -118,12 +118,14 @@ def holds_in_the_live_book(method, folder, engine="ironcalc"):
 
 def holds_in_the_hand_checker(method):
     answers = {name: np.round(value, 4) for name, value in exact(method).items()}
-    report = nipals.check(*tables(method), answers, method=method)
+    report = nipals.check(*tables(method), answers, method=method, n_components=2)
     assert report.counts == {"passed": len(answers)}
     for name in ("w_2", "t_2", "p_2", "E_2"):
         spoilt = answers[name].copy()
         spoilt.flat[0] += 0.05
-        slip = nipals.check(*tables(method), answers | {name: spoilt}, method=method).first_failure
+        slip = nipals.check(
+            *tables(method), answers | {name: spoilt}, method=method, n_components=2
+        ).first_failure
         assert slip.name == name
         assert slip.arithmetic
 
@@ -160,7 +162,7 @@ INTERFACES = {
     "worksheet": holds_in_a_worksheet,
     "kit": lambda method, folder: holds_in_the_kit(method),
 }
-REFUSED = {(interface, "opls") for interface in ("workbook", "hand", "worksheet", "kit")}
+REFUSED = {(interface, "opls") for interface in ("workbook", "worksheet", "kit")}
 
 
 @every_method
@@ -248,7 +250,7 @@ def test_the_commands(method, cli, tmp_path):
     assert cli("trace", book, "--json").json["W"] == first.json["W"]
     weights = " ".join(f"{row[1]:.4f}" for row in first.json["W"])
     outcomes = {
-        "hand": cli("check", *data[:4], "--answer", f"w_2={weights}"),
+        "hand": cli("check", *data, "--answer", f"w_2={weights}"),
         "worksheet": cli("worksheet", *data, "-o", sheet),
         "kit": cli("vectors", "--algorithm", method, "--suite", "standard", "-o", tmp_path / "vectors"),
     }

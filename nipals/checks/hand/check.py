@@ -69,7 +69,8 @@ def check_data(
 
     So is the convention that an exercise has `shown`. `least_decimals` is what it asked for.
     """
-    first = replace(first, missing="skip" if data.has_blanks else "refuse")
+    if first.skips_blanks != data.has_blanks:
+        first = replace(first, missing="skip" if data.has_blanks else "refuse")
     total = 0 if n_components is None else whole_number(n_components, "n_components", 1)
     possible = guesses(data.shape[2], pins, first, total)
     possible.sort(key=lambda guess: guess.convention.name != shown)
@@ -86,7 +87,7 @@ def check_data(
         attempt = recognise(sheet, possible)
         marks = _marks(attempt, addresses)
         elsewhere = _right_elsewhere(attempt, possible)
-        count = attempt.right.count if sheet.results else None
+        count = attempt.right.count if sheet.results or method.earlier else None
     guess = attempt.right.guess
     if method.skips_blanks:  # where the loop has no answer, nobody's is wrong
         settled = [name.k for name in sheet.answers if name.turn is None]

@@ -1,7 +1,7 @@
 """The legitimate ways to work a calculation. A `Guess` is one of them: its settings and its convention."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from typing import Any
 
@@ -260,7 +260,8 @@ def ways(responses: int, pins: Pins, first: Settings) -> list[tuple[Method, Conv
 
 def _require_written(method: Method, convention: Convention, first: Settings) -> None:
     """Stages and missing cells are written in two conventions only, and few methods can skip cells."""
-    Settings(method.name, missing=first.missing)
+    if first.skips_blanks:
+        replace(first, method=method.name)  # which refuses the others
     if (method.earlier or first.skips_blanks) and convention not in (ABDI, WOLD):
         what = method.title if method.earlier else "a calculation with missing cells"
         raise InputError(f"{what} is checked in the conventions 'abdi' and 'wold', not {convention.name!r}")

@@ -120,7 +120,7 @@ class Place:
         if 0 < power < 1 and not self.track.exact:
             divisor = rounding.worked(divisor, precision.working_unit(divisor[0]), f"root {table}")
         deviations = sheet.deviations[table] + (scaling.mean - mean)[:, None]
-        if table == "X":
+        if table == "X" and sheet.raw:
             deviations = deviations + self.preprocessing_errors(precision)
         if self.method.skips_blanks:
             deviations = deviations * sheet.present[table]

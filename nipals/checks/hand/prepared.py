@@ -22,7 +22,7 @@ def rounding_errors(raw: Matrix, preprocessor: Preprocessor, precision: Precisio
         if isinstance(step, Snv | Msc):
             X = X + _from_offset_and_divisor(before[0], X[0], precision, key)
         X = rounding.worked(X, precision.working_unit(np.nan_to_num(X[0])), key)
-    return np.nan_to_num(X - X[0])
+    return np.asarray(np.nan_to_num(X - X[0]))
 
 
 def _from_offset_and_divisor(before: Array, after: Array, precision: Precision, key: str) -> Array:

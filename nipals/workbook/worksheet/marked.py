@@ -43,7 +43,8 @@ def marked_book(marking: Marking, options: Options) -> Book:
     method = marking.settings.definition
     marks = {parse(mark.name, method): mark for mark in marking.findings}
     names = sorted([*marks, *(parse(name, method) for name in marking.blank)], key=lambda name: name.position)
-    guess = Guess(marking.settings, CONVENTIONS[marking.convention], data.shape[2])
+    stages = marking.n_components or 0 if method.earlier else 0
+    guess = Guess(marking.settings, CONVENTIONS[marking.convention], data.shape[2], stages)
     margin = max(data.shape[1:]) + 3
     sheet = answer_sheets(book, data, guess, names, partial(_fill, marks, margin))
     sheet.widths[margin] = _WIDTH
