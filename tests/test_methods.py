@@ -162,7 +162,7 @@ INTERFACES = {
     "worksheet": holds_in_a_worksheet,
     "kit": lambda method, folder: holds_in_the_kit(method),
 }
-REFUSED = {(interface, "opls") for interface in ("workbook", "worksheet", "kit")}
+REFUSED = {(interface, "opls") for interface in ("workbook", "kit")}
 
 
 @every_method

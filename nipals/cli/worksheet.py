@@ -30,7 +30,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     job = load(args)
-    require_small(pair_for(job.settings.definition, job.X, job.Y))
+    require_small(pair_for(job.settings.definition, job.X, job.Y, job.settings.missing))
     settings = asdict(job.settings)
     if args.convention and not args.method:
         settings["method"] = usual_method(args.convention) or settings["method"]

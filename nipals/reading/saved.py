@@ -62,8 +62,11 @@ def read_saved(source: str | Path | Book) -> Saved | None:
     if (own := own_cells(book, Options())) is None:
         return None
     rows, notes = row_labels(own.x.table, own.x.label), own.x.table.notes
+    blanks = Options(missing="skip") if own.settings.skips_blanks else None
     X, Y = (
-        NamedArray(numbers_of(table, columns), [table.names[j] for j in columns], rows, notes, book.path)
+        NamedArray(
+            numbers_of(table, columns, blanks), [table.names[j] for j in columns], rows, notes, book.path
+        )
         for table, columns in ((side.table, side.columns) for side in (own.x, own.y))
     )
     return Saved(X, Y, own.settings, own.n_components)

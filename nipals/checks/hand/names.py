@@ -188,5 +188,5 @@ def in_order(method: Method, components: int, passes: int = 0) -> list[Name]:
     names = [Name(letter) for letter in method.residuals]
     for k in range(1, components + 1):
         names += [Name(letter, k, turn) for turn in range(1, passes + 1) for letter in method.loop]
-        names += [Name(letter, k) for letter in method.equations]
+        names += [Name(letter, k) for letter in method.stage(k, components).equations]
     return [*names, *map(Name, quantities.RESULTS)] if method.predicts else names

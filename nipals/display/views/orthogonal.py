@@ -5,7 +5,7 @@ import numpy as np
 from nipals.core.model import Model
 from nipals.display.document import Chart, Column, Series, Table
 
-_MOST_NAMED = 10
+_NAMED = 3  # at each end
 _A_LINE = "With z-scores the S-plot is a straight line. Pareto scaling, or none, gives it its shape."
 
 
@@ -31,6 +31,7 @@ def orthogonal_charts(model: Model) -> list[Chart]:
     """The predictors at the two ends of the S bear their names."""
     if not model.method.earlier or not model.n_components:
         return []
-    ends = np.argsort(-abs(model.s_plot[:, 0]))[:_MOST_NAMED].tolist()
+    order = np.argsort(model.s_plot[:, 0]).tolist()
+    ends = list(dict.fromkeys(order[:_NAMED] + order[-_NAMED:]))
     points = Series("Predictors", Column("s_plot", 1), Column("s_plot", 0), "points", named=ends)
     return [Chart("s_plot", "S-plot", "Covariance with the predictive score", "Correlation", [points])]

@@ -44,7 +44,7 @@ def check_worksheet(
         convention,
     )
     asked = pins.first_method
-    data = pair_for(asked, saved.X, saved.Y)
+    data = pair_for(asked, saved.X, saved.Y, saved.settings.missing)
     defined = {parse(key, asked): cells for key, cells in book.defined.items() if is_name(key, asked)}
     steps = {
         *in_order(asked, saved.n_components or 0),

@@ -1,6 +1,7 @@
 """`write_worksheet`."""
 
 import os
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -29,6 +30,10 @@ _LOOP = (
     "and repeat until w no longer changes. Write down the last pass."
 )
 _ONE_RESPONSE = "With one response there is no loop. In the equations, f is the column of F, and y is F_0."
+_BLANKS = (
+    "Leave a missing cell blank in E and F, and count it as 0 in the equations. M and N have 1 where X and Y "
+    "have a value, and 0 where they have none. A square, a × and a ÷ between tables go cell by cell."
+)
 _MARKING = (
     "To have it marked, save it as .xlsx and run: nipals check FILE.xlsx -o marked.xlsx",
     "Each step is checked against your own earlier numbers, so a slip counts only once. This file holds no "
@@ -55,9 +60,6 @@ def write_worksheet(
     data, components, responses = model.data, model.n_components, model.data.shape[2]
     method = model.method
     require_small(data)
-    model.settings.require_plain("a worksheet")
-    if model.method.earlier:
-        raise InputError(f"a worksheet does not offer {model.method.title}")
     if not 1 <= components <= MOST_COMPONENTS:
         raise InputError(
             f"a worksheet needs 1 to {MOST_COMPONENTS} components, and this model has {components}"
@@ -66,15 +68,16 @@ def write_worksheet(
         raise InputError(
             f"there can be up to {MOST_PASSES} passes, and none with one response, which has no loop"
         )
-    _, lengths = ways(responses, Pins(method=method.name, convention=convention), model.settings)[0]
-    guess = Guess(model.settings, lengths, responses)
+    settings = replace(model.settings, missing="skip" if data.has_blanks else "refuse")
+    _, lengths = ways(responses, Pins(method=method.name, convention=convention), settings)[0]
+    guess = Guess(settings, lengths, responses, components if method.earlier else 0)
     book = Book(f"{method.title} worksheet", live=False)
     sheet = book.sheet("Exercise", f"{method.title} by hand")
     sheet.put(2, 1, f"{data.size_in_words}; {count(components, 'component')}.", styles.LEGEND)
     loop = _ONE_RESPONSE
     if method.has_loop(responses):
         loop = _LOOP.format(fed=method.fed, start=method.start, letters=", ".join(method.loop))
-    for text in (*_HOW, loop, *_MARKING, *data.notes):
+    for text in (*_HOW, loop, *[_BLANKS] * data.has_blanks, *_MARKING, *data.notes):
         sheet.paragraph(text, gap=1)
     answer_sheets(book, data, guess, in_order(method, components, passes), _blank)
     about_sheet(book, guess, components, fingerprint(data))

@@ -4,7 +4,9 @@ The student here is written apart from the package, and rounds every number befo
 """
 
 import numpy as np
+import openpyxl
 import pytest
+from openpyxl.utils import range_boundaries
 
 import nipals
 from tests.support import problem
@@ -65,7 +67,8 @@ def student(case, seed, decimals=3, wold=False, whole_divisor=""):
             q = slopes(F.T, t, "c")
             c = q if wold else unit(q)
             u = slopes(F, c, "u")
-        p, b = slopes(E.T, t, "p"), 1.0 if wold else r(np.linalg.norm(q))
+        p = slopes(E.T, t, "p")
+        b = 1.0 if wold else r(np.linalg.norm(q) if "missing" in options else t @ u)
         E = r(E - np.outer(t, p))
         sheet |= {f"w_{k}": w, f"t_{k}": t, f"p_{k}": p, f"E_{k}": E}
         if not is_orthogonal:
@@ -98,6 +101,26 @@ def test_the_model_alone(case):
     sheet = {name: np.round(getattr(model, name), 4) for name in ("coef", "intercept", "fitted")}
     assert marked(case, 0, sheet).counts == {"passed": 3}
     assert marked(case, 0, sheet | {"coef": np.round(1.2 * model.coef, 4)}).first_failure.name == "coef"
+
+
+@every_case
+def test_a_worksheet_carries_its_options(case, tmp_path):
+    trace, sheet = nipals.trace(*tables(case, 0), 2, **CASES[case][0]), student(case, 0)
+    book = openpyxl.load_workbook(nipals.write_worksheet(trace, tmp_path / "blank.xlsx"))
+    sheet["p_2"][0] += 0.15
+    for name, values in sheet.items():
+        ((title, cells),) = book.defined_names[name].destinations
+        left, top, right, _ = range_boundaries(cells)
+        for (i, j), value in np.ndenumerate(np.reshape(values, (-1, right - left + 1))):
+            book[title].cell(top + i, left + j, None if np.isnan(value) else value)
+    book.save(tmp_path / "filled.xlsx")
+    report = nipals.check_worksheet(tmp_path / "filled.xlsx")
+    assert report.counts == {"passed": len(sheet) - 1, "failed": 1}
+    assert (report.first_failure.name, report.settings, report.edited) == ("p_2", trace.model.settings, False)
+    assert (
+        nipals.check_worksheet(nipals.write_workbook(report, tmp_path / "marked.xlsx")).counts
+        == report.counts
+    )
 
 
 @pytest.mark.parametrize("letter", "wtp")
