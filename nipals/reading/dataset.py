@@ -79,7 +79,7 @@ class Dataset(Stored):
         missing cells.
         """
         with keywords_in_messages():
-            return read_new_rows(self.form, path, Options(sheet=sheet, **form)).X
+            return read_new_rows(self.form._replace(responses=()), path, Options(sheet=sheet, **form)).X
 
 
 def read_table(

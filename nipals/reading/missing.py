@@ -109,6 +109,8 @@ def _too_few_complete(used: Used) -> InputError:
     gaps = _with_gaps(table, columns)
     fewer = len(used) > 1 and gaps and table.leaving_out(gaps, columns, "--x")
     advice = either("give --missing skip to use the cells that are present", fewer)
+    if len(used) == 1:  # new rows, whose blanks only the model can allow
+        advice = "fill them in, or use a model that was fitted to skip missing cells"
     return table.grid.error(f"too few rows are complete, as cells are missing in {runs(names)}; {advice}")
 
 

@@ -1,7 +1,7 @@
 """`SavedModel`: what a model file holds."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -79,7 +79,7 @@ class SavedModel(Result):
     def read_new_rows(self, path: str | Path, **form: Any) -> NamedArray:
         """A file's rows, with the model's predictors and coding. The keywords are those of `read_table`."""
         with keywords_in_messages():
-            return self.read(path, form).X
+            return replace(self, form=self.form._replace(responses=())).read(path, form).X
 
     def read(self, path: str | Path, form: dict[str, Any], only: Columns | None = None) -> NewRows:
         """The same with any reference values. A model that skips blanks does so in new rows too."""

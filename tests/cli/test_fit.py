@@ -52,6 +52,7 @@ def test_new_rows_are_tested_against_the_reference_values_that_they_have(cli, ta
 def test_a_code_among_the_reference_values_is_asked_about(cli, table):
     table[30:].assign(y=[-9999, *table["y"][31:]]).to_csv("new.csv")
     assert "--missing-values" in cli(*FIT, "--predict", "new.csv").err
+    assert len(nipals.read_table("train.csv", "y").read_new_rows("new.csv")) == 10  # it reads X alone
     assert cli(*FIT, "--missing-values", -9999, "--save", "m.json").status == 0
     assert cli("predict", "m.json", "new.csv", "--json").json["observed"][0] == [None]
 

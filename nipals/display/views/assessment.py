@@ -134,7 +134,7 @@ def unusual_tables(found: Assessment, detail: bool = False) -> list[Table]:
     for key, (kind, part) in zip(("t2_contributions", "spe_contributions"), parts.items(), strict=True):
         title = f"Each variable's part of {kind}"
         tables.append(
-            Table(key, title, "Variable", found.x_names, names, part.T, detail=True, sheet="Unusual")
+            Table(key, title, "Variable", found.x_names, names, part.T, detail=True, sheet="Contributions")
         )
     return tables
 
