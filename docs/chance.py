@@ -51,7 +51,7 @@ def accuracies(sets):
 
 
 if __name__ == "__main__":
-    sets = int(sys.argv[1]) if sys.argv[1:] else 500
+    sets = int(sys.argv[1]) if sys.argv[1:] else 200
     print(tabulate(accuracies(sets), floatfmt=".1%"), flush=True)
     for name, case in CASES.items():
         print(f"{name}: p ≤ 0.05 in {false_alarms(case, sets):.1%}", flush=True)

@@ -20,7 +20,7 @@ from nipals.core.rules import pcr_noise_level
 from nipals.core.scaling import divisor, survey
 from nipals.core.settings import Settings
 
-_CHUNK = 2**17  # numbers in one of the kernel's arrays
+_CHUNK = 2**18  # numbers in one of the kernel's arrays
 _CONSTANT = 1e-12  # a variance of this share of the mean square is rounding error
 
 
@@ -41,6 +41,7 @@ class Fits(NamedTuple):
     R: Array  # shuffles × components × axes; 0 past a shuffle's last component
     steps: Array  # shuffles × components × m
     mean: Array  # shuffles × m
+    held: Array  # shuffles × m × held-out rows: the values to predict
 
 
 def can_batch(data: Data, settings: Settings) -> bool:
@@ -78,7 +79,8 @@ def fits(
     count, m, n = Y.shape
     flat, rows = Y.reshape(-1, n), fold.weights.sum()
     mean = (flat @ fold.weights).reshape(count, m) / rows
-    about_zero = (np.vecdot(flat, flat) - np.square(flat[:, fold.held]).sum(axis=1)).reshape(count, m)
+    held = Y.take(fold.held, axis=2)
+    about_zero = np.vecdot(Y, Y) - np.vecdot(held, held)
     squares = about_zero - rows * mean**2
     varies = squares > _CONSTANT * about_zero
     scale = divisor(np.sqrt(np.where(varies, squares, 1.0)), settings.y_power)
@@ -86,7 +88,7 @@ def fits(
     y_squares = (squares * varies / scale**2).sum(axis=1)
     for part in blocks(count, (most + m) * max(len(fold.eigenvalues), most, cost), _CHUNK):
         R, Q = _solved(fold, S[part], y_squares[part], settings, most)
-        yield part, Fits(R, Q * scale[part, None], mean[part])
+        yield part, Fits(R, Q * scale[part, None], mean[part], held[part])
 
 
 def _solved(fold: Turned, S: Array, y_squares: Array, settings: Settings, most: int) -> tuple[Array, Array]:

@@ -42,23 +42,23 @@ class Regression:
     def curves(self, folds: Folds, orders: Indices, most: int) -> tuple[Array, Array]:
         """Shuffles × counts: the score and its standard error, from the `fewest` components up to `most`."""
         y = survey(self.data.y, self.settings.y_power, self.settings.ddof).scaling
-        Y = np.ascontiguousarray(y.working(self.data.Y)[:, ~y.constant].T[:, orders].swapaxes(0, 1))
+        Y = np.stack([column.take(orders) for column in y.working(self.data.Y).T[~y.constant]], axis=1)
         totals = np.vecdot(Y, Y) - Y.sum(axis=2) ** 2 / Y.shape[2]
         weights = Y.shape[2] / Y.shape[1] / (totals + TINY)
         by_fold = np.empty((len(folds), len(Y), most + 1))
         for fold in turned_folds(self.data, self.settings, folds):
             basis, H = np.linalg.qr(fold.H)  # of many held-out rows, only this space can be predicted
             for part, fitted in fits(fold, Y, self.settings, most, len(H) * Y.shape[1]):
-                press = _press(fitted, Y[part][..., fold.held], basis, H)
+                press = _press(fitted, basis, H)
                 by_fold[fold.number, part] = up_to(np.matvec(press, weights[part]), most + 1) / len(fold.held)
         shares = folds.sizes / len(folds.index)
         pooled = np.tensordot(shares, by_fold, 1)
         return 1 - pooled, np.sqrt(np.tensordot(shares, (by_fold - pooled) ** 2, 1) / (len(folds) - 1))
 
 
-def _press(fitted: Fits, Y: Array, basis: Array, H: Array) -> Array:
-    """Shuffles × counts × m: the squared errors in Y, whose rows of X are `basis` @ H."""
-    Y = Y - fitted.mean[..., None]
+def _press(fitted: Fits, basis: Array, H: Array) -> Array:
+    """Shuffles × counts × m: the squared errors of the held-out rows, whose X is `basis` @ H."""
+    Y = fitted.held - fitted.mean[..., None]
     errors = (Y.reshape(-1, len(basis)) @ basis).reshape(*Y.shape[:2], -1)
     T = times(fitted.R, H)
     press = np.empty((len(Y), T.shape[1] + 1, Y.shape[1]))
@@ -101,7 +101,7 @@ class Classes:
         for fold in turned_folds(self.data, self.settings, folds):
             for part, fitted in fits(fold, Y, self.settings, most, len(fold.held) * classes):
                 is_right = self._predicted(fold, fitted, members[part]) == codes[part][:, fold.held, None]
-                right[part] += up_to((members[part][..., fold.held] @ is_right).mT, most)
+                right[part] += up_to((for_every_class(fitted.held.mT).mT @ is_right).mT, most)
         return accuracy.balanced_accuracy(right, members.sum(axis=2)[:, None])
 
     def _predicted(self, fold: Turned, fitted: Fits, members: Array) -> Indices:
