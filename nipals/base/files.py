@@ -23,6 +23,14 @@ def check_output(path: Path, inputs: Iterable[Path] = ()) -> None:
             path.open("r+b").close()  # changes nothing, but fails if the file is locked
 
 
+def make_folder(path: Path) -> None:
+    """A folder for several outputs, with any that lead to it."""
+    if path.exists() and not path.is_dir():
+        raise InputError(f"{path} is a file; give the name of a folder")
+    with _writing(path):
+        path.mkdir(parents=True, exist_ok=True)
+
+
 @contextmanager
 def replacing(path: Path, inputs: Iterable[Path] = ()) -> Iterator[BinaryIO]:
     """A temporary file that takes the place of `path` only once it is complete."""

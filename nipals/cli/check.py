@@ -8,10 +8,10 @@ from pathlib import Path
 
 from nipals.base.arguments import whole_number
 from nipals.base.errors import InputError
-from nipals.base.progress import progress
 from nipals.checks.hand.check import check_data
 from nipals.checks.hand.guesses import Pins
-from nipals.checks.hand.result import Marking, Summary
+from nipals.checks.hand.result import Marking
+from nipals.cli import grading
 from nipals.cli.inputs import Job, Paths, add_data_arguments, load
 from nipals.cli.output import add_output_arguments, emit
 from nipals.core.data import pair_for
@@ -32,8 +32,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_data_arguments(parser, files=True)
     add = parser.add_argument_group(
         "answers",
-        "Without these, each FILE is a filled-in worksheet. --scale, --ddof, --method, --convention and -n\n"
-        "insist on what is otherwise recognised from the answers.",
+        "Without these, each FILE is a filled-in worksheet or a folder of them, and -o may be a folder.\n"
+        "--scale, --ddof, --method, --convention and -n insist on what is otherwise recognised.",
     ).add_argument
     add(
         "--answers",
@@ -51,6 +51,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--decimals", type=int, metavar="N", help="the decimals kept (default: read from the answers)")
     add("--convention", metavar="NAME", help=", ".join(NAMES))
     add_output_arguments(parser, plot=False)
+    parser.set_defaults(check_outputs=grading.check_file_or_folder)
 
 
 def run(args: Namespace) -> int:
@@ -59,12 +60,10 @@ def run(args: Namespace) -> int:
     if args.decimals is not None:
         whole_number(args.decimals, "--decimals", 1)
     paths, marker = (_answers if args.answers or args.answer else _worksheets)(args, pins)
-    if len(paths) == 1:
+    if len(paths) == 1 and not grading.has_folders(args):
         emit(marking := marker(paths[0]), args)
         return 0 if marking.ok else 1
-    summary = Summary(tuple((path, _or_reason(marker, path)) for path in progress(paths, "Marking")))
-    emit(summary, args)
-    return 2 if any(isinstance(marking, str) for _, marking in summary.files) else 0 if summary.ok else 1
+    return grading.grade(paths, marker, args)
 
 
 def _worksheets(args: Namespace, pins: Pins) -> tuple[list[Path], Marker]:
@@ -124,13 +123,3 @@ def _split(answers: list[str]) -> tuple[list[tuple[str, str]], list[str]]:
         else:
             typed.append(answer)
     return ranges, typed
-
-
-def _or_reason(marker: Marker, path: Path) -> Marking | str:
-    """One unusable file does not hold up a class."""
-    try:
-        return marker(path)
-    except InputError as error:
-        return str(error)
-    except OSError as error:
-        return f"{path}: {error.strerror}"

@@ -97,6 +97,7 @@ class Sheet:
     patches: list[Patch] = field(default_factory=list)
     widths: dict[int, float] = field(default_factory=dict)
     heights: dict[int, float] = field(default_factory=dict)
+    concealed: bool = False  # it has no tab
     frozen: tuple[int, int] = (0, 0)  # rows and columns that stay in view
     merged: list[str] = field(default_factory=list)
     verdicts: list[str] = field(default_factory=list)  # ranges coloured green or red by their text

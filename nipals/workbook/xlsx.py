@@ -140,6 +140,7 @@ def _highlight(text: str, fill: str) -> DifferentialStyle:
 
 
 def _dress(worksheet: Any, sheet: Sheet) -> None:
+    worksheet.sheet_state = "veryHidden" if sheet.concealed else "visible"
     worksheet.sheet_view.showGridLines = False
     worksheet.sheet_format.defaultColWidth = _WIDTH
     for column, width in sheet.widths.items():

@@ -18,6 +18,7 @@ NAMES = (
     "comparison",
     "conformance",
     "hand",
+    "self_check",
     "scaling",
 )
 

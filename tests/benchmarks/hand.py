@@ -29,11 +29,23 @@ def _row(title, results, test):
     return [title, *(f"{hits / total:.2%} ({hits:,} of {total:,})" for hits, total in counts)]
 
 
+def _is_lone_number(case, report):
+    """A single number in another convention or scaling fails on purpose, and is told where it is right."""
+    student = case.student
+    is_default = (student.style, student.scale, student.ddof) == ("abdi", True, 1)
+    return bool(report.right_in) and not is_default
+
+
+def _is_false_alarm(case, report):
+    return report.first_failure is not None and not _is_lone_number(case, report)
+
+
 def run(sheets=SHEETS):
     honest, slipped = (list(_marked(kind, sheets)) for kind in (False, True))
     nameable = [result for result in slipped if result[0].student.slip != "miscalculated"]
     rows = [
-        _row("Honest: false alarm", honest, lambda _, report: report.first_failure),
+        _row("Honest: false alarm", honest, _is_false_alarm),
+        _row("Honest: lone number refused", honest, _is_lone_number),
         _row("Honest: something skipped", honest, lambda _, report: report.counts["skipped"]),
         _row("Slip: located", slipped, simulation.located),
         _row("Slip: sheet passed", slipped, lambda _, report: report.ok),
@@ -46,7 +58,7 @@ def run(sheets=SHEETS):
         cuts = statistics.quantiles(times, n=100)
         rows.append([title, *map(duration, (cuts[49], cuts[94], cuts[98], max(times)))])
     show("Processor time of one check", ["Sheets", "Median", "95%", "99%", "Longest"], rows)
-    assert sum(report.first_failure is not None for _, report, _ in honest) <= 0.01 * sheets
+    assert sum(_is_false_alarm(case, report) for case, report, _ in honest) <= 0.01 * sheets
     assert sum(simulation.located(case, report) for case, report, _ in slipped) >= 0.98 * sheets
 
 

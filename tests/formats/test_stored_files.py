@@ -22,6 +22,12 @@ def test_worksheets_are_marked():
     assert nipals.check_worksheet(FIRST / "wine-marked.xlsx").first_failure.name == "F_1"
 
 
+def test_worksheets_of_format_2_are_marked():
+    report = nipals.check_worksheet(FIRST.with_name("2") / "wine-self-check.xlsx")
+    assert (report.student, report.first_failure.cell) == ("A student", "t_1[Wine 4]")
+    assert (report.score, report.asked, report.blank) == (8, 10, ("b_1",))
+
+
 @pytest.mark.parametrize(("book", "example"), [("wine", "wine"), ("linnerud-correlation", "linnerud")])
 def test_books_with_two_tables_bring_their_data(book, example):
     found, (X, Y) = nipals.read_table(FIRST / f"{book}.xlsx"), nipals.load_example(example)

@@ -4,6 +4,8 @@ from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import numpy as np
+
 from nipals.base.result import Result
 from nipals.base.stored import Stored
 from nipals.checks.report import Finding, Report, Status
@@ -56,6 +58,8 @@ class Marking(Report):
     asked: int = 0  # the cells that a worksheet asks for
     recognised: str = ""  # how the work differs from the usual convention and scaling
     right_in: tuple[str, ...] = ()  # where else a lone number that failed would be right
+    student: str = ""  # what a worksheet's name field holds
+    exercise: str = ""  # the number of a worksheet that was made for one student
 
     @property
     def ok(self) -> bool:
@@ -101,6 +105,7 @@ class Summary(Result):
     """Many files, each with its marking or the reason why it could not be read."""
 
     files: tuple[tuple[Path, Marking | str], ...]
+    notes: tuple[str, ...] = ()
 
     def __repr__(self) -> str:
         return f"<Summary: {self.passed} of {len(self.files)} OK>"
@@ -111,6 +116,22 @@ class Summary(Result):
     @property
     def ok(self) -> bool:
         return self.passed == len(self.files)
+
+    @property
+    def shared(self) -> dict[Path, list[Path]]:
+        """The files that have another's data, with those others. One exercise for all is no sharing."""
+        groups: dict[str, list[tuple[Path, Marking]]] = {}
+        for path, marking in self.files:
+            if isinstance(marking, Marking):
+                rows = sorted((np.c_[marking.data.X, marking.data.Y] + 0.0).tolist())
+                groups.setdefault(str(rows), []).append((path, marking))
+        marked = sum(map(len, groups.values()))
+        return {
+            path: [other for other, _ in group if other != path]
+            for group in groups.values()
+            if len(group) > 1 and (2 * len(group) < marked or any(one.exercise for _, one in group))
+            for path, _ in group
+        }
 
     @property
     def passed(self) -> int:

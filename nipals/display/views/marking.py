@@ -1,7 +1,8 @@
 """How a marked hand calculation is shown."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
 from nipals.base.wording import count, listing
@@ -15,7 +16,7 @@ _STATUSES = ("passed", "failed", "carried", "skipped")
 
 
 def marking_facts(marking: Marking) -> list[tuple[str, str]]:
-    facts = [("Result", marking.summary)]
+    facts = [("Result", marking.summary), *[("Name", marking.student)] * bool(marking.student)]
     if slip := marking.first_failure:
         place = slip.cell + (f", at {slip.address}" if slip.address else "")
         facts += [("First slip", place), ("Found", slip.figures)]
@@ -59,7 +60,7 @@ def marking_record(marking: Marking) -> Mapping[str, Any]:
     return {
         **report_record(marking),
         **attributes(marking, "convention precision n_components blank edited"),
-        **attributes(marking, "verdict recognised right_in score asked blank_cells"),
+        **attributes(marking, "verdict recognised right_in score asked blank_cells student exercise"),
         **asdict(marking.settings),
         **attributes(marking.data, "x_names y_names"),
     }
@@ -86,9 +87,14 @@ def _summary_row(marking: Marking | str) -> tuple[Any, ...]:
     )
 
 
+def _flags(marking: Marking | str, others: Sequence[Path]) -> str:
+    flags = ["data changed"] * (isinstance(marking, Marking) and marking.edited)
+    return "; ".join(flags + [f"same data as {listing([path.name for path in others], 3)}"] * bool(others))
+
+
 @describe.register
 def _describe_summary(summary: Summary) -> Document:
-    columns = (
+    columns: tuple[str, ...] = (
         "Status",
         "Score",
         "Out of",
@@ -99,6 +105,13 @@ def _describe_summary(summary: Summary) -> Document:
         "Likely cause",
     )
     rows = [_summary_row(marking) for _, marking in summary.files]
+    shared = summary.shared
+    flags = [_flags(marking, shared.get(path, ())) for path, marking in summary.files]
+    students = [marking.student if isinstance(marking, Marking) else "" for _, marking in summary.files]
+    for place, title, texts in ((3, "Flags", flags), (0, "Name", students)):
+        if any(texts):
+            columns = (*columns[:place], title, *columns[place:])
+            rows = [(*row[:place], text, *row[place:]) for row, text in zip(rows, texts, strict=True)]
     names = [str(path) for path, _ in summary.files]
     table = Table("marks", "Marks", "File", names, columns, rows, style="integer", whole=True, sheet="Marks")
     notes = [marking for _, marking in summary.files if isinstance(marking, str)]
@@ -108,14 +121,17 @@ def _describe_summary(summary: Summary) -> Document:
             f"The data were changed after the worksheet was written in {listing(edited, len(edited))}."
         )
     result = f"{summary.passed} of {count(len(rows), 'file')} OK"
-    return Document("Summary of hand calculations", [("Result", result)], [table], notes=notes)
+    return Document(
+        "Summary of hand calculations", [("Result", result)], [table], notes=[*notes, *summary.notes]
+    )
 
 
 @record.register
 def _summary_record(summary: Summary) -> Mapping[str, Any]:
+    shared = summary.shared
     files = [
-        {"file": str(path)}
+        {"file": str(path), "same_data_as": [str(other) for other in shared.get(path, ())]}
         | ({"ok": False, "error": marking} if isinstance(marking, str) else dict(marking_record(marking)))
         for path, marking in summary.files
     ]
-    return {"ok": summary.ok, "files": files}
+    return {"ok": summary.ok, "files": files, "notes": list(summary.notes)}

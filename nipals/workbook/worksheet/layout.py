@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Sequence
+from itertools import batched
 
 import numpy as np
 
@@ -9,10 +10,11 @@ from nipals.checks.hand.guesses import Guess
 from nipals.checks.hand.names import RESULTS, Name
 from nipals.core.data import Data
 from nipals.workbook import styles
-from nipals.workbook.book import Block, Book, Sheet
+from nipals.workbook.book import Block, Book, Sheet, cell_range
 from nipals.workbook.data_sheets import data_sheet, settings_table
 
-FORMAT = 1
+FORMAT = 2
+_NAMES_IN_A_ROW = 8
 _FIRST_RESIDUALS = {"E0": "X prepared", "F0": "Y prepared"}
 
 Fill = Callable[
@@ -26,14 +28,39 @@ def fingerprint(data: Data) -> str:
     return "x" + hashlib.sha256(text.encode()).hexdigest()[:10]
 
 
-def about_sheet(book: Book, guess: Guess, components: int | None, mark: str) -> None:
-    """Add the sheet "About", from which the book is read back. `mark` is the data's fingerprint."""
+def about_sheet(
+    book: Book,
+    guess: Guess,
+    components: int | None,
+    mark: str,
+    names: Sequence[Name],
+    **facts: str | int | None,
+) -> None:
+    """Add the sheet "About", from which the book is read back. `mark` is the data's fingerprint.
+
+    `facts` are the `convention` shown, whether it `self_checks`, and the number of a student's `exercise`.
+    """
     sheet = book.sheet("About", "How this worksheet was made")
     settings_table(sheet, guess.settings, components)
-    right = styles.Style(align="right")
-    block = sheet.table("Worksheet", [[FORMAT], [mark]], ["Worksheet format", "Data"], ["Value"], style=right)
-    book.define("worksheet_format", block.line(0))
-    book.define("worksheet_data", block.line(1))
+    known = {key: value for key, value in {"format": FORMAT, "data": mark, **facts}.items() if value}
+    labels = [key.replace("_", " ").capitalize() for key in known]
+    cells = [[value] for value in known.values()]
+    block = sheet.table("Worksheet", cells, labels, ["Value"], style=styles.Style(align="right"))
+    for i, key in enumerate(known):
+        book.define(f"worksheet_{key}", block.line(i))
+    sheet.heading("Asked for", styles.HEADING)
+    rows = [[" ".join(map(str, row))] for row in batched(names, _NAMES_IN_A_ROW, strict=False)]
+    sheet.put(sheet.row, 1, rows or None, styles.TEXT, "worksheet_asks")
+    sheet.row += len(rows) + 1
+
+
+def name_field(sheet: Sheet, name: str = "") -> None:
+    sheet.put(sheet.row, 1, "Name", styles.HEADING)
+    look = styles.INPUT.but(literal=True)
+    sheet.put(sheet.row, 2, name or None, look, "student_name")
+    sheet.put(sheet.row, 3, np.full((1, 2), None), look)
+    sheet.merged.append(cell_range(sheet.row, 2, (1, 3)))
+    sheet.row += 2
 
 
 def answer_sheets(book: Book, data: Data, guess: Guess, names: Sequence[Name], fill: Fill) -> Sheet:

@@ -16,7 +16,7 @@ from nipals.workbook.book import Block, Book, Sheet
 from nipals.workbook.layouts import lay_out
 from nipals.workbook.options import Options
 from nipals.workbook.tables import place_facts, place_table
-from nipals.workbook.worksheet.layout import about_sheet, answer_sheets, fingerprint
+from nipals.workbook.worksheet.layout import about_sheet, answer_sheets, fingerprint, name_field
 
 _COLOURS = {
     "passed": styles.GOOD,
@@ -37,7 +37,9 @@ def marked_book(marking: Marking, options: Options) -> Book:
     book = Book("Marked worksheet", live=False)
     summary = book.sheet("Summary", marking.title)
     summary.status(2, marking.summary)
-    place_facts(summary, document.facts[1:], [*document.notes, _KEY])
+    if marking.student:
+        name_field(summary, marking.student)
+    place_facts(summary, [fact for fact in document.facts[1:] if fact[0] != "Name"], [*document.notes, _KEY])
     for table in document.tables:
         place_table(summary, table)
     method = marking.settings.definition
@@ -49,7 +51,8 @@ def marked_book(marking: Marking, options: Options) -> Book:
     sheet = answer_sheets(book, data, guess, names, partial(_fill, marks, margin))
     sheet.widths[margin] = _WIDTH
     sheet.put(1, margin, _KEY, styles.LEGEND.but(size=9))
-    about_sheet(book, guess, marking.n_components, "edited" if marking.edited else fingerprint(data))
+    mark = "edited" if marking.edited else fingerprint(data)
+    about_sheet(book, guess, marking.n_components, mark, names, exercise=marking.exercise)
     return book
 
 

@@ -127,7 +127,7 @@ def test_edited_data_are_noticed(blank):
 @pytest.mark.parametrize(
     ("edits", "words"),
     [
-        ({"worksheet_format": [2]}, "format 2"),
+        ({"worksheet_format": [3]}, "format 3"),
     ],
 )
 def test_unusable_worksheets(blank, edits, words):
