@@ -5,6 +5,8 @@ import os
 from collections.abc import Iterable
 from dataclasses import replace
 
+import numpy as np
+
 from nipals.base.arguments import file_path
 from nipals.base.errors import InputError
 from nipals.checks.hand.check import check_data
@@ -14,6 +16,7 @@ from nipals.checks.hand.result import Marking
 from nipals.core.data import pair_for
 from nipals.core.method import Method
 from nipals.core.programs import usual_method
+from nipals.core.quantities import RESIDUALS
 from nipals.core.settings import Scale, Settings
 from nipals.reading.answers import read_ranges
 from nipals.reading.formats.references import area_of
@@ -100,10 +103,21 @@ def _as_worksheet(marking: Marking, book: Book, names: list[Name], asked: Settin
         notes=(*marking.notes, *notes),
         blank=tuple(str(name) for name in names if str(name) not in marked),
         edited=edited,
-        asked=sum(math.prod(name.shape(marking.data)) for name in names if name.turn != 0),
+        asked=sum(_cells_asked(name, marking) for name in names if name.turn != 0),
         student=_optional(book, "student_name"),
         exercise=_optional(book, "worksheet_exercise"),
     )
+
+
+def _cells_asked(name: Name, marking: Marking) -> int:
+    """A cell that the data lack may stay blank in E and F."""
+    data = marking.data
+    if name.letter not in RESIDUALS or not data.has_blanks:
+        return math.prod(name.shape(data))
+    wanted = ~np.isnan(data.X if name.letter == "E" else data.Y)
+    for cell in (cell for mark in marking.findings if mark.name == str(name) for cell in mark.cells):
+        wanted[cell.index] = True
+    return int(wanted.sum())
 
 
 def _optional(book: Book, name: str) -> str:

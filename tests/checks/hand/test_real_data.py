@@ -10,6 +10,7 @@ from openpyxl.utils import range_boundaries
 
 import nipals
 from tests.support import problem
+from tests.workbook.worksheet.test_marking import cells_of
 
 CASES = {
     "blanks, one response": ({"missing": "skip"}, 1),
@@ -116,6 +117,7 @@ def test_a_worksheet_carries_its_options(case, tmp_path):
     book.save(tmp_path / "filled.xlsx")
     report = nipals.check_worksheet(tmp_path / "filled.xlsx")
     assert report.counts == {"passed": len(sheet) - 1, "failed": 1}
+    assert report.blank_cells == sum(len(cells_of(book, name)) for name in report.blank)
     assert (report.first_failure.name, report.settings, report.edited) == ("p_2", trace.model.settings, False)
     assert (
         nipals.check_worksheet(nipals.write_workbook(report, tmp_path / "marked.xlsx")).counts
