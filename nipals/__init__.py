@@ -35,6 +35,7 @@ if TYPE_CHECKING:
     from nipals.reading.examples import load_example
     from nipals.saving.file import load_model, save_model
     from nipals.saving.model import SavedModel
+    from nipals.workbook.audit.template import write_template
     from nipals.workbook.worksheet.marking import check_worksheet
     from nipals.workbook.worksheet.writing import write_worksheet
     from nipals.workbook.writing import write_workbook
@@ -67,6 +68,7 @@ _LAZY = {
     "plot": "nipals.display.figure",
     "read_table": "nipals.reading.dataset",
     "save_model": "nipals.saving.file",
+    "write_template": "nipals.workbook.audit.template",
     "write_workbook": "nipals.workbook.writing",
     "write_worksheet": "nipals.workbook.worksheet.writing",
 }
@@ -106,6 +108,7 @@ __all__ = [
     "read_table",
     "save_model",
     "trace",
+    "write_template",
     "write_workbook",
     "write_worksheet",
 ]

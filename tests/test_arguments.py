@@ -53,6 +53,7 @@ CALLS = {
     "load_example": (nipals.load_example, {"name": "wine"}),
     "plot": (nipals.plot, {"result": MODEL}),
     "read_table": (nipals.read_table, {"path": ROOT / "tests/hard-cases/near_constant.csv", "y": "y"}),
+    "write_template": (nipals.write_template, {"path": "a.xlsx", "rows": 4, "predictors": 2}),
     "write_workbook": (nipals.write_workbook, {"result": MODEL, "path": "a.xlsx"}),
     "write_workbook of values": (nipals.write_workbook, {"result": TRACE.verify(), "path": "a.xlsx"}),
     "write_worksheet": (nipals.write_worksheet, {"trace": TRACE, "path": "a.xlsx"}),

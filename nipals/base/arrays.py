@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from nipals.base.stored import reduced, register
+from nipals.base.stored import Stored, reduced, register
 
 Array = NDArray[np.float64]
 Mask = NDArray[np.bool_]
@@ -37,6 +38,19 @@ def norm(array: Array) -> float:
     return math.sqrt(np.vdot(array, array))
 
 
+@dataclass(frozen=True, eq=False)
+class LeftOut(Stored):
+    """The rows of a workbook that were no part of a table as read, so that the next book can keep them.
+
+    Each of `places` is the number of the table's rows that come before one of these.
+    """
+
+    places: tuple[int, ...]
+    row_names: tuple[str, ...]
+    values: Array
+    spare_rows: int  # the empty ones
+
+
 @register
 class NamedArray(np.ndarray[Any, np.dtype[np.float64]]):
     """A numpy matrix that knows its labels, the file it came from and what was noted in reading it.
@@ -49,6 +63,7 @@ class NamedArray(np.ndarray[Any, np.dtype[np.float64]]):
     notes: tuple[str, ...] = ()
     source: Path | None = None
     levels: Levels = ()  # of the categories that some columns are indicators of
+    left_out: LeftOut | None = None
 
     def __new__(
         cls,

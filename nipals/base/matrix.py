@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from nipals.base.arrays import EPS, EPS32, Array, Indices, Levels, Mask, NamedArray
+from nipals.base.arrays import EPS, EPS32, Array, Indices, LeftOut, Levels, Mask, NamedArray
 from nipals.base.errors import InputError
 from nipals.base.result import Frozen
 from nipals.base.wording import count, listing
@@ -34,6 +34,7 @@ class Matrix(Frozen):
     epsilon: Array | float = EPS  # of the type in which each column came; one number if they are alike
     levels: Levels = ()
     may_have_blanks: bool = False  # whether NaN is a cell to skip, and not a fault
+    left_out: LeftOut | None = None
 
     @cached_property
     def blanks(self) -> Mask | None:
@@ -91,6 +92,8 @@ def as_matrix(table: Any, symbol: str) -> Matrix:
     levels = table.levels if isinstance(table, NamedArray) else ()
     labels = _columns(table), _rows(table)
     matrix = Matrix(symbol, np.empty(raw.shape), *labels, was_vector, *origin, _epsilon(table, raw), levels)
+    if isinstance(table, NamedArray) and table.left_out:
+        matrix = replace(matrix, left_out=table.left_out)
     matrix.values.setflags(write=True)
     if raw.dtype.kind in "fiub":
         matrix.values[...] = raw

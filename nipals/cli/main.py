@@ -26,6 +26,7 @@ COMMANDS = {
     "compare": "compare PLS with OLS, subset selection, ridge, lasso and PCR",
     "pca": "principal component analysis of one table, step by step",
     "correlate": "PLS correlation, with permutation tests and bootstrap ratios",
+    "template": "write a blank workbook that does PLS on any table pasted into it",
     "worksheet": "write an exercise workbook with the answers left blank",
     "check": "check a hand calculation and find the first slip",
     "conform": "test another PLS implementation",

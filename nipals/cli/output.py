@@ -30,8 +30,8 @@ def add_output_arguments(
     if mode:
         group.add_argument(
             "--mode",
-            choices=("auto", "live", "values"),
-            help="formulas (live) or numbers only (values); auto is live unless the problem is large",
+            choices=("auto", "live", "compact", "values"),
+            help="formulas (live), formulas without deflated tables (compact) or numbers (values)",
         )
     if plot:
         group.add_argument("--plot", type=Path, metavar="FILE.png", help="save the charts (needs matplotlib)")
@@ -65,6 +65,7 @@ def add_residuals_argument(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--no-residuals", action="store_true", help="a smaller workbook of values, without E and F"
     )
+    parser.add_argument("--spare-rows", type=int, metavar="N", help="room in the workbook for more samples")
 
 
 def save_files(result: Result, args: Namespace, **workbook_options: Any) -> None:
@@ -72,6 +73,8 @@ def save_files(result: Result, args: Namespace, **workbook_options: Any) -> None
     if args.output:
         from nipals.workbook.writing import write_workbook
 
+        if spare_rows := getattr(args, "spare_rows", None):
+            workbook_options["spare_rows"] = spare_rows
         write_workbook(result, args.output, args.mode, force=args.force, **workbook_options)
         note(f"Wrote {args.output}")
     if args.plot:

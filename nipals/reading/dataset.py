@@ -138,6 +138,8 @@ def read_dataset(path: str | Path, options: Options) -> Dataset:
         data = _dataset(sides, as_in_its_formulas)
         predictors = with_categories(data.predictors, book, data.notes)
         data.X.levels = levels_of(predictors)
+        if own.unused:
+            data.X.left_out, data.Y.left_out = map(own.unused.of, data)
         data = replace(data, predictors=predictors, settings=own.settings)
         return replace(data, n_components=own.n_components, chosen_by=own.chosen_by)
     sides = sides_in(source, options)

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from nipals.base.arrays import Indices, NamedArray
+from nipals.base.arrays import Indices, LeftOut, Mask, NamedArray
 from nipals.base.errors import InputError
 from nipals.base.wording import listing
 from nipals.core.data import Data
@@ -26,6 +26,9 @@ from nipals.reading.table.ranges import sampled
 from nipals.reading.values import numbers_of
 
 FORMAT = 2  # of the names by which a workbook is read back; docs/workbook.md lists them
+USE = "Use"
+UP_TO = "up to "  # before a number of components, which the data need not reach
+_NOT_USED = " (Use is 0)."
 _EARLIER = "From the workbook: "  # its data may have been edited since a note was written
 
 
@@ -46,6 +49,29 @@ class Own:
     settings: Settings
     n_components: int | None
     chosen_by: str | None = None  # as in `Model`; None if the book does not say
+    unused: Unused | None = None
+
+
+@dataclass(frozen=True)
+class Unused:
+    """The rows whose Use is 0, with their `places` as in `LeftOut`, and how many rows were empty."""
+
+    sides: tuple[Side, Side]
+    places: tuple[int, ...]
+    spare_rows: int
+
+    def of(self, table: NamedArray) -> LeftOut | None:
+        """These rows in the columns of `table`. None if it has other columns."""
+        columns = {side.table.names[j]: (side.table, j) for side in self.sides for j in side.columns}
+        names, x = table.column_names or (), self.sides[0]
+        values = np.full((len(self.places), len(names)), np.nan)
+        for k, name in enumerate(names if self.places else ()):
+            if name not in columns:
+                return None
+            cells, j = columns[name]
+            values[:, k] = np.where(cells.kinds([j]) >= NUMBER, cells.values([j]), np.nan)[:, 0]
+        labels = x.table.texts(x.label) if x.label is not None else [""] * len(self.places)
+        return LeftOut(self.places, tuple(labels), values, self.spare_rows)
 
 
 def fingerprint(data: Data) -> str:
@@ -86,10 +112,49 @@ def own_cells(book: Book, options: Options) -> Own | None:
     lacks_y = "data_y" in book.defined and not y.columns
     if not filled.any() or not x.columns or lacks_y:
         raise InputError(f"{book.name}: data_{'Y' if x.columns and lacks_y else 'X'} is empty")
-    cleared = [x.table.row(i) for i in where(~filled)]
+    use, left_out = _use(book, x.table, filled)
+    is_spare = use & ~filled & ~x.table.kinds([0]).any(axis=1)
+    cleared = [x.table.row(i) for i in where(~filled & ~is_spare)]
     notes = [f"Left out {listing(cleared)} (no numbers)."] if cleared else []
-    x, y = x.take(filled, *_earlier_notes(book), *notes), y.take(filled)
-    return Own(x, y, *_settings(book), setting(book, "setting_chosen_by"))
+    if left_out.any():
+        notes.append(f"Left out {listing([x.table.row(i) for i in where(left_out)])}{_NOT_USED}")
+    used = filled & ~left_out
+    if not used.any():
+        raise InputError(f"{book.name}: every row has Use 0")
+    places = tuple(np.cumsum(used)[left_out].tolist())
+    unused = Unused((x.take(left_out), y.take(left_out)), places, int(is_spare.sum()))
+    x, y = x.take(used, *_earlier_notes(book), *notes), y.take(used)
+    settings, count = _settings(book)
+    return Own(
+        x, y, settings, count, _chosen_by(book, count), unused if places or unused.spare_rows else None
+    )
+
+
+def _chosen_by(book: Book, count: int | None) -> str | None:
+    """A person who chose fewer components than the book has sheets for has given the number."""
+    is_fewer = count is not None and f"used_{count + 1}" in book.defined
+    return "given" if is_fewer else setting(book, "setting_chosen_by")
+
+
+def _use_column(book: Book, grid: Grid, header: int | None) -> int | None:
+    """Where the column Use is, unless another column was typed or pasted over it."""
+    area = area_of(book.defined.get("data_use", ""))
+    if area is None or header is None or area.left >= grid.kinds.shape[1]:
+        return None
+    return area.left if grid.text(header, area.left) in (USE, "") else None
+
+
+def _use(book: Book, table: Table, filled: Mask) -> tuple[Mask, Mask]:
+    """Which rows have Use 1, and which `filled` ones have 0. Rows that were added have neither."""
+    if (j := _use_column(book, table.grid, table.header)) is None:
+        return np.zeros_like(filled), np.zeros_like(filled)
+    column = replace(table, columns=np.array([j]), names=(USE,))
+    kinds, values = column.kinds()[:, 0], column.values()[:, 0]
+    one, zero = ((kinds >= NUMBER) & (values == flag) for flag in (1, 0))
+    if (other := filled & (kinds != BLANK) & ~one & ~zero).any():
+        i = int(other.argmax())
+        raise table.grid.error(f"{column.cell(i, 0)} is {column.text(i, 0)!r}; it must be 1 or 0")
+    return one, zero & filled
 
 
 def _earlier_notes(book: Book) -> list[str]:
@@ -100,7 +165,7 @@ def _earlier_notes(book: Book) -> list[str]:
     grid = book.grid(str(area.sheet))
     rows = [i for i in area.rows(grid) if (grid.kinds[i] < NUMBER).all()]  # the others were typed over
     texts = [grid.text(i, j) for i in rows for j in area.columns(grid)]
-    return [_EARLIER + text.removeprefix(_EARLIER) for text in texts if text]
+    return [_EARLIER + text.removeprefix(_EARLIER) for text in texts if text and not text.endswith(_NOT_USED)]
 
 
 def _is_ours(book: Book) -> bool:
@@ -131,6 +196,7 @@ def _settings(book: Book) -> tuple[Settings, int | None]:
                 raise InputError(f"{book.name}: setting_{name} is {text!r}, not one of {', '.join(values)}")
             found[name] = values[text.lower()]
     components = setting(book, "setting_components")
+    components = components and components.removeprefix(UP_TO)
     if components is not None and not (components.isdecimal() and len(components) < 10):
         raise InputError(f"{book.name}: setting_components is {components!r}, not a whole number")
     return Settings(**found), None if components is None else int(components)
@@ -179,7 +245,8 @@ def _one_table(book: Book) -> tuple[Side, Side]:
     if not len(headers) or not 0 <= label < x.left or top >= x.top:
         raise grid.error("the names are no longer above the data and to their left; undo the move")
     header, groups = int(headers[0]), area_of(book.defined.get("data_groups", ""))
-    last = groups.left if groups else y.right
+    others = [j for j in (groups and groups.left, _use_column(book, grid, header)) if j is not None]
+    last = max([y.right, *others])
     while last + 1 < grid.kinds.shape[1] and grid.kinds[header, last + 1] != BLANK:
         last += 1
     span = x._replace(top=top + 1, right=last)
@@ -190,7 +257,7 @@ def _one_table(book: Book) -> tuple[Side, Side]:
         named = [
             j for j in range(first, stop) if area.left <= j <= area.right and grid.kinds[header, j] != BLANK
         ]
-        added = [j for j in range(first, stop) if has_numbers[j] and not (groups and j == groups.left)]
+        added = [j for j in range(first, stop) if has_numbers[j] and j not in others]
         columns = sorted({*named, *added})
         names = [grid.text(header, j) or f"{symbol}{number}" for number, j in enumerate(columns, 1)]
         table = Table(grid, rows, np.array([label, *columns]), distinct(["", *names]), header)

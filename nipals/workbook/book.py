@@ -9,7 +9,8 @@ data's own `row_names`, `x_names` or `y_names` become formulas that follow the D
 
 import re
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -20,7 +21,7 @@ from openpyxl.utils import get_column_letter
 from nipals.base.errors import InputError
 from nipals.display.document import Chart
 from nipals.workbook import styles
-from nipals.workbook.formula import Expr, call
+from nipals.workbook.formula import Expr, call, only_if
 from nipals.workbook.styles import Style
 
 MOST_ROWS, MOST_COLUMNS = 1_048_576, 16_384
@@ -29,6 +30,10 @@ _LIKE_A_CELL = re.compile(r"[A-Z]{1,3}\d+|(R\d*)?(C\d*)?|TRUE|FALSE", re.IGNOREC
 _LEGAL_TITLE = re.compile(r"[^\[\]:*?/\\'\x00-\x1f]{1,31}")
 _LINE = 115  # characters in a line of prose
 _WIDEST = 48
+_SAFEGUARDS = (
+    "Nothing here is needed to follow the calculation. These cells count what was typed, allow for rounding "
+    "error and constant columns, and notice edits. This sheet is not printed."
+)
 
 
 def cell_range(row: int, column: int, shape: Sequence[int], mark: str = "") -> str:
@@ -42,17 +47,30 @@ def cell_range(row: int, column: int, shape: Sequence[int], mark: str = "") -> s
 class Block(Expr):
     """Cells on a sheet. In a table, `labels` are beside them and `headings` above them."""
 
-    def __init__(self, sheet: Sheet, row: int, column: int, values: Any, name: str | None = None) -> None:
+    def __init__(
+        self, sheet: Sheet, row: int, column: int, values: Any, name: str | None = None, typed: bool = False
+    ) -> None:
+        """In cells that are `typed`, NaN is an empty cell, which counts as 0. Elsewhere it is an error."""
+        self._values, self.typed = values, typed
         self.sheet, self.row, self.column = sheet, row, column
         self.cells = cell_range(row, column, values.shape)
         self.address = sheet.prefix + cell_range(row, column, values.shape, "$")
         self.labels: Block | None = None
         self.headings: Block | None = None
-        super().__init__(name or self.address, name or self.cells, values.shape, lambda: values)
+        super().__init__(name or self.address, name or self.cells, values.shape, self._in_arithmetic)
+
+    @property
+    def held(self) -> Any:
+        return self._values
+
+    def _in_arithmetic(self) -> Any:
+        values = self._values
+        return np.nan_to_num(values) if self.typed and values.dtype.kind == "f" else values
 
     def part(self, rows: slice = slice(None), columns: slice = slice(None)) -> Block:
         first_row, first_column = rows.indices(self.shape[0])[0], columns.indices(self.shape[1])[0]
-        return Block(self.sheet, self.row + first_row, self.column + first_column, self.value[rows, columns])
+        place = self.row + first_row, self.column + first_column
+        return Block(self.sheet, *place, self.held[rows, columns], typed=self.typed)
 
     def col(self, j: int) -> Block:
         return self.part(columns=slice(j, j + 1))
@@ -104,6 +122,12 @@ class Sheet:
     heat_maps: list[str] = field(default_factory=list)
     charts: list[tuple[Chart, int, int]] = field(default_factory=list)
     sections: list[int] = field(default_factory=list)  # rows before which a printed page may well end
+    hidden: list[tuple[str, str]] = field(default_factory=list)  # ranges that look empty while a test holds
+    choices: list[tuple[str, Sequence[Any]]] = field(default_factory=list)  # ranges with a drop-down list
+    links: dict[str, str] = field(default_factory=dict)  # from a cell to an address
+    printed_rows: int | None = None  # if not all
+    always_live: bool = False  # it has formulas even in a book of values
+    condition: Expr | None = None  # see `only_while`
 
     @cached_property
     def prefix(self) -> str:
@@ -115,8 +139,31 @@ class Sheet:
             values = self._tile(row, column, content, style)
         else:
             values = self._patch(row, column, content, style)
-        block = Block(self, row, column, values)
+        block = Block(self, row, column, values, typed=style.editable)
         return self.book.define(name, block) if name else block
+
+    @contextmanager
+    def only_while(self, switch: Block | None) -> Iterator[None]:
+        """Numbers that are placed meanwhile are 0, and their rows look empty, unless `switch` is 1."""
+        top, self.condition = self.row, switch
+        yield
+        self.condition = None
+        if switch:
+            self.hide_rows(top, switch)
+
+    def hide_rows(self, top: int, switch: Block) -> None:
+        """Make the rows from `top` to here look empty while the named cell `switch` is 0."""
+        columns = max(patch.column + patch.values.shape[1] for patch in self.patches)
+        self.hidden.append((cell_range(top, 1, (max(self.row - top, 1), columns)), f"{switch.text}=0"))
+
+    def hide(self, row: int, column: int, shape: Sequence[int], shown: Block, across: bool = False) -> None:
+        """Make each row, or each column, of a range look empty while its entry of `shown` is 0."""
+        place = f"COLUMN()-{column - 1}" if across else f"ROW()-{row - 1}"
+        self.hidden.append((cell_range(row, column, shape), f"INDEX({shown.text},{place})=0"))
+
+    def link(self, row: int, column: int, text: str, target: str) -> None:
+        self.put(row, column, text, styles.LINK)
+        self.links[cell_range(row, column, (1, 1))] = target
 
     def heading(self, text: str, style: Style = styles.SECTION) -> None:
         self.sections.append(self.row)
@@ -167,6 +214,7 @@ class Sheet:
         first = len(self.patches)
         block = self.put(top + 3, left + 1, content, style, name)
         block.labels, block.headings = labels, headings
+        self.row = max(self.row, block.row + block.shape[0] + 1)
         if number is None and block.value.dtype.kind == "f":
             number = styles.number_format(block.value)
         self.restyle(first, style.but(number=number or style.number))
@@ -200,7 +248,12 @@ class Sheet:
         self.widen(left, max(map(len, [corner, *rows])))
         for j, heading in enumerate(columns):
             self.widen(left + 1 + j, len(heading) + 1)
-        self.row = max(self.row, top + len(rows) + 4)
+        height, width = labels.shape[0], headings.shape[1]
+        if shown := self.book.shown(rows):
+            self.hide(top + 3, left, (height, width + 1), shown)
+        if shown := self.book.shown(columns):
+            self.hide(top + 2, left + 1, (height + 1, width), shown, across=True)
+        self.row = max(self.row, top + height + 4)
         return labels, headings
 
     def beside(self, block: Block) -> tuple[int, int]:
@@ -228,8 +281,11 @@ class Sheet:
     def _patch(self, row: int, column: int, content: Any, style: Style) -> Any:
         formula = None
         if isinstance(content, Expr):
-            values = content.value
-            if self.book.live:
+            values = (content.worked_out if self.book.is_template else content).value
+            if self.condition is not None and values.dtype.kind == "f":
+                content = only_if(self.condition, content.storing(values))
+                values = content.value
+            if self.book.live or self.always_live:
                 formula, style = content, style.but(literal=False) if style.literal else style
         elif isinstance(content, np.ndarray):
             values = content
@@ -246,14 +302,46 @@ class Sheet:
 
 @dataclass(eq=False, repr=False)
 class Book:
-    """With `live` false, expressions leave only their values. `blocks` holds the named blocks."""
+    """With `live` false, expressions leave only their values. `blocks` holds the named blocks.
+
+    A template is laid out from stand-in data, so it stores no value but those that its formulas give.
+    """
 
     title: str
     live: bool = True
+    is_template: bool = False
+    is_compact: bool = False  # a small file matters more than the time to write it
     sheets: list[Sheet] = field(default_factory=list)
     blocks: dict[str, Block] = field(default_factory=dict)
     _taken: set[str] = field(default_factory=set)
     _followed: list[tuple[Sequence[str], Expr]] = field(default_factory=list)
+    _shown: list[tuple[Sequence[str], Block]] = field(default_factory=list)
+    _prefix: str = ""
+
+    @cached_property
+    def safeguards(self) -> Sheet:
+        """The appendix for all that only protects the main path. It is added to `sheets` last."""
+        sheet = self.appendix("Safeguards")
+        sheet.paragraph(_SAFEGUARDS, styles.LEGEND, gap=1)
+        return sheet
+
+    @contextmanager
+    def prefixed(self, prefix: str) -> Iterator[None]:
+        """Names that are defined meanwhile start with `prefix`, so that a book can hold several models."""
+        self._prefix = prefix
+        yield
+        self._prefix = ""
+
+    def named(self, name: str) -> Block:
+        """The block of that name under the present prefix, or else without it."""
+        return self.blocks.get(self._prefix + name) or self.blocks[name]
+
+    def show_only(self, names: Sequence[str], shown: Block) -> None:
+        """From now on, a table with these very labels looks empty wherever the named block `shown` has 0."""
+        self._shown.insert(0, (names, shown))
+
+    def shown(self, names: Sequence[str]) -> Block | None:
+        return next((shown for labels, shown in self._shown if labels is names), None)
 
     def follow(self, names: Sequence[str], cells: Expr) -> None:
         """From now on, labels that are this very sequence are read from the column `cells`."""
@@ -276,14 +364,15 @@ class Book:
         return sheet
 
     def appendix(self, title: str) -> Sheet:
-        """A sheet of working that is filled early, and added to `sheets` after the results."""
-        self.sheet(title)
+        """A sheet of working that is filled early, added to `sheets` after the results, and not printed."""
+        self.sheet(title).printed_rows = 0
         return self.sheets.pop()
 
     def define(self, name: str, block: Block) -> Block:
         """Give cells a workbook-level name. Excel ignores case in names, and refuses any like a cell."""
+        name = self._prefix + name
         if not _LEGAL_NAME.fullmatch(name) or _LIKE_A_CELL.fullmatch(name) or name.lower() in self._taken:
             raise ValueError(f"{name!r} is not a legal, new name in a workbook")
         self._taken.add(name.lower())
-        self.blocks[name] = Block(block.sheet, block.row, block.column, block.value, name)
+        self.blocks[name] = Block(block.sheet, block.row, block.column, block.held, name, block.typed)
         return self.blocks[name]

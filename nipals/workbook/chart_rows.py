@@ -71,11 +71,18 @@ class Rows:
 
     def __init__(self, sheet: Sheet) -> None:
         self.sheet, self.book = sheet, sheet.book
-        self.use = self.book.blocks.get("data_use")
+        self.use = self.book.blocks.get("in_fit") if "data_use" in self.book.blocks else None
         self._groups: list[tuple[Block, Block]] = []
 
     def in_use(self, column: Expr) -> Expr:
         return column if self.use is None else _only(column, self.use)
+
+    def for_range(self, column: Expr) -> Expr:
+        """The column, with the mean of the rows in use in place of the others."""
+        if self.use is None:
+            return column
+        mean = call("SUM", column * self.use) / call("MAX", call("SUM", self.use), 1)
+        return column * self.use + (1 - self.use) * mean
 
     def follow(self, chart: Chart) -> Chart:
         series = [part for i, one in enumerate(chart.series) for part in self._parts(chart, one, i)]
@@ -169,7 +176,8 @@ def _stacked(names: Sequence[Block]) -> Expr:
     return Block(first.sheet, first.row, first.column, np.hstack([name.value for name in names])).T
 
 
-def _only(column: Expr, member: Expr) -> Expr:
+def _only(column: Expr, member: Block) -> Expr:
     """The column, with the first member's value in place of all other rows. With no member it is 0."""
-    first = call("IF", call("MAX", member) > 0, call("INDEX", column, call("MATCH", 1, member, 0)), 0)
-    return call("IF", member.equals(1), column, first)
+    from_end = member * (member.shape[0] + 1 - member.row_numbers())  # Gnumeric fails on INDEX within IF
+    first = call("SUM", column * member * from_end.equals(call("MAX", from_end)))
+    return call("IF", member.equals(1), column * 1, first)

@@ -19,10 +19,10 @@ def check_table(sheet: Sheet, title: str, errors: dict[str, Expr], limit: Expr) 
     return call("MAX", measured) <= limit
 
 
-def orthonormality(V: Block) -> Expr:
-    """‖V′V − I‖."""
+def orthonormality(V: Block, used: Expr | int = 1) -> Expr:
+    """‖V′V − I‖. A column must be 0 instead, where the row `used` has 0."""
     index = V.column_numbers()
-    return length(V.T @ V - 1 * index.T.equals(index))
+    return length(V.T @ V - used * index.T.equals(index))
 
 
 def none_larger(sheet: Sheet, M: Block, sigma: Expr, limit: Expr) -> Expr:

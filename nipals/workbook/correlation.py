@@ -13,7 +13,7 @@ from nipals.workbook.guards import Guards
 from nipals.workbook.layouts import lay_out
 from nipals.workbook.live_charts import FIXED
 from nipals.workbook.options import Options
-from nipals.workbook.standardised import standardised_sheet, within_range
+from nipals.workbook.standardised import fixed_basis, standardised_sheet, within_range
 from nipals.workbook.tables import place_facts, place_table, values_book, with_live_names
 
 _MOST_POINTS = 32_000  # in a series of a chart; spreadsheets all but stop beyond this
@@ -31,7 +31,7 @@ _SHEETS = {
     "Findings": "The checks that nipals made of the original data, with the comparison with NIPALS. Fixed.",
     CHART_DATA: "Thresholds, marks and maps, arranged for the charts.",
     "Squarings": "Working that gives the SVD by formulas alone.",
-    "Guards": "Working that notices edited data, and any formula or fixed number that was typed over.",
+    "Safeguards": "Working that notices edited data, and any formula or fixed number that was typed over.",
 }
 _GUIDE = (
     "Upright figures are formulas: click a cell to read it. Grey italic figures are fixed: they come from "
@@ -99,9 +99,18 @@ def _live_book(result: Correlation, document: Document) -> Book:
     data_sheets.data_sheet(book, result.data, groups=groups)
     guards = Guards(book)
     scalings = result.x.scaling, result.y.scaling
-    sides = standardised_sheet(book, result.data, result.settings, scalings)
+    basis = fixed_basis(book, result.data, result.settings)
+    sides = standardised_sheet(
+        book.sheet("Standardised", "Centring and scaling"), result.data, scalings, basis
+    )
     resampled = result.permutations or result.bootstraps
-    absent = {"Data", "Standardised", "Guards", "" if groups else "Groups", "" if resampled else "Resampling"}
+    absent = {
+        "Data",
+        "Standardised",
+        "Safeguards",
+        "" if groups else "Groups",
+        "" if resampled else "Resampling",
+    }
     sheets = {title: book.sheet(title) for title in _SHEETS if title not in absent}
 
     sheets["Summary"] = summary

@@ -1,20 +1,21 @@
 """What a book is read back from: the Data sheet and the settings. docs/workbook.md gives the format."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from nipals.base.arrays import Levels
+from nipals.base.arrays import Array, LeftOut, Levels
 from nipals.base.errors import InputError
 from nipals.base.version import __version__
 from nipals.core.data import Data
 from nipals.core.settings import Settings
 from nipals.reading.options import SCALES
-from nipals.reading.saved import FORMAT, fingerprint
+from nipals.reading.saved import FORMAT, USE, fingerprint
 from nipals.workbook import styles
 from nipals.workbook.book import MOST_COLUMNS, MOST_ROWS, Block, Book, Sheet, cell_range
-from nipals.workbook.formula import Expr, call
+from nipals.workbook.formula import Case, call
 
 _HEADER_ROW = 6  # the row above it is blank, so that Sort takes the table and nothing else
 _LONGEST_NOTE = 32_000  # about what a cell holds; the summary has the whole text
@@ -37,39 +38,98 @@ def require_grid(data: Data, rows_needed: int = 0) -> None:
         )
 
 
-def data_sheet(book: Book, data: Data, note: str = "", groups: Sequence[str] = ()) -> None:
-    """The sheet "Data": one table of the row labels, `data_X`, `data_Y`, and each row's group if given."""
+@dataclass(frozen=True)
+class Entries:
+    """What the table holds. NaN and "" are empty cells. `use` is the column Use, if there is one."""
+
+    X: Array
+    Y: Array
+    row_names: Sequence[str]
+    x_names: Sequence[str]
+    y_names: Sequence[str]
+    groups: Sequence[str] = ()
+    use: Array | None = None
+
+
+def with_use(data: Data, spare_rows: int) -> Entries:
+    """The rows of the fit, among them any that an earlier book left out, and then the spare ones."""
+    n, _, m = data.shape
+    x, y = data.x.left_out, data.y.left_out if m else None
+    if x is None or (m and y is None):
+        x = y = LeftOut((), (), np.empty((0, 0)), 0)
+    spare = spare_rows or x.spare_rows
+    places = [*(min(place, n) for place in x.places), *[n] * spare]
+
+    def numbers(table: Array, rows: LeftOut | None) -> Array:
+        added = np.full((len(places), table.shape[1]), np.nan)
+        if rows and rows.places:
+            added[: len(rows.places)] = rows.values
+        return np.insert(table, places, added, axis=0) if places else table
+
+    def texts(names: Sequence[str], added: Sequence[str]) -> list[str]:
+        cells = np.array(names, dtype=object)
+        return list(np.insert(cells, places, [*added, *[""] * (len(places) - len(added))]))
+
+    use = np.insert(np.ones(n), places, [0.0] * len(x.places) + [1.0] * spare)
+    labels = texts(data.row_names, x.row_names), data.x_names, data.y_names
+    return Entries(
+        numbers(data.X, x), numbers(data.Y, y), *labels, data.groups and texts(data.groups, ()), use
+    )
+
+
+def blank_like(data: Data) -> Entries:
+    n, p, m = data.shape
+    tables = np.full((n, p), np.nan), np.full((n, m), np.nan)
+    return Entries(*tables, [""] * n, [""] * p, [""] * m, use=np.ones(n))
+
+
+def data_sheet(
+    book: Book, data: Data, note: str = "", groups: Sequence[str] = (), entries: Entries | None = None
+) -> None:
+    """The sheet "Data": one table of the row labels, `data_X`, `data_Y`, and any groups and `data_use`."""
     require_grid(data)
-    groups = groups or data.groups
+    names = data.row_names, data.x_names, data.y_names
+    entries = entries or Entries(data.X, data.Y, *names, groups or data.groups)
     sheet = book.sheet("Data")
-    (n, p, m), top = data.shape, _HEADER_ROW + 1
+    (_, p, m), top = data.shape, _HEADER_ROW + 1
     look = styles.INPUT if book.live else styles.PLAIN
     sheet.put(3, 1, note or (_EDITING if book.live else None), styles.LEGEND)
     sheet.put(_HEADER_ROW, 1, "Row", styles.CORNER)
-    book.follow(data.row_names, sheet.put(top, 1, _texts(data.row_names), styles.LABEL, "names_rows"))
+    book.follow(data.row_names, sheet.put(top, 1, _texts(entries.row_names), styles.LABEL, "names_rows"))
     sheet.widen(1, max(map(len, data.row_names)))
-    for symbol, title, left, values, names, header in (
-        ("X", "Predictors X", 2, data.X, data.x_names, styles.HEADER),
-        ("Y", "Responses Y", 2 + p, data.Y, data.y_names, styles.RESPONSE_HEADER),
+    for symbol, title, left, values, followed, texts, header in (
+        ("X", "Predictors X", 2, entries.X, data.x_names, entries.x_names, styles.HEADER),
+        ("Y", "Responses Y", 2 + p, entries.Y, data.y_names, entries.y_names, styles.RESPONSE_HEADER),
     ):
-        if not names:
+        if not followed:
             continue
         sheet.put(4, left, title if data.y_names else "Variables X", styles.HEADING)
-        headings = sheet.put(_HEADER_ROW, left, _texts(names).T, header, f"names_{symbol}")
-        book.follow(names, headings.T)
-        block = sheet.put(top, left, values, look, f"data_{symbol}")
+        headings = sheet.put(_HEADER_ROW, left, _texts(texts).T, header, f"names_{symbol}")
+        book.follow(followed, headings.T)
+        block = sheet.put(top, left, values, look.but(editable=True), f"data_{symbol}")
         block.labels, block.headings = book.blocks["names_rows"], headings
-        for column, name in enumerate(names, left):
+        for column, name in enumerate(texts, left):
             sheet.widen(column, len(name) + 1)
-    if groups:
-        sheet.put(_HEADER_ROW, 2 + p + m, "Group", styles.CORNER)
-        sheet.put(top, 2 + p + m, _texts(groups), look.but(literal=True), "data_groups")
+    _last_columns(sheet, 2 + p + m, entries, look)
     sheet.heights[_HEADER_ROW - 1] = 4
-    sheet.frozen, sheet.row = (_HEADER_ROW, 1), top + n + 2
+    sheet.frozen, sheet.row = (_HEADER_ROW, 1), top + len(entries.X) + 2
     if data.notes:
         _notes(sheet, data.notes)
     if data.x.levels:
         _categories(book.sheet("Categories"), data.x.levels)
+
+
+def _last_columns(sheet: Sheet, column: int, entries: Entries, look: styles.Style) -> None:
+    if entries.groups:
+        sheet.put(_HEADER_ROW, column, "Group", styles.CORNER)
+        sheet.put(_HEADER_ROW + 1, column, _texts(entries.groups), look.but(literal=True), "data_groups")
+        column += 1
+    if entries.use is not None:
+        heading = sheet.put(_HEADER_ROW, column, USE, styles.HEADER.but(fill="E2EFDA"))
+        use = sheet.put(_HEADER_ROW + 1, column, entries.use[:, None], look, "data_use")
+        use.headings = heading
+        if sheet.book.live:
+            sheet.choices.append((use.cells, (1, 0)))
 
 
 def _categories(sheet: Sheet, levels: Levels) -> None:
@@ -113,9 +173,16 @@ def origin_facts(sheet: Sheet, data: Data) -> None:
 
 
 def settings_table(
-    sheet: Sheet, settings: Settings | None, components: int | None = None, chosen_by: str | None = None
+    sheet: Sheet,
+    settings: Settings | None,
+    components: int | str | None = None,
+    chosen_by: str | None = None,
+    choices: Mapping[str, Sequence[Any]] | None = None,
 ) -> list[Block]:
-    """The named cells from which a book, given as input, brings its settings along."""
+    """The named cells from which a book, given as input, brings its settings along.
+
+    Those that have `choices` are drop-down lists.
+    """
     entries: dict[str, tuple[str, Any]] = {}
     if settings is not None:
         scale = {value: word for word, value in SCALES.items()}[settings.scale]
@@ -135,12 +202,16 @@ def settings_table(
         "nipals_version": ("Written by nipals", __version__),
     }
     labels, values = zip(*entries.values(), strict=True)
-    legend = "A record of how this book was made."
-    cells = [[value] for value in values]
-    block = sheet.table(
-        "Settings", cells, labels, ["Value"], legend=legend, style=styles.Style(align="right")
-    )
-    return [sheet.book.define(name, block.line(i)) for i, name in enumerate(entries)]
+    legend = "Choose from the list in a blue cell, and all follows." if choices else "How this book was made."
+    top, cells = sheet.row + 3, []
+    sheet.frame(sheet.row, 1, "Settings", legend, "", labels, ["Value"])
+    for row, (name, value) in enumerate(zip(entries, values, strict=True), top):
+        options = (choices or {}).get(name)
+        look = styles.INPUT if options else styles.PLAIN
+        cells.append(sheet.put(row, 2, value, look.but(align="right"), name))
+        if options:
+            sheet.choices.append((cells[-1].cells, options))
+    return cells
 
 
 def data_blocks(book: Book) -> list[Block]:
@@ -148,30 +219,35 @@ def data_blocks(book: Book) -> list[Block]:
     return [book.blocks[name] for name in ("data_X", "data_Y") if name in book.blocks]
 
 
-def table_conditions(book: Book) -> list[tuple[Expr, str]]:
-    """What must hold of the edited table, each with the status to show if not: cases for `first_of`."""
+def table_conditions(book: Book) -> list[Case]:
+    """What must hold of the edited table, each with the status to show if not."""
     tables = data_blocks(book)
-    X = tables[0]
+    X, use = tables[0], book.blocks.get("data_use")
     sheet, n, width = X.sheet, X.shape[0], sum(table.shape[1] for table in tables)
-    groups = int("data_groups" in book.blocks)
-    whole = Block(sheet, _HEADER_ROW, 1, np.broadcast_to(0.0, (1 + n, 1 + width + groups)))
+    others = ("data_groups" in book.blocks) + (use is not None)
+    whole = Block(sheet, _HEADER_ROW, 1, np.broadcast_to(0.0, (1 + n, 1 + width + others)))
     unmoved = [
         call(function, block).equals(size)
         for block in (whole, *tables)
         for function, size in zip(("ROWS", "COLUMNS"), block.shape, strict=True)
     ]
-    body = Block(sheet, X.row, X.column, np.broadcast_to(0.0, (n, width)))
-    complete = [call("COUNT", block).equals(block.value.size) for block in (body, *tables)]
+    body = Block(sheet, X.row, X.column, np.hstack([table.held for table in tables]))
     below = Block(sheet, X.row + n, X.column, np.full((_SPARE_ROWS, width), np.nan))
-    right = Block(sheet, X.row, X.column + width + groups, np.full((n, 1), np.nan))
-    return [
+    right = Block(sheet, X.row, X.column + width + others, np.full((n, 1), np.nan))
+    within = [
+        call("COUNT", below, right).equals(0),
+        *([use.headings.equals(USE)] if use and use.headings else ()),
+    ]
+    room = f"{n:,} rows of {' + '.join(f'{table.shape[1]:,}' for table in tables)} columns"
+    cases = [
         (
             call("AND", *unmoved),
             "DATA: rows or columns were inserted or deleted; undo that, or rebuild the book",
         ),
-        (call("AND", *complete), "DATA: a cell on the Data sheet is empty or holds text"),
-        (
-            call("COUNT", below, right).equals(0),
-            "DATA: there are numbers outside the table, which the formulas do not reach; rebuild the book",
-        ),
+        (call("AND", *within), f"DATA: too large: there are numbers outside the table, which has {room}"),
+        (call("COUNT", body).equals(call("COUNTA", body)), "DATA: a cell holds text where a number belongs"),
     ]
+    if use is None:
+        filled = [call("COUNT", block).equals(block.value.size) for block in (body, *tables)]
+        cases.append((call("AND", *filled), "DATA: a cell on the Data sheet is empty"))
+    return cases

@@ -18,7 +18,7 @@ _FIELDS = operator.attrgetter("text", "legend", "shape")
 
 
 class Expr:
-    """`text` is the formula without "=". A sum or a difference knows its `first_term`."""
+    """`text` is the formula without "=". The result of an operator knows its `operands`."""
 
     __array_ufunc__ = None  # numpy scalars then defer to the reflected operators below
 
@@ -29,10 +29,11 @@ class Expr:
         shape: Shape,
         compute: Callable[[], Any],
         rank: int = _ATOM,
-        first_term: Expr | None = None,
+        operands: tuple[Expr, ...] = (),
     ) -> None:
         self.text, self.legend, self.shape, self.rank = text, legend, shape, rank
-        self.first_term = first_term
+        self.operands = operands
+        self.worked_out = self  # without any value from `storing`
         self._compute = compute
         self._value: Any = None
 
@@ -44,16 +45,30 @@ class Expr:
         return self._value
 
     @property
+    def held(self) -> Any:
+        """The value, with NaN for any empty cell."""
+        return self.value
+
+    @property
+    def first_term(self) -> Expr | None:
+        """Of a sum or a difference."""
+        return self.operands[0] if self.rank == _SUM and self.operands else None
+
+    @property
     def item(self) -> Any:
         return self.value.item()
 
     def storing(self, value: Any) -> Expr:
-        """The same formula, with a value that was computed elsewhere."""
-        return Expr(self.text, self.legend, self.shape, lambda: value, self.rank, self.first_term)
+        """The same formula with a value that was computed elsewhere, unless the sheet has more rows."""
+        if np.size(value) != self.shape[0] * self.shape[1]:
+            return self
+        stored = Expr(self.text, self.legend, self.shape, lambda: value, self.rank, self.operands)
+        stored.worked_out = self.worked_out
+        return stored
 
     def called(self, legend: str) -> Expr:
         """The same formula, with another legend."""
-        return Expr(self.text, legend, self.shape, lambda: self.value, self.rank, self.first_term)
+        return Expr(self.text, legend, self.shape, lambda: self.value, self.rank, self.operands)
 
     @property
     def T(self) -> Expr:
@@ -69,7 +84,7 @@ class Expr:
             (self._legend(_PRODUCT), other._legend(_PRODUCT)),
         )
         text = f"MMULT({self.text},{other.text})"
-        return Expr(text, f"{left} {right}", shape, lambda: self.value @ other.value)
+        return Expr(text, f"{left} {right}", shape, lambda: self.value @ other.value, operands=(self, other))
 
     def __add__(self, other: Any) -> Expr:
         return _binary(self, "+", other)
@@ -115,7 +130,7 @@ class Expr:
         return (self / length(self)).called(f"unit({self.legend})")
 
     def length(self) -> Expr:
-        return length(self)
+        return call("SQRT", call("SUMSQ", self)).called(f"‖{self.legend}‖")
 
     def inverse(self) -> Expr:
         size = length(self)  # IronCalc takes any matrix of tiny numbers to be singular
@@ -165,13 +180,17 @@ def _constant(value: Any) -> Expr:
     return Expr(text, f"{value:g}", SCALAR, lambda: float(value), rank=_ATOM if value >= 0 else _COMPARISON)
 
 
+def _as_text(value: Any) -> str:
+    return value if isinstance(value, str) else f"{value:.15g}"
+
+
 _OPERATORS: dict[str, tuple[Callable[[Any, Any], Any], str, int]] = {
     "+": (operator.add, "+", _SUM),
     "-": (operator.sub, "−", _SUM),
     "*": (operator.mul, "·", _PRODUCT),
     "/": (operator.truediv, "÷", _PRODUCT),
     "^": (operator.pow, "^", _POWER),
-    "&": (operator.add, "&", _JOIN),
+    "&": (np.frompyfunc(lambda a, b: _as_text(a) + _as_text(b), 2, 1), "&", _JOIN),
     ">": (operator.gt, ">", _COMPARISON),
     "<=": (operator.le, "≤", _COMPARISON),
     "=": (operator.eq, "=", _COMPARISON),
@@ -184,7 +203,7 @@ def _binary(left: Any, symbol: str, right: Any) -> Expr:
     shape = (max(a.shape[0], b.shape[0]), max(a.shape[1], b.shape[1]))
     text = f"{a._text(rank)}{symbol}{b._text(rank + 1)}"
     legend = f"{a._legend(rank)} {sign} {b._legend(rank + 1)}".replace(" ^ 2", "²")
-    return Expr(text, legend, shape, lambda: function(a.value, b.value), rank, a if rank == _SUM else None)
+    return Expr(text, legend, shape, lambda: function(a.value, b.value), rank, (a, b))
 
 
 def _all(*values: Any) -> Any:
@@ -227,6 +246,7 @@ _CELL_BY_CELL: dict[str, Callable[..., Any]] = {
     "SIN": np.sin,
     "SQRT": np.sqrt,
 }
+_SEE_EMPTY_CELLS = ("COUNT", "COUNTA")
 
 
 def call(name: str, *arguments: Any) -> Expr:
@@ -237,7 +257,8 @@ def call(name: str, *arguments: Any) -> Expr:
     texts, legends, shapes = zip(*map(_FIELDS, parts), strict=True)
     shape = SCALAR if reduces else max(shapes)
     text, legend = f"{name}({','.join(texts)})", f"{name.lower()}({', '.join(legends)})"
-    return Expr(text, legend, shape, lambda: function(*[p.value for p in parts]))
+    read = operator.attrgetter("held" if name in _SEE_EMPTY_CELLS else "value")
+    return Expr(text, legend, shape, lambda: function(*map(read, parts)))
 
 
 def sum_of_squares(x: Expr) -> Expr:
@@ -245,7 +266,26 @@ def sum_of_squares(x: Expr) -> Expr:
 
 
 def length(x: Expr) -> Expr:
-    return call("SQRT", call("SUMSQ", x)).called(f"‖{x.legend}‖")
+    return x.length()
+
+
+def only_if(condition: Expr | None, x: Expr, otherwise: Any = 0) -> Expr:
+    """x while one cell's condition holds, or always if there is none. Otherwise no error in x shows."""
+    return x if condition is None else call("IF", condition, x, otherwise).called(x.legend)
+
+
+def is_filled(cells: Expr) -> Expr:
+    """1 for each cell that is not empty, and 0 for the others. IronCalc's ISNUMBER takes one cell only."""
+
+    def filled() -> Any:
+        return np.isfinite(cells.held) if cells.held.dtype.kind == "f" else cells.held != ""
+
+    return 1 * Expr(f'{cells.text}<>""', f"{cells.legend} is filled", cells.shape, filled, _COMPARISON)
+
+
+def as_number(cell: Expr) -> Expr:
+    """A cell that may hold text, for arithmetic. The value of text is then an error."""
+    return cell.storing(np.nan if isinstance(cell.item, str) else float(cell.item))
 
 
 def row_sums(x: Expr, ones: Expr) -> Expr:
@@ -258,7 +298,10 @@ def holds_everywhere(condition: Expr) -> Expr:
     return call("MIN", 1 * condition).equals(1)
 
 
-def first_of(cases: Sequence[tuple[Expr, Any]], otherwise: Any) -> Expr:
+type Case = tuple[Expr, Any]  # what must hold, and the result if it does not
+
+
+def first_of(cases: Sequence[Case], otherwise: Any) -> Expr:
     """The result of the first case whose condition fails or is an error, or else `otherwise`."""
     result = lift(otherwise)
     for condition, outcome in reversed(cases):

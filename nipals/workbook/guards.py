@@ -1,4 +1,4 @@
-"""The sheet "Guards", which notices edits: to the data, and to any block that is not meant to be typed over.
+"""Guards notice edits: to the data, and to any block that is not meant to be typed over.
 
 A block of formulas is compared with its formula, worked out again. A block of fixed numbers is compared with
 its checksum. No layout has to ask for this: `Guards.finish` watches whatever the book then holds.
@@ -6,23 +6,18 @@ Guards show that the cells are as they were written. That what was written is ri
 """
 
 import math
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from nipals.workbook import styles
 from nipals.workbook.book import Block, Book, Patch
 from nipals.workbook.data_sheets import data_blocks
-from nipals.workbook.formula import Expr, call, first_of, holds_everywhere, is_ok, lift
+from nipals.workbook.formula import Case, Expr, call, first_of, holds_everywhere, is_ok, lift
 
-_INTRODUCTION = (
-    "Working for the status lines. The first part records the original data, to tell when they are edited. "
-    "The last table compares each block of this book with its formula, or with a checksum if it is fixed."
-)
 _SAME_DATA = "OK: the data are those that this book was made from"
 _OTHER_DATA = (
-    "STALE: the data differ from those that this book was made from; fixed figures are the old data's"
+    "STALE: the data or settings differ from those that this book was made from; fixed figures are old"
 )
 _SAVED_DIGITS = 1e-13  # a spreadsheet may save only 15 digits
 _SAVED_DECIMALS = 1e-20  # and LibreOffice only 20 decimals, of a number that has any
@@ -33,11 +28,17 @@ _NAMES = ("names_rows", "names_X", "names_Y", "data_groups")
 class Guards:
     """Make it once the Data sheet exists, and `finish` it when all else is placed."""
 
-    def __init__(self, book: Book) -> None:
-        self.book, self.sheet = book, book.appendix("Guards")
-        self.sheet.paragraph(_INTRODUCTION, styles.LEGEND, gap=1)
+    def __init__(self, book: Book, settings: Sequence[Block] = ()) -> None:
+        """`settings` are those that a person may change. A template has no original data to record."""
+        self.book, self.sheet = book, book.safeguards
+        self.same_names: dict[str, Expr] = {}
+        self.freshness: Block | None = None
+        if book.is_template:
+            return
         self.same_names = {name: self._same_texts(name) for name in _NAMES if name in book.blocks}
-        same = call("AND", *self.same_names.values(), *map(self._same_numbers, data_blocks(book)))
+        numbers = [*data_blocks(book), *filter(None, [book.blocks.get("data_use")])]
+        unchanged = [cell.equals(cell.item) for cell in settings]
+        same = call("AND", *self.same_names.values(), *map(self._same_numbers, numbers), *unchanged)
         self.freshness = self.sheet.verdict(
             "The data", first_of([(same, _OTHER_DATA)], _SAME_DATA), "status_fixed"
         )
@@ -48,18 +49,8 @@ class Guards:
         `data` and `checks` are the statuses of the data and of the mathematics.
         """
         self.book.sheets.append(self.sheet)
-        places, verdicts = self._guard_all()
-        culprit = call("INDEX", places, call("MATCH", "changed", verdicts, 0))
-        typed_over = "FAILED: " & culprit & " was typed over; undo that, or rebuild the book"
-        cases: list[tuple[Expr, Any]] = [
-            (is_ok(data), data),
-            (call("SUM", 1 * verdicts.equals("changed")).equals(0), typed_over),
-            (is_ok(checks), checks),
-            (
-                holds_everywhere(verdicts.equals("intact")),
-                "FAILED: a block holds an error or text; see Guards",
-            ),
-        ]
+        typed_over, errors = guard(self.book)
+        cases = [(is_ok(data), data), typed_over, (is_ok(checks), checks), errors]
         summary, *others = self.book.sheets
         status = summary.status(2, first_of(cases, checks), "status")
         for sheet in others:
@@ -79,25 +70,35 @@ class Guards:
         sheet.heading(f"Original checksums of {data.legend}, and their tolerances", styles.HEADING)
         lost = _SAVED_DIGITS * abs(data.value) + _SAVED_DECIMALS * (abs(data.value) > _SAVED_DECIMALS)
         look = styles.FIXED.but(number=styles.SCIENTIFIC)
-        original = sheet.put(sheet.row, 1, (weights @ data).value, look)
+        original = sheet.put(sheet.row, 1, (weights @ (data * 1)).value, look)
         tolerance = sheet.put(sheet.row + 1, 1, weights.value @ lost, look)
         sheet.row += 3
-        return call("MAX", call("SIGN", call("ABS", weights @ data - original) - tolerance)) <= 0
-
-    def _guard_all(self) -> tuple[Block, Block]:
-        """The table of guards: where each block is, and "intact", "changed" or "error"."""
-        places, verdicts = [], []
-        for place, intact in list(_watched(self.book)):
-            verdict = call("IFERROR", call("IF", intact, "intact", "changed"), "error")
-            places.append(place)
-            verdicts.append([verdict.storing(np.array("intact", dtype=object))])
-        legend = "An error follows from an earlier fault, or from text in place of a number."
-        block = self.sheet.table("Blocks", verdicts, places, ["State"], corner="Block", legend=legend)
-        assert block.labels is not None
-        return block.labels, block
+        return call("MAX", call("SIGN", call("ABS", weights @ (data * 1) - original) - tolerance)) <= 0
 
 
-def _watched(book: Book) -> Iterator[tuple[str, Expr]]:
+def guard(book: Book, only: Sequence[Block] = ()) -> tuple[Case, Case]:
+    """Place the guards of every block, or of those within `only`. Returns: none changed, none an error."""
+    places, states = [], []
+    for place, intact in list(_watched(book, only)):
+        state = call("IFERROR", call("IF", intact, "intact", "changed"), "error")
+        places.append(place)
+        states.append([Expr(state.text, "", state.shape, lambda: np.array("intact", dtype=object))])
+    legend = (
+        "Each block beside its formula, or a checksum. An error follows from an earlier fault, or from text."
+    )
+    verdicts = book.safeguards.table("Guards", states, places, ["State"], corner="Block", legend=legend)
+    culprit = call("INDEX", verdicts.labels, call("MATCH", "changed", verdicts, 0))
+    typed_over = "FAILED: " & culprit & " was typed over; undo that, or rebuild the book"
+    return (
+        (call("SUM", 1 * verdicts.equals("changed")).equals(0), typed_over),
+        (
+            holds_everywhere(verdicts.equals("intact")),
+            "FAILED: a block holds an error or text; see Safeguards",
+        ),
+    )
+
+
+def _watched(book: Book, only: Sequence[Block]) -> Iterator[tuple[str, Expr]]:
     """Each block that is not meant to be typed over: its place in words, and whether it is intact."""
     names = {block.address: name for name, block in book.blocks.items()}
     for sheet in book.sheets:
@@ -105,10 +106,17 @@ def _watched(book: Book) -> Iterator[tuple[str, Expr]]:
             if patch.style.editable or not (patch.formula or _holds_numbers(patch)):
                 continue
             block = Block(sheet, patch.row, patch.column, patch.values)
+            if only and not any(_starts_in(block, whole) for whole in only):
+                continue
             place = f"{sheet.title} {block.cells}"
             if name := names.get(block.address):
                 place = f"{name} ({place})"
             yield place, _follows(block, patch.formula) if patch.formula else _keeps_checksum(block)
+
+
+def _starts_in(block: Block, whole: Block) -> bool:
+    down, across = block.row - whole.row, block.column - whole.column
+    return block.sheet is whole.sheet and 0 <= down < whole.shape[0] and 0 <= across < whole.shape[1]
 
 
 def _holds_numbers(patch: Patch) -> bool:

@@ -13,6 +13,6 @@ from nipals.workbook.tables import values_book
 @singledispatch
 def lay_out(result: Any, options: Options) -> Book:
     document = charts_of(result)
-    if options.mode == "live":
+    if options.needs_formulas:
         raise InputError(f"the workbook of a {type(result).__name__} holds values; it cannot be live")
     return values_book(document, result)

@@ -30,7 +30,9 @@ FIXED = "Fixed: does not follow edits."
 
 def chart_data(book: Book, model: Model, document: Document) -> list[Chart]:
     """Place what the document's charts still lack, on a sheet of its own. Returns the charts to place."""
-    sheet, document = book.sheet(CHART_DATA), with_every_chart(model, document)
+    sheet = book.sheet(CHART_DATA)
+    if not book.is_template:  # which has no original data to draw
+        document = with_every_chart(model, document)
     if not book.live:
         document = split_groups(document)
         for table in _lacking(book, document):
@@ -78,7 +80,7 @@ def place_texts(sheet: Sheet, table: Table, texts: list[list[Any]]) -> None:
 
 def place_map(sheet: Sheet, table: Table, x: Expr, y: Expr, legend: str) -> None:
     """A `chart_parts.map_table`."""
-    placed = [Block(sheet, sheet.row + 3, 2 + j, table.values[:, j : j + 1]) for j in range(2)]
+    placed = [Block(sheet, sheet.row + 3, 2 + j, axis.value) for j, axis in enumerate((x, y))]
     _place(sheet, table, [x, y, call("SQRT", placed[0] ** 2 + placed[1] ** 2)], legend)
 
 
@@ -153,7 +155,7 @@ class _Formulas:
 
     def _diagonal(self, table: Table) -> None:
         pairs = [
-            [self.rows.in_use(self.blocks[name].col(j)) for name in ("data_Y", "fitted")]
+            [self.rows.for_range(self.blocks[name].col(j)) for name in ("data_Y", "fitted")]
             for j in range(len(table.columns))
         ]
         lows, highs = ([call(end, *pair) for pair in pairs] for end in ("MIN", "MAX"))

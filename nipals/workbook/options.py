@@ -4,11 +4,11 @@ import warnings
 from dataclasses import dataclass
 from typing import Literal
 
-from nipals.base.arguments import flag, one_of
+from nipals.base.arguments import flag, one_of, whole_number
 from nipals.base.errors import InputError, NipalsWarning
 from nipals.core.programs import known_name
 
-Mode = Literal["auto", "live", "values"]
+Mode = Literal["auto", "live", "compact", "values"]
 
 AUTO_LIVE_CELLS = 500_000  # about ten seconds to recalculate in LibreOffice
 MOST_LIVE_CELLS = 5_000_000
@@ -20,19 +20,25 @@ class Options:
     mode: Mode = "auto"
     residuals: bool = True  # whether an audit book has E and F of every component
     convention: str | None = None  # another tool, whose numbers an audit book also shows
+    spare_rows: int = 0  # empty rows for more samples
 
     def __post_init__(self) -> None:
-        one_of(self.mode, "mode", ("auto", "live", "values"))
+        one_of(self.mode, "mode", ("auto", "live", "compact", "values"))
         flag(self.residuals, "residuals")
+        vars(self)["spare_rows"] = whole_number(self.spare_rows, "spare_rows")
         if self.convention is not None:
             known_name(self.convention)
 
+    @property
+    def needs_formulas(self) -> bool:
+        return self.mode in ("live", "compact")
+
     def is_live(self, cells: int, obstacle: str = "") -> bool:
         """Whether a book of `cells` formulas is to be live. `obstacle` is any other reason why not."""
-        limit = MOST_LIVE_CELLS if self.mode == "live" else AUTO_LIVE_CELLS
+        limit = MOST_LIVE_CELLS if self.needs_formulas else AUTO_LIVE_CELLS
         if cells > limit and not obstacle:
             obstacle = f"it would have about {cells:,} formula cells, and the limit is {limit:,}"
-        if obstacle and self.mode == "live":
+        if obstacle and self.needs_formulas:
             raise InputError(f"the workbook cannot be live: {obstacle}. Ask for mode 'values'")
         if obstacle and self.mode == "auto":
             warnings.warn(

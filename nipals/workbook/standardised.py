@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -16,26 +16,55 @@ from nipals.workbook import styles
 from nipals.workbook.book import Block, Book, Sheet
 from nipals.workbook.checks import check_table
 from nipals.workbook.data_sheets import table_conditions
-from nipals.workbook.formula import Expr, call, first_of, length, lift, sum_of_squares
+from nipals.workbook.formula import Case, Expr, call, first_of, length, lift, sum_of_squares
 
-_MAIN = {"mean": "Mean", "sd": "Standard deviation", "scale": "Scale"}
+_MAIN = {"mean": "Mean", "squares": "Sum of squares", "sd": "Standard deviation", "scale": "Scale"}
 _ROUNDING = {
     "rest": "Rounding in the mean",
+    "peak": "Largest magnitude",
     "spread": "Range ÷ magnitude",
     "least": "Least that varies",
     "exact": "Close but exact (1 = yes)",
     "varies": "Varies (1 = yes)",
+    "rounding": "Rounding in the squares",
     "sizes": "Length, not centred",
 }
+_TABLES_AT = 12  # the row of the z-scores' title
 _MOST_UNEQUAL = 1e10  # beyond this, deflating one unscaled column leaves error that swamps another
-_SETTINGS = "SETTINGS: a setting was edited, which formulas cannot follow; give this file to nipals {}"
+_SETTINGS = "SETTINGS: formulas cannot follow that setting; give this file to nipals {}"
 _UNITS = "UNITS: the data are too large, small or unequal for a spreadsheet's arithmetic; change their units"
 _MOVED = "FAILED: the centring or scaling is wrong, as after moving columns by cutting, or with a huge offset"
 
 
 @dataclass(frozen=True)
+class Basis:
+    """Which rows make the model, and how they are scaled. All but `weights` are single cells."""
+
+    weights: Block  # a column, with 1 for each row of the fit and 0 for any other
+    count: Block  # of those rows, and at least 1
+    divisor: Block
+    powers: tuple[Expr, ...]  # of the standard deviation, for X and for Y
+
+
+def basis_of(sheet: Sheet, weights: Block, ddof: Expr | int, powers: Sequence[Expr]) -> Basis:
+    count = sheet.scalar("Rows in the fit", call("MAX", call("SUM", weights), 1), "n_rows", styles.INTEGER)
+    divisor = sheet.scalar("Divisor", call("MAX", count - ddof, 1), "divisor", styles.INTEGER)
+    return Basis(weights, count, divisor, tuple(powers))
+
+
+def fixed_basis(book: Book, data: Data, settings: Settings) -> Basis:
+    """For a book that takes every row, and whose settings are only a record."""
+    sheet, ones = book.safeguards, np.ones((len(data.X), 1))
+    weights = sheet.table("Rows", ones, data.row_names, ["Weight"], name="in_fit", number=styles.INTEGER)
+    return basis_of(sheet, weights, settings.ddof, [lift(settings.x_power), lift(settings.y_power)])
+
+
+@dataclass(frozen=True)
 class Standardised:
-    """One table's blocks. `values` is E_0 or F_0; `sizes` and `size` are as in `core.scaling.Scaling`."""
+    """One table's blocks. `values` is E_0 or F_0; `sizes` and `size` are as in `core.scaling.Scaling`.
+
+    `every_row` is on the same scale as `values`, but keeps the rows that are left out of the fit.
+    """
 
     raw: Block
     mean: Block
@@ -43,10 +72,11 @@ class Standardised:
     scale: Block
     varies: Block
     values: Block
+    every_row: Expr
     sizes: Block
     size: Block
-    scaled: bool
-    divisor: int
+    power: Expr
+    basis: Basis
 
     @property
     def sd_or_one(self) -> Expr:
@@ -66,80 +96,116 @@ def within_range(scaling: Scaling, values: Any, scaled: bool) -> bool:
     )
 
 
+type Tables = Literal["plain", "guarded", "none"]
+
+
 def standardised_sheet(
-    book: Book, data: Data, settings: Settings, scalings: tuple[Scaling, Scaling]
+    sheet: Sheet, data: Data, scalings: tuple[Scaling, Scaling], basis: Basis, tables: Tables = "plain"
 ) -> Sides:
-    """Means, scales, `E_0` and `F_0`. Call `data_sheet` first."""
-    sheet = book.sheet("Standardised", "Centring and scaling")
-    sheet.frozen = (6, 1)
-    x = _Side(sheet, 1, data.x, scalings[0], settings.x_power > 0, settings.ddof)
-    if not data.y_names:
-        return (x.place("E_0", data.row_names),)
-    y = _Side(sheet, data.shape[1] + 3, data.y, scalings[1], settings.y_power > 0, settings.ddof)
-    return x.place("E_0", data.row_names), y.place("F_0", data.row_names)
+    """Means, scales, `E_0` and `F_0` of the blocks `data_X` and `data_Y`, over the rows of `basis`.
+
+    "plain" `tables` are z-scores as on paper, from which the appendix makes E_0 and F_0. "guarded" saves
+    half the cells by making those at once. A book of values may have "none".
+    """
+    sheet.frozen, sides, left = (6, 1), [], 1
+    for table, scaling, power, name in zip(
+        (data.x, data.y), scalings, basis.powers, ("E_0", "F_0"), strict=False
+    ):
+        if table.column_names:
+            sides.append(_Side(sheet, left, table, scaling, basis, power).place(name, data.row_names, tables))
+            left += len(table.column_names) + 2
+    return tuple(sides)
 
 
 class _Side:
-    """Places one table's part of the sheet: its statistics, its values, then the allowances for rounding."""
+    """Places one table's statistics and values, and on the appendix its allowances for rounding."""
 
     def __init__(
-        self, sheet: Sheet, left: int, table: Matrix, scaling: Scaling, scaled: bool, ddof: int
+        self, sheet: Sheet, left: int, table: Matrix, scaling: Scaling, basis: Basis, power: Expr
     ) -> None:
-        self.sheet, self.left, self.table, self.scaling, self.scaled = sheet, left, table, scaling, scaled
-        self.raw = sheet.book.blocks[f"data_{table.symbol}"]
-        self.n, p = self.raw.shape
-        self.divisor = self.n - ddof
-        self.columns = [self.raw.col(j) for j in range(p)]
-        symbol, names, lower = table.symbol, table.column_names, self.n + 15
-        legend = f"sd = √(Σ(x − mean)² ÷ {'(n − 1)' if ddof else 'n'}){'' if scaled else '; not scaled'}"
+        self.sheet, self.left, self.table, self.scaling = sheet, left, table, scaling
+        self.basis, self.power, self.appendix = basis, power, sheet.book.safeguards
+        self.raw = sheet.book.named(f"data_{table.symbol}")
+        self.columns = [self.raw.col(j) for j in range(self.raw.shape[1])]
+        symbol, names, lower = table.symbol, table.column_names, self.appendix.row
+        legend = "sd = √(Σ(x − mean)² ÷ divisor). The scale is sd, or 1."
         sheet.frame(4, left, f"Columns of {symbol}", legend, "", list(_MAIN.values()), names)
-        legend = "Constant but for rounding: E_0 or F_0 is 0."
-        sheet.frame(lower, left, f"Rounding in {symbol}", legend, "", list(_ROUNDING.values()), names)
-        self.rows = {name: row for row, name in (*enumerate(_MAIN, 7), *enumerate(_ROUNDING, lower + 3))}
+        legend = "A column that is constant but for rounding is 0 in E_0 or F_0."
+        self.appendix.frame(lower, 1, f"Rounding in {symbol}", legend, "", list(_ROUNDING.values()), names)
+        self.places = {name: (sheet, row, left + 1) for row, name in enumerate(_MAIN, 7)}
+        self.places |= {name: (self.appendix, row, 2) for row, name in enumerate(_ROUNDING, lower + 3)}
 
-    def place(self, name: str, row_names: Sequence[str]) -> Standardised:
-        raw, scaling = self.raw, self.scaling
-        mean = self._each("mean", [call("AVERAGE", column) for column in self.columns], scaling.origin)
-        deviations = [column - mean.col(j) for j, column in enumerate(self.columns)]
-        rest = self._each("rest", [call("AVERAGE", d) for d in deviations], scaling.remainder, styles.ERROR)
+    def place(self, name: str, row_names: Sequence[str], tables: Tables) -> Standardised:
+        raw, scaling, weights, n = self.raw, self.scaling, self.basis.weights, self.basis.count
+        mean = self._each("mean", [call("SUM", x * weights) / n for x in self.columns], scaling.origin)
+        deviations = [(x - mean.col(j)) * weights for j, x in enumerate(self.columns)]
+        rest = self._each("rest", [call("SUM", d) / n for d in deviations], scaling.remainder, styles.ERROR)
         exact, varies = self._constancy()
-        squares = [sum_of_squares(d - rest.col(j)) for j, d in enumerate(deviations)]
-        sds = [call("SQRT", total / self.divisor) * varies.col(j) for j, total in enumerate(squares)]
-        stored = scaling.lengths * scaling.unit * scaling.scale / self.divisor**0.5
-        sd = self._each("sd", sds, scaling.scale * ~scaling.constant if self.scaled else stored)
-        ones = np.ones(sd.shape)
-        scale = self._row("scale", _or_one(sd, varies) if self.scaled else ones, scaling.scale)
-        z = ((raw - mean - rest) / scale * varies).storing(scaling.apply(raw.value))
-        legend, names = f"({raw.legend} − mean) ÷ scale", self.table.column_names
-        values = self.sheet.table(
-            name, z, row_names, names, name=name, corner="Row", legend=legend, at=(11, self.left)
-        )
-        sizes = call("SQRT", self.divisor * sd**2 + self.n * (mean * (varies - exact)) ** 2) / scale
-        sizes = self._row("sizes", sizes, scaling.sizes(self.n) * scaling.unit)
+        sd = self._sd(deviations, rest, varies)
+        scale = self._row("scale", _or_one(sd, varies) ** self.power, scaling.scale)
+        every_row = (raw - mean - rest) / scale
+        if tables == "plain":
+            legend = f"(x − mean) ÷ scale. {name} is this, with 0 in rows left out."
+            every_row = (
+                self._table(f"z_{self.table.symbol}", (raw - mean) / scale, row_names, legend) - rest / scale
+            )
+        values = self._values(name, every_row * varies * weights, row_names, tables)
+        sizes = call("SQRT", self.basis.divisor * sd**2 + n * (mean * (varies - exact)) ** 2) / scale
+        sizes = self._row("sizes", sizes, scaling.sizes(len(row_names)) * scaling.unit)
+        size = self._size(sizes, varies)
         return Standardised(
-            raw, mean, sd, scale, varies, values, sizes, self._size(sizes, varies), self.scaled, self.divisor
+            raw, mean, sd, scale, varies, values, every_row, sizes, size, self.power, self.basis
         )
+
+    def _sd(self, deviations: list[Expr], rest: Block, varies: Block) -> Block:
+        scaling, divisor = self.scaling, self.basis.divisor
+        squares = self._each("squares", list(map(sum_of_squares, deviations)))
+        rounding = call("IF", varies.equals(1), self.basis.count * rest**2, squares)
+        rounding = self._row("rounding", rounding, number=styles.ERROR)
+        stored = scaling.lengths * scaling.unit * scaling.scale / divisor.item**0.5
+        stored = scaling.scale * ~scaling.constant if self.power.item else stored
+        return self._row("sd", call("SQRT", (squares - rounding) / divisor), stored)
+
+    def _values(self, name: str, formula: Expr, row_names: Sequence[str], tables: Tables) -> Block:
+        formula = formula.storing(self.scaling.apply(self.table.values))
+        if tables == "none":
+            return Block(self.sheet, 1, 1, formula.value, name)
+        if tables == "guarded":
+            return self._table(name, formula, row_names, "(x − mean) ÷ scale, with 0 in rows left out.")
+        legend = (
+            "The z-scores without their rounding error, and with 0 in constant columns and rows left out."
+        )
+        frame = row_names, self.table.column_names
+        return self.appendix.table(name, formula, *frame, name=name, corner="Row", legend=legend)
+
+    def _table(self, name: str, formula: Expr, rows: Sequence[str], legend: str) -> Block:
+        title, at = f"Standardised {self.table.symbol}", (_TABLES_AT, self.left)
+        frame = rows, self.table.column_names
+        return self.sheet.table(title, formula, *frame, name=name, corner="Row", legend=legend, at=at)
 
     def _constancy(self) -> tuple[Block, Block]:
         """`rules.constant_and_exact`, as the rows `exact` and `varies`."""
-        epsilon = np.broadcast_to(self.table.epsilon, len(self.columns))
-        least = self._row("least", constant_range(epsilon)[None, :], constant_range(epsilon), styles.ERROR)
-        peaks = [call("MAX", call("ABS", column), TINY) for column in self.columns]
-        ranges = [call("MAX", column) - call("MIN", column) for column in self.columns]
-        spreads = [whole / peak for whole, peak in zip(ranges, peaks, strict=True)]
-        spread = self._each("spread", spreads, [cell.item for cell in spreads], styles.ERROR)
-        tests = []
-        for j, column in enumerate(self.columns):
-            close = spread.col(j).exceeds() * (1 - spread.col(j).exceeds(least.col(j)))
-            fractions = call("SIGN", sum_of_squares(column - call("INT", column)))
-            tests.append(
-                call("IF", close.equals(1), (1 - fractions) * (peaks[j] <= largest_whole(epsilon[j])), 0)
+        weights, epsilon = self.basis.weights, np.broadcast_to(self.table.epsilon, len(self.columns))
+        least = self._row("least", constant_range(epsilon)[None, :], number=styles.ERROR)
+        columns = [column * weights for column in self.columns]
+        peaks = self._each("peak", [call("MAX", call("ABS", x)) for x in columns])
+        spreads, tests = [], []
+        for j, x in enumerate(columns):
+            aside = (1 - weights) * peaks.col(j)  # keeps the other rows from being the highest or the lowest
+            spreads.append(
+                (call("MAX", x - aside) - call("MIN", x + aside)) / call("MAX", peaks.col(j), TINY)
             )
+        spread = self._each("spread", spreads, number=styles.ERROR)
+        for j, x in enumerate(columns):
+            close = spread.col(j).exceeds() * (1 - spread.col(j).exceeds(least.col(j)))
+            whole = 1 - call("SIGN", sum_of_squares(x - call("INT", x)))
+            tests.append(call("IF", close.equals(1), whole * (peaks.col(j) <= largest_whole(epsilon[j])), 0))
         stored = np.broadcast_to(self.scaling.exact, len(tests))
         exact = self._each("exact", tests, 1.0 * stored, styles.INTEGER)
-        return exact, self._row(
+        varies = self._row(
             "varies", exact + spread.exceeds(least), 1.0 - self.scaling.constant, styles.INTEGER
         )
+        return exact, varies
 
     def _size(self, sizes: Block, varies: Block) -> Block:
         """`rules.table_size`."""
@@ -147,39 +213,36 @@ class _Side:
         over = sizes.exceeds(cap)
         size = length(sizes * (1 - over) + cap * over).storing(self.scaling.size * self.scaling.unit)
         symbol = self.table.symbol
-        return self.sheet.table(
-            f"Size of {symbol}",
-            size,
-            [f"‖{symbol}‖"],
-            ["Value"],
-            name=f"size_{symbol}",
-            legend="Sets the rounding error.",
-            at=(self.rows["sizes"] + 2, self.left),
+        return self.appendix.scalar(
+            f"Size of {symbol}, which sets the rounding error", size, f"size_{symbol}"
         )
 
-    def _each(self, name: str, formulas: list[Expr], values: Any, number: str = "") -> Block:
-        """A row with a formula for each column."""
-        cells = [formula.storing(value) for formula, value in zip(formulas, values, strict=True)]
-        return self._row(name, [cells], np.asarray(values), number)
+    def _each(self, name: str, formulas: list[Expr], values: Any = None, number: str = "") -> Block:
+        """A row with a formula for each column. `values` are the core's, to be stored."""
+        if values is not None:
+            formulas = [formula.storing(value) for formula, value in zip(formulas, values, strict=True)]
+        return self._row(name, [formulas], number=number)
 
-    def _row(self, name: str, content: Any, values: Any, number: str = "") -> Block:
-        style = styles.Style(number or styles.number_format(values, every_value=True))
-        content = content.storing(values) if isinstance(content, Expr) else content
-        return self.sheet.put(self.rows[name], self.left + 1, content, style, f"{name}_{self.table.symbol}")
+    def _row(self, name: str, content: Any, values: Any = None, number: str = "") -> Block:
+        sheet, row, column = self.places[name]
+        first, content = len(sheet.patches), content if values is None else content.storing(values)
+        block = sheet.put(row, column, content, styles.PLAIN, f"{name}_{self.table.symbol}")
+        sheet.restyle(first, styles.Style(number or styles.number_format(block.value, every_value=True)))
+        return block
 
 
-def data_status(
-    sheet: Sheet, sides: Sides, settings: Sequence[Block], command: str, *more: tuple[Expr, str]
-) -> Block:
+def data_status(sheet: Sheet, sides: Sides, settings: Sequence[Block], command: str, *more: Case) -> Block:
     """Place `status_data`. `settings` are cells that must not change; `more` are further cases."""
     in_range = []
     for side in sides:
-        limit = _limit(side.scaled)
-        least = call("MIN", side.scale) if side.scaled else call("MAX", side.sd, 1 - call("MAX", side.varies))
-        in_range += [call("MAX", call("ABS", side.raw)) <= limit, least * limit > 1e-5]
-        if not side.scaled:
-            shares = side.sd / (call("MAX", side.sd) + TINY) + (1 - side.varies)
-            in_range.append(call("MIN", shares) * _MOST_UNEQUAL > 0.99)
+        scaled = side.power.equals(1)
+        limit = call("IF", scaled, _limit(True), _limit(False))
+        least = call(
+            "IF", scaled, call("MIN", side.scale), call("MAX", side.sd, 1 - call("MAX", side.varies))
+        )
+        shares = side.sd / (call("MAX", side.sd) + TINY) + (1 - side.varies)
+        alike = call("IF", scaled, 1, call("MIN", shares) * _MOST_UNEQUAL) > 0.99
+        in_range += [call("MAX", call("ABS", side.raw * 1)) <= limit, least * limit > 1e-5, alike]
     cases = [
         *table_conditions(sheet.book),
         *more,
@@ -189,15 +252,15 @@ def data_status(
     return sheet.verdict("The data", first_of(cases, "OK: every cell is a number"), "status_data")
 
 
-def preprocessing_case(sheet: Sheet, sides: Sides) -> tuple[Expr, str]:
+def preprocessing_case(sheet: Sheet, sides: Sides) -> Case:
     """Place the checks of the centring and scaling, and return their case for `first_of`."""
     means, sds = [], []
     for side in sides:
-        ones = (side.raw.col(0) * 0 + 1).T
+        ones = (side.basis.weights * 0 + 1).T
         z = side.values * side.scale / side.sd_or_one
-        means.append(call("ABS", ones @ z / side.raw.shape[0]))
-        squares = ones @ (side.values if side.scaled else z) ** 2
-        sds.append(call("ABS", squares / side.divisor - side.varies))
+        means.append(call("ABS", ones @ z / side.basis.count))
+        misstated = call("ABS", side.scale / side.sd_or_one**side.power - 1)
+        sds.append(call("ABS", ones @ z**2 / side.basis.divisor - side.varies) + misstated)
     errors = {
         "E_0 and F_0 have mean 0": call("MAX", *means),
         "E_0 and F_0 have the stated scale": call("MAX", *sds),

@@ -9,6 +9,7 @@ class Style(NamedTuple):
     number: str = "General"
     bold: bool = False
     italic: bool = False
+    underlined: bool = False
     size: int = 11
     colour: str = "000000"
     fill: str | None = None
@@ -37,6 +38,7 @@ HEADER = Style(bold=True, fill="D9E1F2", align="right", literal=True)
 RESPONSE_HEADER = HEADER.but(fill="FCE4D6")
 CORNER = HEADER.but(align="left")
 LABEL = Style(fill="F2F2F2", literal=True)
+LINK = Style(bold=True, colour="0563C1", underlined=True, literal=True)
 STATUS = Style(bold=True, align="left")
 INPUT = Style(colour="0000FF", fill="FFF9E5", boxed=True, editable=True)
 RESULT = Style(bold=True, fill="EAF1FB")

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from nipals.base.arguments import file_path
+from nipals.base.errors import InputError
 from nipals.display.loading import import_for
 from nipals.workbook.layouts import lay_out
 from nipals.workbook.options import Mode, Options
@@ -28,19 +29,23 @@ def write_workbook(
     *,
     residuals: bool = True,
     convention: str | None = None,
+    spare_rows: int = 0,
     force: bool = False,
 ) -> Path:
     """Write any result as an .xlsx workbook, and return its path.
 
-    A `Trace` or a `Model` gives the audit book. Its `mode` is "live" (formulas), "values", or "auto": live
-    unless it is large, in which case a warning says so. `residuals=False` leaves out the inner passes and E
-    and F of each component, for a smaller book of values. `convention` adds a sheet of another tool's
-    numbers. A file at `path` is replaced only if it is as nipals wrote it, or with `force`.
+    A `Trace` or a `Model` gives the audit book. Its `mode` is "live" (formulas), "compact" (formulas, but no
+    deflated tables), "values", or "auto": the first of these that fits, with a warning if it is not live.
+    `residuals=False` leaves out the inner passes and E and F of each component, for a smaller book of
+    values. `convention` adds a sheet of another tool's numbers, and `spare_rows` room for more samples. A
+    file at `path` is replaced only if it is as nipals wrote it, or with `force`.
     """
     path, inputs = file_path(path), getattr(getattr(result, "data", None), "sources", ())
     check_destination(path, inputs, force)
     import_for(result, "nipals.workbook", _LAYOUTS)
     with np.errstate(all="ignore"):  # formulas may divide by zero, and then catch the error
-        book = lay_out(result, Options(mode, residuals, convention))
+        book = lay_out(result, Options(mode, residuals, convention, spare_rows))
+    if spare_rows and not (book.live and "data_use" in book.blocks):
+        raise InputError("spare rows need the live workbook of a trace or a model")
     save(book, path, inputs, force)
     return path

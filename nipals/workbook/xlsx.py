@@ -16,8 +16,11 @@ from openpyxl import Workbook
 from openpyxl.formatting.rule import ColorScale, FormatObject, Rule
 from openpyxl.styles import Alignment, Border, Color, Font, PatternFill, Side
 from openpyxl.styles.differential import DifferentialStyle
+from openpyxl.styles.numbers import NumberFormat
 from openpyxl.utils import get_column_letter
 from openpyxl.workbook.defined_name import DefinedName
+from openpyxl.worksheet.datavalidation import DataValidation
+from openpyxl.worksheet.hyperlink import Hyperlink
 from openpyxl.worksheet.pagebreak import Break
 from openpyxl.writer.excel import ExcelWriter
 
@@ -38,6 +41,7 @@ _SHEETS_AHEAD = 4
 _WIDTH = 12.5
 _PAGES = {"portrait": (97, 49), "landscape": (141, 33)}  # characters across and rows down, at full size
 _SMALLEST_PRINT = 0.6
+_LONGEST_LIST = 255  # characters in a drop-down list, in Excel
 _EMPTY_DATA = re.compile(rb"<sheetData\s*/>|<sheetData>.*</sheetData>", re.DOTALL)
 
 
@@ -52,7 +56,7 @@ def _write(book: Book, file: BinaryIO) -> None:
     """Format a sheet while another thread compresses the last, which zlib does without Python's lock."""
     skeleton, style_ids = _skeleton(book)
     sheets = {f"xl/worksheets/sheet{i + 1}.xml": sheet for i, sheet in enumerate(book.sheets)}
-    archive = ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1)
+    archive = ZipFile(file, "w", ZIP_DEFLATED, compresslevel=6 if book.is_compact else 1)
     with ZipFile(skeleton) as source, archive, ThreadPoolExecutor(1) as pool:
         stored: deque[Future[None]] = deque()
         for name in source.namelist():
@@ -120,7 +124,8 @@ def _style_ids(scratch: Any, used: Iterable[Style]) -> dict[Style, int]:
 
 
 def _styled(cell: Any, style: Style) -> Any:
-    cell.font = Font("Calibri", style.size, bold=style.bold, italic=style.italic, color=f"FF{style.colour}")
+    line: Any = "single" if style.underlined else None
+    cell.font = Font("Calibri", style.size, b=style.bold, i=style.italic, u=line, color=f"FF{style.colour}")
     cell.quotePrefix = style.literal
     if style.align or style.wrap or style.top:
         cell.alignment = Alignment(
@@ -139,6 +144,19 @@ def _highlight(text: str, fill: str) -> DifferentialStyle:
     return DifferentialStyle(Font(color=f"FF{text}"), fill=PatternFill("solid", bgColor=f"FF{fill}"))
 
 
+@cache
+def _unseen() -> DifferentialStyle:
+    white = PatternFill("solid", bgColor="FFFFFFFF")
+    return DifferentialStyle(Font(color="FFFFFFFF"), NumberFormat(300, ";;;"), white)
+
+
+def _drop_down(cells: str, options: Sequence[Any]) -> DataValidation:
+    listed = ",".join(map(str, options))
+    if len(listed) > _LONGEST_LIST:  # only counts are ever so many
+        return DataValidation("whole", options[0], options[-1], showErrorMessage=True, sqref=cells)
+    return DataValidation("list", f'"{listed}"', showErrorMessage=True, sqref=cells)
+
+
 def _dress(worksheet: Any, sheet: Sheet) -> None:
     worksheet.sheet_state = "veryHidden" if sheet.concealed else "visible"
     worksheet.sheet_view.showGridLines = False
@@ -150,6 +168,13 @@ def _dress(worksheet: Any, sheet: Sheet) -> None:
         worksheet.freeze_panes = cell_range(sheet.frozen[0] + 1, sheet.frozen[1] + 1, (1, 1))
     for cells in sheet.merged:
         worksheet.merged_cells.add(cells)
+    for cells, test in sheet.hidden if sheet.book.live else ():
+        rule = Rule("expression", stopIfTrue=True, formula=[test], dxf=_unseen())
+        worksheet.conditional_formatting.add(cells, rule)
+    for cells, options in sheet.choices:
+        worksheet.add_data_validation(_drop_down(cells, options))
+    for cell, target in sheet.links.items():
+        worksheet._hyperlinks.append(Hyperlink(cell, location=target))
     for cells in sheet.verdicts:
         first = cells.partition(":")[0]
         tests = [(f'OR(LEFT({first},2)="OK",{first}="passed")', styles.GOOD), (f'{first}<>""', styles.BAD)]
@@ -169,9 +194,17 @@ def _dress(worksheet: Any, sheet: Sheet) -> None:
 
 def _set_up_pages(worksheet: Any, sheet: Sheet) -> None:
     """One page wide where that stays legible, and with page breaks between tables."""
-    columns = max([extent(sheet)[1], 10, *(column + 6 for _, _, column in sheet.charts)])
+    if sheet.printed_rows == 0:  # a file cannot say "never print", but an empty cell prints as nothing
+        worksheet.print_area = "A3"
+        return
+    rows = sheet.printed_rows or sheet.row
+    used = (patch.column + patch.values.shape[1] - 1 for patch in sheet.patches if patch.row <= rows)
+    columns = max([*used, 10, *(column + 6 for _, _, column in sheet.charts)])
+    if sheet.printed_rows:
+        worksheet.print_area = cell_range(1, 1, (rows, columns))
     characters = sum(max(sheet.widths.get(j + 1, 0), _WIDTH) for j in range(columns))
     orientation = "portrait" if characters * _SMALLEST_PRINT <= _PAGES["portrait"][0] else "landscape"
+    orientation = "portrait" if sheet.charts else orientation  # two abreast, and three rows to a page
     across, down = _PAGES[orientation]
     scale = min(max(across / characters, _SMALLEST_PRINT), 0.85)
     worksheet.page_setup.orientation = orientation
@@ -188,8 +221,8 @@ def _set_up_pages(worksheet: Any, sheet: Sheet) -> None:
         worksheet.print_title_cols = "A:A"
     if sheet.frozen[0] > 2 and sheet.row > page:
         worksheet.print_title_rows = f"{sheet.frozen[0]}:{sheet.frozen[0]}"
-    starts = sorted(set(sheet.sections))
-    for start, end in zip(starts, [*starts[1:], sheet.row], strict=False):
+    starts = sorted({row for row in sheet.sections if row <= rows})
+    for start, end in zip(starts, [*starts[1:], rows], strict=False):
         if end - 1 - top > page and end - start <= page and len(worksheet.row_breaks) < 1000:  # Excel's limit
             worksheet.row_breaks.append(Break(start - 1))
             top = start

@@ -80,7 +80,7 @@ def test_a_sort_takes_the_whole_table(office, tmp_path, kind):
     assert_shows(office, kind, np.array(X)[order], np.array(Y)[order], [GROUPS[i] for i in order])
     path, labels = office.save(tmp_path / "sorted.xlsx"), [X.row_names[i] for i in order]
     sheet = openpyxl.load_workbook(path, data_only=True)["Standardised"]
-    assert [sheet.cell(14 + i, 1).value for i in range(5)] == labels
+    assert [sheet.cell(15 + i, 1).value for i in range(5)] == labels
     back = nipals.read_table(path)
     assert (list(back.X.row_names), back.Y.tolist()) == (labels, np.array(Y)[order].tolist())
 
@@ -145,3 +145,32 @@ def test_a_new_row_is_predicted_as_the_first_edit(office, tmp_path):
         office.do("type", "new_X", 1, j, value)
     assert office.status.startswith("OK")
     assert_close(office["predicted"][1:2], nipals.fit(X, Y, 3).predict([[6, 7, 12, 5]]))
+
+
+def test_steering_as_the_first_edits(office, tmp_path):
+    opened(office, tmp_path)
+    for name, row, text in (
+        ("data_use", 1, "0"),
+        ("setting_components", 0, "2"),
+        ("setting_scale", 0, "none"),
+    ):
+        office.do("type", name, row, 0, text)
+    office.do("command", "data_X", 2, 0, "SortDescending")
+    model = nipals.fit(np.delete(np.array(X), 1, 0), np.delete(np.array(Y), 1, 0), 2, scale=False)
+    assert office.status.startswith("OK"), office.status
+    assert_close(office["coef"], model.coef)
+    assert_close(office["test_rmse"], abs(model.predict(np.array(X)[1:2]) - np.array(Y)[1:2]))
+
+
+def test_typing_into_the_template_and_reading_it_back(office, tmp_path):
+    office.open(nipals.write_template(tmp_path / "blank.xlsx", rows=7, predictors=5, responses=4))
+    for symbol, table in (("X", X), ("Y", Y)):
+        for j, name in enumerate(table.column_names):
+            office.do("type", f"names_{symbol}", 0, j, name)
+            for i, value in enumerate(np.array(table)[:, j]):
+                office.do("type", f"data_{symbol}", i, j, f"{value:g}")
+    assert office.status.startswith("OK"), office.status
+    assert_close(office["coef"][:4, :3], nipals.fit(X, Y, 3).coef)
+    back = nipals.read_table(office.save(tmp_path / "filled.xlsx"))
+    assert (back.X.tolist(), back.Y.tolist()) == (X.tolist(), Y.tolist())
+    assert (back.X.column_names, back.notes) == (X.column_names, ())

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 import nipals
-from nipals.workbook import options, xlsx
+from nipals.workbook import xlsx
 from nipals.workbook.book import Book
 from tests.engines import Cells, recalculated
 from tests.support import hard_case, problem
@@ -105,13 +105,6 @@ def test_the_input_file_is_refused_under_any_name(tmp_path):
         nipals.write_workbook(nipals.trace(*nipals.read_table(path)), tmp_path / "link.xlsx")
 
 
-def test_large_problems_get_values_and_the_user_is_told(tmp_path, monkeypatch):
-    monkeypatch.setattr(options, "AUTO_LIVE_CELLS", 100)
-    with pytest.warns(nipals.NipalsWarning, match="values only"):
-        path = nipals.write_workbook(TRACE.model, tmp_path / "a.xlsx")
-    assert "</f>" not in sheets_xml(path)
-
-
 def test_units_beyond_a_spreadsheet_get_values(tmp_path):
     trace = nipals.trace(*hard_case("huge_unscaled"), 2, scale=False)
     with pytest.warns(nipals.NipalsWarning, match="units"):
@@ -129,7 +122,7 @@ def test_units_beyond_a_spreadsheet_get_values(tmp_path):
 def test_too_large_says_what_would_fit(tmp_path, shape, advice):
     model = nipals.fit(*problem(0, *shape), min(10, shape[0] - 1))
     with pytest.raises(nipals.InputError, match=advice):
-        nipals.write_workbook(model, tmp_path / "a.xlsx")
+        nipals.write_workbook(model, tmp_path / "a.xlsx", "values")
     assert not list(tmp_path.iterdir())
 
 

@@ -12,6 +12,7 @@ def audit(example, n_components, method="pls", convention=None, **options):
 
 
 BOOKS = {
+    "template.xlsx": nipals.write_template,
     "wine.xlsx": audit("wine", 3),
     "linnerud.xlsx": audit("linnerud", 3, convention="sklearn"),
     "cement.xlsx": audit("cement", 3),

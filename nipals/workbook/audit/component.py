@@ -1,10 +1,11 @@
 """One sheet for each component: the inner passes, the converged step and the deflation."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from nipals.core.algebra import Known
+from nipals.core.algebra import Known, Product
 from nipals.core.method import Method
 from nipals.core.quantities import QUANTITIES
 from nipals.core.rules import NOISE, noise_level, pcr_noise_level
@@ -12,10 +13,15 @@ from nipals.core.steps import Step
 from nipals.display.document import numbered
 from nipals.display.views.model import corner_of
 from nipals.workbook import styles
+from nipals.workbook.audit.compact import Deflations
 from nipals.workbook.audit.passes import Continuation, PassColumns, introduction, needs_loop, passes_shown
-from nipals.workbook.book import Block, Sheet
-from nipals.workbook.formula import Expr, call, length
-from nipals.workbook.standardised import Sides
+from nipals.workbook.audit.size import Layout
+from nipals.workbook.book import Block, Book, Sheet
+from nipals.workbook.formula import Expr, call, length, only_if
+from nipals.workbook.standardised import Sides, Standardised
+
+_UNUSED = "This component is not in the model. Choose the number of components on the Summary."
+_MOST_PRINTED = 30  # columns of E
 
 
 @dataclass(frozen=True)
@@ -29,6 +35,7 @@ class Component:
     sigma: Block
     noise: Expr
     alone: Expr | None
+    used: Block  # 1 while it is in the model
 
 
 def first_state(method: Method, sides: Sides) -> Known:
@@ -42,38 +49,48 @@ def component_sheet(
     sheet: Sheet,
     step: Step,
     before: Known,
-    sides: Sides,
-    continuation: Continuation | None,
-    passes: bool,
-    residuals: bool,
+    noise: Expr,
+    used: Block,
+    layout: Layout,
+    continuation: Continuation | None = None,
+    deflations: Deflations | None = None,
 ) -> Component:
-    """Fill `sheet`. In a live book with a loop, `continuation` takes the passes on to their limit."""
-    method, k = step.model.method, step.number
-    shown = passes_shown(step) if passes else 0
+    """Fill `sheet`. While the cell `used` is 0 the component's vectors are 0, and the sheet looks empty.
+
+    In a live book with a loop, `continuation` takes the passes on to their limit. A compact one has
+    `deflations` in the place of E and F.
+    """
+    method, k, book = step.model.method, step.number, sheet.book
     sheet.frozen = (2, 1)
+    sheet.put(3, 1, call("IF", used, "", _UNUSED), styles.LEGEND)
     sheet.heading("The inner loop" if needs_loop(step) else "The component")
-    sheet.paragraph(introduction(step, shown, sheet.book.live), styles.LEGEND, gap=1)
-    loop = PassColumns(sheet, step, before, shown, continuation is not None)
+    sheet.paragraph(introduction(step, passes_shown(step, book, layout), book), styles.LEGEND, gap=1)
+    loop = PassColumns(sheet, step, before, used, layout)
     limit = continuation(loop.columns[-1]["w"]) if continuation else None
     vectors = loop.converge(limit) if limit else loop.finish_directly()
 
     sheet.heading("The converged step")
     for letter in method.closing_vectors:
-        vectors[letter] = _closing_vector(sheet, step, letter, {**before, **vectors})
+        vectors[letter] = _closing_vector(sheet, step, letter, {**before, **vectors}, used)
     score_length = length(before["E"] @ vectors["w"])
     size = (score_length * vectors["b"] if method.follows_y else score_length).storing(step.singular_value)
     sigma = sheet.scalar("Singular value" if method.partner else "Covariance taken", size, f"sigma_{k}")
-    noise = rounding_level(method, before, sides)
-    if sheet.book.live:
-        title = "Rounding error: a singular value no larger is no component"
-        noise = sheet.scalar(title, noise, f"noise_{k}", styles.ERROR)
 
-    after = {
-        **before,
-        **_side_by_side(sheet, step),
-        **_deflation(sheet, step, {**before, **vectors}, sides, residuals),
-    }
-    return Component(step, before, vectors, after, sigma, noise, limit.alone if limit else None)
+    after = {**before, **_side_by_side(sheet, step)}
+    for letter in method.residuals:
+        after[letter] = method.close[letter].value({**before, **vectors})
+        if deflations:
+            after[letter] = deflations.record(step, letter, after[letter])
+    if layout.residuals:
+        after |= _deflation(sheet, step, after)
+    sheet.hide_rows(4, used)
+    return Component(step, before, vectors, after, sigma, noise, limit.alone if limit else None, used)
+
+
+def noise_of(book: Book, step: Step, before: Known, sides: Sides) -> Expr:
+    noise, k = rounding_level(step.model.method, before, sides), step.number
+    title = f"Rounding error: a singular value no larger is no component {k}"
+    return book.safeguards.scalar(title, noise, f"noise_{k}", styles.ERROR) if book.live else noise
 
 
 def rounding_level(method: Method, known: Known, sides: Sides) -> Expr:
@@ -83,13 +100,20 @@ def rounding_level(method: Method, known: Known, sides: Sides) -> Expr:
         y, F = sides[1], known["F"]
         level: Expr = noise_level(x.size, y.size, length(E), length(F))
         return level.called(f"4·eps · ({x.size.legend} · ‖{F.legend}‖ + {y.size.legend} · ‖{E.legend}‖)")
-    blind: Expr = pcr_noise_level(x.size, call("MIN", length(x.values), x.size), sum(E.shape))
+    blind: Expr = pcr_noise_level(x.size, call("MIN", length(x.values), x.size), _terms(x))
     return blind.called(f"eps · (4 · {x.size.legend} + (n + p) · ‖E_0‖)")
 
 
-def _closing_vector(sheet: Sheet, step: Step, letter: str, known: Known) -> Block:
+def _terms(x: Standardised) -> Any:
+    """n + p, without empty rows and constant columns."""
+    return x.basis.count + call("SUM", x.varies)
+
+
+def _closing_vector(sheet: Sheet, step: Step, letter: str, known: Known, used: Block) -> Block:
     model, quantity, name = step.model, QUANTITIES[letter], f"{letter}_{step.number}"
-    formula = model.method.close[letter].value(known).storing(np.asarray(step[letter]))
+    equation = model.method.close[letter]
+    formula = only_if(None if isinstance(equation, Product) else used, equation.value(known))
+    formula = formula.storing(np.asarray(step[letter]))
     rows = [letter] if quantity.axes == "1" else quantity.labels(model)[0]
     corner = corner_of(model, letter)
     return sheet.table(quantity.title, formula, rows, [name], name=name, corner=corner, style=styles.RESULT)
@@ -102,7 +126,7 @@ def _side_by_side(sheet: Sheet, step: Step) -> dict[str, Block]:
         names = numbered(k, f"{letter}_")
         matrices[letter.upper()] = sheet.table(
             f"{letter.upper()}: every {letter} so far",
-            [[sheet.book.blocks[name] for name in names]],
+            [[sheet.book.named(name) for name in names]],
             QUANTITIES[letter].labels(model)[0],
             names,
             name=f"all_{letter.upper()}_{k}",
@@ -111,20 +135,16 @@ def _side_by_side(sheet: Sheet, step: Step) -> dict[str, Block]:
     return matrices
 
 
-def _deflation(sheet: Sheet, step: Step, known: Known, sides: Sides, shown: bool) -> dict[str, Expr]:
-    model = step.model
-    residuals = {letter: model.method.close[letter].value(known) for letter in model.method.residuals}
-    if not shown:
-        return residuals
+def _deflation(sheet: Sheet, step: Step, formulas: Known) -> dict[str, Block]:
+    model, residuals = step.model, {}
+    if len(model.x_names) > _MOST_PRINTED:
+        sheet.printed_rows = sheet.row - 1
     sheet.heading("Deflation")
-    for (letter, formula), side in zip(residuals.items(), sides, strict=True):
-        quantity, name, number = (
-            QUANTITIES[letter],
-            f"{letter}_{step.number}",
-            styles.number_format(side.values.value),
-        )
+    for letter in model.method.residuals:
+        quantity, name = QUANTITIES[letter], f"{letter}_{step.number}"
         rows, columns = quantity.labels(model)
+        number = styles.number_format(sheet.book.named(f"{letter}_0").value)
         residuals[letter] = sheet.table(
-            quantity.title, formula, rows, columns, name=name, corner="Row", number=number
+            quantity.title, formulas[letter], rows, columns, name=name, corner="Row", number=number
         )
     return residuals

@@ -9,7 +9,7 @@ from nipals.display.loading import document_of
 from nipals.workbook.audit.component import Component
 from nipals.workbook.audit.model import Placer
 from nipals.workbook.book import Book
-from nipals.workbook.formula import Expr, call, length
+from nipals.workbook.formula import Expr, call, length, only_if
 from nipals.workbook.tables import place_facts
 
 
@@ -25,8 +25,9 @@ def convention_sheet(book: Book, trace: Trace, parts: Sequence[Component], name:
         factor, columns = convention.factor(letter.lower()), []
         for k, part in enumerate(parts):
             column = book.blocks[f"model_{letter}"].col(k) * factor.value(_sizes(part))
-            columns.append(column if letter == "b" else _signed(column, conversion, part))
+            columns.append(only_if(part.used, column if letter == "b" else _signed(column, conversion, part)))
         times = "" if factor is ONE else f" times {factor}, column by column"
+        book.show_only(document.table(f"their_{letter}").columns, book.blocks["in_model"])
         put(f"their_{letter}", columns, f"{field} = our {letter}{times}")
 
 

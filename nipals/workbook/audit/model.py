@@ -1,6 +1,7 @@
 """The model's sheets: its matrices and coefficients, predictions for new rows, and diagnostics."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,14 +14,15 @@ from nipals.core.model import Model
 from nipals.core.quantities import matrix_name
 from nipals.display.document import Document, numbered
 from nipals.workbook import styles
+from nipals.workbook.audit.alternative import padded, pinv_alternative
+from nipals.workbook.audit.compact import Deflated
 from nipals.workbook.audit.component import Component
+from nipals.workbook.audit.steering import Steering
 from nipals.workbook.book import Block, Book, Sheet
 from nipals.workbook.checks import orthonormality
-from nipals.workbook.formula import Expr, call, length, row_sums, sum_of_squares
+from nipals.workbook.formula import Expr, call, length, only_if, row_sums, sum_of_squares
 from nipals.workbook.standardised import Sides, Standardised
 from nipals.workbook.tables import place_table
-
-_NEW_ROWS = 8
 
 
 class Placer:
@@ -29,9 +31,10 @@ class Placer:
     def __init__(self, sheet: Sheet, document: Document) -> None:
         self.sheet, self.document = sheet, document
 
-    def __call__(self, key: str, content: Any, legend: str | None = None) -> Block:
-        """`content` is one expression, or a list of them, one for each column."""
+    def __call__(self, key: str, content: Any, legend: str | None = None, rows: Sequence[str] = ()) -> Block:
+        """`content` is one expression, or a list of them, one for each column. `rows` are other labels."""
         table = self.document.table(key)
+        table = replace(table, rows=rows or table.rows)
         if isinstance(content, Expr):
             content = content.storing(table.values)
         else:
@@ -41,25 +44,72 @@ class Placer:
         return block
 
 
-def model_sheet(
-    sheet: Sheet, model: Model, document: Document, parts: Sequence[Component], sides: Sides
+def place_all(
+    summary: Sheet,
+    model: Model,
+    document: Document,
+    parts: Sequence[Component],
+    sides: Sides,
+    steering: Steering,
 ) -> None:
-    put, known = Placer(sheet, document), {}
+    """The sheets Model and Diagnostics, and the figures on the summary."""
+    book = summary.book
+    sheet, used = book.sheet("Model"), steering.in_model() if parts else None
     sheet.frozen = (2, 1)
-    if parts:
-        sheet.heading("The components side by side")
-        for letter in sorted(model.method.vectors, key=lambda letter: letter == "b"):
-            key, columns = f"model_{matrix_name(letter)}", [part.vectors[letter] for part in parts]
-            known[letter.upper()] = put(key, columns, f"Column k is {letter}_k.")
-        known["R"] = put("model_R", REGRESSION["R"].value(known), f"R = {REGRESSION['R']}, so that T = E_0 R")
+    put, known, top = Placer(sheet, document), {}, sheet.row
+    if model.method.predicts:  # the regression comes first, though it is made from what follows
+        sheet.row += _regression_height(*sides[0].raw.shape)
+    if used:
+        _show_used(book, document, used)
+        index = used.column_numbers()
+        frame = [numbered(len(parts))] * 2
+        unused = book.safeguards.table(
+            "Unused components", (1 - used) * index.T.equals(index), *frame, name="unused"
+        )
+        known = _side_by_side(put, model, parts, unused)
+        explained_table(summary, document, parts, sides)
+        diagnostics_sheet(book.sheet("Diagnostics"), document, parts, sides)
     if model.method.predicts:
         x, y = sides
         slopes = SLOPES.value(known | {"B": known["B"].T}) if parts else x.mean.T @ y.mean * 0
-        _regression(put, slopes, x, y)
+        end, sheet.row = sheet.row, top
+        _regression(put, slopes, sides, steering)
+        sheet.row = end
+        _errors_table(summary, model, steering)
+        if used:
+            pinv_alternative(sheet, model, sides, used, unused)
 
 
-def _regression(put: Placer, slopes: Expr, x: Standardised, y: Standardised) -> None:
-    sheet, like = put.sheet, put.document.table("coef")
+def _show_used(book: Book, document: Document, used: Block) -> None:
+    for table in document.tables:
+        if table.key.startswith("model_") or table.key.endswith("_by_variable"):
+            book.show_only(table.columns, used)
+        elif table.corner == "Component":
+            book.show_only(table.rows, used)
+
+
+def _side_by_side(put: Placer, model: Model, parts: Sequence[Component], unused: Block) -> dict[str, Expr]:
+    known: dict[str, Expr] = {}
+    put.sheet.heading("The components side by side")
+    for letter in sorted(model.method.vectors, key=lambda letter: letter == "b"):
+        key, columns = f"model_{matrix_name(letter)}", [part.vectors[letter] for part in parts]
+        known[letter.upper()] = put(key, columns, f"Column k is {letter}_k.")
+    size, labels = length(known["P"]), numbered(len(parts))
+    legend = "Stands in P′W for the components that are not used, so that it has an inverse."
+    padding = unused * call("IF", size.exceeds(), size, 1)
+    known["padding"] = unused.sheet.table("Padding", padding, labels, labels, name="padding", legend=legend)
+    R = REGRESSION["R"]
+    known["R"] = put("model_R", padded(R).value(known), f"R = {R}, so that T = E_0 R")
+    return known
+
+
+def _regression_height(n: int, p: int) -> int:
+    """A heading and six tables."""
+    return 1 + sum(rows + 4 for rows in (p, p, 1, p, n, n))
+
+
+def _regression(put: Placer, slopes: Expr, sides: Sides, steering: Steering) -> None:
+    sheet, like, (x, y) = put.sheet, put.document.table("coef"), sides
     sheet.heading("The regression")
     legend = f"{SLOPES}, which takes E_0 to the fitted F_0"
     slopes = sheet.table(
@@ -69,23 +119,43 @@ def _regression(put: Placer, slopes: Expr, x: Standardised, y: Standardised) -> 
     coef = known["coef"] = put("coef", REGRESSION["coef"].replacing(SLOPES, Symbol("slopes")).value(known))
     put("intercept", REGRESSION["intercept"].value(known))
     put("standardized_coef", coef * x.sd.T / y.sd_or_one, "coef · sd_X′ ÷ sd_Y")
-    legend = "E_0 slopes · scale_Y + mean_Y, which is data_X coef + intercept"
-    put("residuals", y.raw - put("fitted", x.values @ slopes * y.scale + y.mean, legend))
+    legend = "data_X coef + intercept, worked out from the z-scores. A row with Use 0 is predicted."
+    fitted = (x.every_row @ slopes * y.scale + y.mean) * steering.has_x
+    fitted = put("fitted", fitted, legend, steering.predicted_rows)
+    put("residuals", (y.raw - fitted) * steering.complete, "data_Y − fitted", steering.complete_rows)
+
+
+def _errors_table(sheet: Sheet, model: Model, steering: Steering) -> None:
+    """The root mean squared error of the rows in the fit, and of those left out."""
+    residuals, top = sheet.book.blocks["residuals"], sheet.row + 3
+    legend = "Root mean squared residual. Set a row's Use to 0 on the Data sheet to test the model on it."
+    sheet.frame(sheet.row, 1, "Error", legend, "", ["Rows in the fit", "Rows left out"], model.y_names)
+    look = styles.Style(styles.number_format(residuals.value), align="right")
+    for row, (name, rows) in enumerate(
+        {"fit_rmse": steering.basis.weights, "test_rmse": steering.tested}.items(), top
+    ):
+        n = call("SUM", rows)
+        squares = (sum_of_squares(residuals.col(j) * rows) for j in range(residuals.shape[1]))
+        sheet.put(row, 2, [[only_if(n > 0, call("SQRT", total / n), "") for total in squares]], look, name)
 
 
 def model_errors(book: Book, last: Component, sides: Sides) -> dict[str, Expr]:
     model, x = last.step.model, sides[0]
     claims = CLAIMS[model.settings.method]
     T, P, R = (book.blocks[f"model_{letter}"] for letter in "TPR")
-    errors = {f"{a}′{a} = I": orthonormality(book.blocks[f"model_{a}"]) for a in claims.orthonormal.upper()}
+    used = book.blocks["in_model"]
+    errors = {
+        f"{a}′{a} = I": orthonormality(book.blocks[f"model_{a}"], used) for a in claims.orthonormal.upper()
+    }
     if "w" in claims.orthonormal:
         # Deflation leaves eps·‖E_0‖ along earlier weights, against a shortest score of 1 ÷ ‖R‖.
         errors["W′W = I"] /= 1 + 1e-5 * (length(x.values) * length(R))
     errors["T = E_0 R"] = length(x.values @ R - T)
-    errors["E_0 = TP′ + E"] = length(x.values - T @ P.T - last.after["E"]) / length(x.values)
+    if not isinstance(last.after["E"], Deflated):  # which is that by definition
+        errors["E_0 = TP′ + E"] = length(x.values - T @ P.T - last.after["E"]) / length(x.values)
     if claims.proof.needs_basis:
         V = book.blocks["model_V"]
-        errors["V′V = I"] = orthonormality(V)
+        errors["V′V = I"] = orthonormality(V, used)
         errors["P = VV′P"] = length(P - V @ (V.T @ P)) / length(x.values)
     if model.method.predicts:
         return errors | _regression_errors(book, last, *sides)
@@ -100,17 +170,22 @@ def _regression_errors(book: Book, last: Component, x: Standardised, y: Standard
     slopes, coef, intercept, fitted = (
         book.blocks[name] for name in ("slopes", "coef", "intercept", "fitted")
     )
-    y_norm = call("MAX", length(y.values), TINY)
+    rows, y_norm = x.basis.weights, call("MAX", length(y.values), TINY)
     # In the data's own units an offset costs digits: eps times the size, which is 1e-10 times this allowance.
     y_size = y_norm + 1e-4 * length(y.sizes + call("ABS", y.mean) / y.scale * y.varies)
     xy_size = y_size + 1e-4 * length((x.sizes + call("ABS", x.mean) / x.scale).T * slopes)
     return {
         "F_0 = T diag(b) C′ + F": length(y.values - T * b @ C.T - last.after["F"]) / y_norm,
-        "The fitted values are T diag(b) C′": length((fitted - y.mean) / y.scale * y.varies - T * b @ C.T)
+        "The fitted values are T diag(b) C′": length(
+            (fitted - y.mean) / y.scale * y.varies * rows - T * b @ C.T
+        )
         / y_size,
-        "data_X coef + intercept = fitted": length((x.raw @ coef + intercept - fitted) / y.scale * y.varies)
+        "data_X coef + intercept = fitted": length(
+            ((x.raw * 1) @ coef + intercept - fitted) / y.scale * y.varies * rows
+        )
         / xy_size,
-        "data_Y = fitted + residuals": length((y.raw - fitted - book.blocks["residuals"]) / y.scale) / y_size,
+        "data_Y = fitted + residuals": length((y.raw - fitted - book.blocks["residuals"]) / y.scale * rows)
+        / y_size,
     }
 
 
@@ -119,10 +194,10 @@ def explained_table(sheet: Sheet, document: Document, parts: Sequence[Component]
     deflations = CLAIMS[model.settings.method].deflations
     if not model.method.has_y:
         eigenvalues = [
-            [(sum_of_squares(part.vectors["p"]) / sides[0].divisor).storing(value)]
+            [(sum_of_squares(part.vectors["p"]) / sides[0].basis.divisor).storing(value)]
             for part, value in zip(parts, model.eigenvalues, strict=True)
         ]
-        place_table(sheet, document.table("eigenvalues"), eigenvalues, legend=f"‖p_k‖² ÷ {sides[0].divisor}.")
+        place_table(sheet, document.table("eigenvalues"), eigenvalues, legend="‖p_k‖² ÷ divisor.")
     table = document.table("explained")
     top, rows = sheet.row + 3, []
     for k, part in enumerate(parts):
@@ -136,60 +211,11 @@ def explained_table(sheet: Sheet, document: Document, parts: Sequence[Component]
     place_table(sheet, table, rows, legend=legend)
 
 
-def prediction_sheet(sheet: Sheet, model: Model, same_names: Expr) -> None:
-    """Rows for new X, the first filled in with the first row of the data.
-
-    `same_names` is whether the predictors still have their first names and order.
-    """
-    moved = "The predictors' names or order have changed: see that each value below stands under its name."
-    sheet.put(3, 1, call("IF", same_names, "", moved), styles.STATUS.but(colour=styles.BAD[0]))
-    blocks, (_, p, m) = sheet.book.blocks, model.data.shape
-    labels, start = numbered(_NEW_ROWS, "New "), np.full((_NEW_ROWS, p), np.nan)
-    start[0] = model.data.X[0]
-    legend = "Type a value for every predictor, in the data's units. The first row is an example."
-    new = sheet.table(
-        "New rows",
-        start,
-        labels,
-        model.x_names,
-        name="new_X",
-        legend=legend,
-        style=styles.INPUT,
-        number="General",
-    )
-    rows = []
-    for i in range(_NEW_ROWS):
-        given = call("COUNT", new.line(i))
-        otherwise = call("IF", call("COUNTA", new.line(i)).equals(0), "", "incomplete")
-        rows.append(
-            [
-                call(
-                    "IF",
-                    given.equals(p),
-                    new.line(i) @ blocks["coef"].col(j) + blocks["intercept"].col(j),
-                    otherwise,
-                )
-                for j in range(m)
-            ]
-        )
-    number = styles.number_format(model.fitted)
-    sheet.table(
-        "Predictions",
-        rows,
-        labels,
-        model.y_names,
-        name="predicted",
-        legend="new_X coef + intercept",
-        number=number,
-    )
-    sheet.frozen = (2, 1)
-
-
 def diagnostics_sheet(sheet: Sheet, document: Document, parts: Sequence[Component], sides: Sides) -> None:
     put, blocks, model = Placer(sheet, document), sheet.book.blocks, parts[0].step.model
     sheet.frozen = (2, 1)
     W, T = blocks["model_W"], blocks["model_T"]
-    (n, _), (p, _) = T.shape, W.shape
+    n, p = sides[0].basis.count, blocks["columns_X"]
     if model.method.predicts:
         b = blocks["model_b"]
         vip = call("SQRT", p * (W**2 @ (b**2).T) / call("MAX", sum_of_squares(b), TINY))
@@ -201,7 +227,7 @@ def diagnostics_sheet(sheet: Sheet, document: Document, parts: Sequence[Componen
     scores = row_sums(T**2, T.line(0).T)
     legend = "T² = (n − 1) Σ t_k².  SPE = the row's sum of squares in the last E.  Leverage = 1/n + Σ t_k²."
     spe = row_sums(parts[-1].after["E"] ** 2, sides[0].mean.T)
-    put("diagnostics", [(n - 1) * scores, spe, scores + 1 / n], legend)
+    put("diagnostics", [(n - 1) * scores, spe, scores + sides[0].basis.weights / n], legend)
     for deflation, side in zip(CLAIMS[model.settings.method].deflations, sides, strict=True):
         squares = row_sums((side.values**2).T, T.col(0)) + TINY
         shares = [deflation.loading.value(part.vectors) ** 2 / squares for part in parts]

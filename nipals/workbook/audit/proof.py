@@ -16,7 +16,7 @@ from nipals.display.document import numbered
 from nipals.display.views.model import corner_of
 from nipals.workbook import jacobi, styles
 from nipals.workbook.audit.component import Component
-from nipals.workbook.book import Block, Sheet
+from nipals.workbook.book import Block, Book, Sheet
 from nipals.workbook.checks import check_table, none_larger
 from nipals.workbook.formula import Expr, call, length
 
@@ -30,16 +30,24 @@ _SHOWN = max(jacobi.SWEEPS)  # of LAPACK's singular triples
 _CLOSE = 1e-4  # a vector is sensitive to rounding in proportion as its relative gap falls below this
 
 
-def introduction(model: Model) -> str:
+def introduction(model: Model, book: Book) -> str:
     proof = CLAIMS[model.settings.method].proof
+    fixed = (
+        " Grey italic figures are LAPACK's for the original data, turned to agree. They are fixed, and keep "
+        "their own labels."
+    )
     return (
         f"w and {proof.partner} should be the leading singular vectors of S = {_matrix_name(model)}, "
         "and so the top eigenvectors of SS′ and S′S. A singular vector is "
-        "defined only up to its sign: the live vectors have the first entry on the right positive, and "
-        "LAPACK's are turned to agree. The vectors of a zero singular value are arbitrary, and are left out. "
-        "Any columns SVD are live, by the Jacobi rotations on the sheet Rotations. "
-        "Grey italic figures are LAPACK's for the original data. They are fixed, and keep their own labels."
-    )
+        "defined only up to its sign: the live vectors have the first entry on the right positive. "
+        "The vectors of a zero singular value are arbitrary, and are left out. "
+        "Any columns SVD are live, by the Jacobi rotations on the sheet Rotations."
+    ) + fixed * _shows_lapack(book)
+
+
+def _shows_lapack(book: Book) -> bool:
+    """A template has no original data, and a compact book leaves the comparison to the sheet Verified."""
+    return not (book.is_template or book.is_compact)
 
 
 def _matrix_name(model: Model) -> str:
@@ -94,12 +102,12 @@ def decomposition(sheet: Sheet, part: Component, S: Expr, svd: jacobi.Decomposit
             ("left", "w", S @ S.T, xs),
             ("right", side.right, S.T @ S, side.right_names),
         )
-        if len(names) <= max(MOST_FOR_PRODUCT, min(S.shape))
+        if formula.shape[0] <= max(MOST_FOR_PRODUCT, min(S.shape))
     }
     if sheet.book.live and not svd:
         sheet.paragraph(STAND_IN, styles.LEGEND, gap=1)
-    left, values, right = _lapack(S.value, part)
-    eigenvalues = np.linalg.eigvalsh(_smaller(products).value)[None, ::-1][:, : values.size]
+    left, values, right = _lapack(S.value, part, sheet.book.named("in_fit"))
+    eigenvalues = np.linalg.eigvalsh(_smaller(products).value)[None, ::-1][:, : values.shape[1]]
     title = "Singular values", "Largest first. The first is the component's."
     live = svd.values * svd.values.exceeds(part.noise) if svd else None
     sigma = _beside(sheet, *title, "", ["σ"], part.sigma, live, values, f"svd_values_{k}")
@@ -125,8 +133,10 @@ def _smaller(products: dict[str, Block]) -> Block:
     return min(products.values(), key=lambda product: product.shape)
 
 
-def _lapack(S: Array, part: Component) -> tuple[Array, Array, Array]:
+def _lapack(S: Array, part: Component, in_fit: Block) -> tuple[Array, Array, Array]:
     """The first singular triples, turned like the live ones, with blank vectors for a zero value."""
+    if not part.step.model.method.follows_y and not in_fit.sheet.book.is_template:
+        S = S[:, in_fit.value[:, 0] == 1]
     left, values, right = np.linalg.svd(S, full_matrices=False)
     turn = leading_sign(right)
     turn[0] = np.copysign(1.0, left[:, 0] @ part.step.w)
@@ -148,12 +158,15 @@ def _beside(
 ) -> Block | None:
     """One table: the component's own column, the live SVD's, which are returned, and LAPACK's."""
     top, number, count = sheet.row + 3, styles.number_format(fixed), live.shape[1] if live else 0
-    columns = ["NIPALS", *numbered(count, "SVD "), "Original data", *numbered(fixed.shape[1], "LAPACK ")]
+    has_fixed = _shows_lapack(sheet.book)
+    columns = ["NIPALS", *numbered(count, "SVD ")]
+    columns += ["Original data", *numbered(fixed.shape[1], "LAPACK ")] * has_fixed
     sheet.frame(sheet.row, 1, title, legend, corner, rows, columns)
     sheet.put(top, 2, ours, styles.RESULT.but(number=number))
     labels = styles.FIXED.but(fill=styles.LABEL.fill, align="right", literal=True)
-    sheet.put(top, 3 + count, sheet.book.labels(list(rows)), labels)
-    sheet.put(top, 4 + count, fixed, styles.FIXED.but(number=number))
+    if has_fixed:
+        sheet.put(top, 3 + count, sheet.book.labels(list(rows)), labels)
+        sheet.put(top, 4 + count, fixed, styles.FIXED.but(number=number))
     return sheet.put(top, 3, live, styles.Style(number), name) if live else None
 
 

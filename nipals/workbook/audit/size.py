@@ -1,24 +1,87 @@
-"""How large an audit book would be, and what follows from that."""
+"""How large an audit book would be, and which layout follows from that."""
 
+import warnings
+from dataclasses import dataclass, replace
+
+from nipals.base.errors import NipalsWarning
 from nipals.core.model import Model
 from nipals.workbook import jacobi, spectral
-from nipals.workbook.audit.passes import MOST_PASSES
+from nipals.workbook import options as limits
 from nipals.workbook.data_sheets import require_grid
 from nipals.workbook.options import MOST_CELLS, Options, require_room
-from nipals.workbook.standardised import within_range
+from nipals.workbook.standardised import Tables, within_range
 
 _MOST_SVD_CELLS = 200_000
+
+
+@dataclass(frozen=True)
+class Layout:
+    """What a book holds."""
+
+    live: bool = True
+    tables: Tables = "plain"  # how E_0 and F_0 are placed
+    residuals: bool = True  # E and F of every component
+    workings: bool = True  # each step of a pass, and the cross-checks
+    passes: int = 8  # at most, on show
+    live_predictions: bool = True
+
+
+FULL = Layout()
+COMPACT = Layout(tables="guarded", residuals=False, passes=1)
+VALUES = Layout(live=False, tables="guarded", live_predictions=False)
+BARE = Layout(live=False, tables="guarded", residuals=False, workings=False, passes=0)
+RESULTS = replace(BARE, tables="none")
+
+
+def layout_for(model: Model, options: Options) -> Layout:
+    """The layout that the options ask for. Mode "auto" takes the first that fits, and warns if not live."""
+    rows = len(model.data.X) + options.spare_rows
+    require_size(model, options)
+    layout = _first_that_fits(model, options, rows)
+    obstacle = "" if options.residuals or options.mode == "compact" else "it leaves out the residuals"
+    if not in_range(model):
+        obstacle = "the data's units are too large or too small for a spreadsheet's arithmetic"
+    if layout is RESULTS and not obstacle:
+        cells = (
+            f"{_cells(model, COMPACT, rows):,} formula cells, past the limit of {limits.AUTO_LIVE_CELLS:,}"
+        )
+        words = f"The workbook has values only, but for its sheet Predict: it would need {cells}."
+        warnings.warn(words, NipalsWarning, stacklevel=2)
+        return layout
+    if options.is_live(_cells(model, layout, rows), obstacle):
+        return layout
+    layout = VALUES if layout.live else layout
+    if options.mode == "values" or not in_range(model):
+        layout = replace(layout, live_predictions=False)
+    return layout if in_range(model) else replace(layout, workings=False, passes=0)
+
+
+def _first_that_fits(model: Model, options: Options, rows: int) -> Layout:
+    if options.mode == "compact":
+        return COMPACT
+    if not options.residuals:
+        return BARE
+    if options.mode != "auto":
+        return FULL if options.mode == "live" else VALUES
+    fits = (layout for layout in (FULL, COMPACT) if _cells(model, layout, rows) <= limits.AUTO_LIVE_CELLS)
+    return next(fits, RESULTS)
+
+
+def fits_in_full(model: Model) -> bool:
+    return _first_that_fits(model, Options(), len(model.data.X)) is FULL
 
 
 def require_size(model: Model, options: Options) -> None:
     """Refuse a book that is too large, and say what would fit."""
     n, p, m = model.data.shape
-    cross_checks = model.n_components * (3 * sum(driver_shape(model)) + 100) * options.residuals
-    require_grid(model.data, max(4 * n + 3 * p + 2 * m, cross_checks) + 200)
-    bare = _cells(model, residuals=False)
+    n += options.spare_rows
+    layout = _first_that_fits(model, options, n)
+    cross_checks = model.n_components * (3 * sum(driver_shape(model)) + 100) * layout.workings
+    require_grid(model.data, max(4 * n + 5 * p + 2 * m, cross_checks) + 200)
+    bare = _cells(model, BARE, n)
     what = "it" if bare <= MOST_CELLS else f"about {n * MOST_CELLS // bare:,} rows"
     advice = f"{what} would fit without the residual sheets (--no-residuals, or residuals=False)"
-    require_room(_cells(model, options.residuals), advice)
+    require_room(_cells(model, replace(layout, live=False), n), advice)
 
 
 def in_range(model: Model) -> bool:
@@ -28,38 +91,28 @@ def in_range(model: Model) -> bool:
     return x and within_range(model.y_scaling, data.Y, settings.y_power > 0)
 
 
-def is_live(model: Model, options: Options) -> bool:
-    obstacle = ""
-    if not options.residuals:
-        obstacle = "it leaves out the residuals"
-    elif not in_range(model):
-        obstacle = "the data's units are too large or too small for a spreadsheet's arithmetic"
-    squarings = model.n_components * spectral.cells_for(driver_shape(model))
-    rotations = _rotation_cells(model) if has_live_svd(model) else 0
-    return options.is_live(_cells(model, residuals=True) + squarings + rotations, obstacle)
+def has_live_svd(model: Model, rows: int) -> bool:
+    size = min(driver_shape(model, rows))
+    return size in jacobi.SWEEPS and model.n_components * jacobi.cells_for(size) <= _MOST_SVD_CELLS
 
 
-def has_live_svd(model: Model) -> bool:
-    return min(driver_shape(model)) in jacobi.SWEEPS and _rotation_cells(model) <= _MOST_SVD_CELLS
-
-
-def _rotation_cells(model: Model) -> int:
-    return model.n_components * jacobi.cells_for(min(driver_shape(model)))
-
-
-def driver_shape(model: Model) -> tuple[int, int]:
-    """Of the matrix that drives the inner loop."""
+def driver_shape(model: Model, rows: int = 0) -> tuple[int, int]:
+    """Of the matrix that drives the inner loop, in a book with that many rows if not the model's."""
     n, p, m = model.data.shape
-    return p, m if model.method.follows_y else n
+    return p, m if model.method.follows_y else rows or n
 
 
-def _cells(model: Model, residuals: bool) -> int:
-    n, p, m = model.data.shape
-    shape, vectors = driver_shape(model), 2 * n + 2 * p + m
-    passes = MOST_PASSES * vectors if shape[1] > 1 else 0
+def _cells(model: Model, layout: Layout, n: int) -> int:
+    """About how many cells a book of n rows computes."""
+    _, p, m = model.data.shape
+    shape, vectors = driver_shape(model, n), 2 * n + 2 * p + m
+    passes = 2 * layout.passes * vectors if shape[1] > 1 else 0
     proof = p * m + 2 * min(shape) ** 2 + 2 * min(*shape, max(jacobi.SWEEPS)) * sum(shape)
-    each = 3 * vectors + (n * (p + m) + passes + proof) * residuals
-    return 2 * n * (p + 2 * m) + 2 * p * m + model.n_components * each
+    each = 3 * vectors + n * (p + m) * layout.residuals + (passes + proof) * layout.workings
+    if layout.live:
+        each += spectral.cells_for(shape) + (jacobi.cells_for(min(shape)) if has_live_svd(model, n) else 0)
+    tables = 1 + (layout.tables == "plain")
+    return tables * n * (p + m) + 2 * (n + p) * m + model.n_components * each
 
 
 def without_formulas(model: Model) -> str:

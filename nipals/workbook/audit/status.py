@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from nipals.base.arrays import TINY
-from nipals.base.wording import count
+from nipals.core.algebra import Known
 from nipals.core.model import Model
 from nipals.core.rules import NOISE
 from nipals.core.trace import Trace
@@ -16,12 +16,13 @@ from nipals.workbook import styles
 from nipals.workbook.audit.component import Component, first_state, rounding_level
 from nipals.workbook.audit.model import model_errors
 from nipals.workbook.audit.size import driver_shape
-from nipals.workbook.book import Block, Sheet
+from nipals.workbook.book import Block, Book, Sheet
 from nipals.workbook.checks import check_table
-from nipals.workbook.formula import Expr, call, first_of, is_ok, length
+from nipals.workbook.formula import Expr, call, first_of, is_ok, length, lift, only_if
+from nipals.workbook.guards import guard
 from nipals.workbook.standardised import Sides, preprocessing_case
 
-_EXHAUSTED = "EXHAUSTED: the data have no component {} (X or Y is used up), so this book's model is not valid"
+_EXHAUSTED = "EXHAUSTED: the data have no component {} (X or Y is used up), so choose fewer on the Summary"
 _TIE = "TIE: component {} is not unique, because the two largest singular values are equal or nearly so"
 _MORE = "the edited data hold another component; give this file to nipals trace for it"
 _MOST_ARGUMENTS = 200  # Excel allows 255
@@ -42,7 +43,8 @@ def of_component(sheet: Sheet, part: Component, before: Expr, holds: Expr) -> Bl
     ]
     cases += [] if part.alone is None else [(part.alone, _TIE.format(k))]
     cases.append((holds, f"FAILED: a check of component {k} does not hold; see Cross-checks"))
-    return sheet.verdict("So far", first_of(cases, f"OK: every check of component {k} holds"), f"status_{k}")
+    verdict = first_of(cases, f"OK: every check of component {k} holds")
+    return sheet.verdict("So far", only_if(part.used, verdict, before), f"status_{k}")
 
 
 def of_model(sheet: Sheet, model: Model, parts: Sequence[Component], sides: Sides, before: Expr) -> Block:
@@ -50,17 +52,27 @@ def of_model(sheet: Sheet, model: Model, parts: Sequence[Component], sides: Side
     sheet.heading("The whole model")
     blocks = sheet.book.blocks
     cases: list[tuple[Expr, Any]] = [(is_ok(before), before)]
-    verdict = f"OK: every check holds for the model with {count(len(parts), 'component')}"
+    found = call("SUM", blocks["in_model"]) if parts else lift(0)
+    plural = call("IF", found.equals(1), " component", " components")
+    verdict = "OK: every check holds for the model with " & found & plural
     if parts:
-        cases.append((_scores_are_real(sheet, sides), _EXHAUSTED.format(len(parts))))
-        limits = [blocks[f"tolerance_{part.step.number}"] for part in parts[-_MOST_ARGUMENTS:]]
-        limit = sheet.scalar("Tolerance", call("MAX", *limits), "tolerance", styles.ERROR)
-        errors = model_errors(sheet.book, parts[-1], sides)
-        holds = check_table(sheet, "Checks of the model", errors, limit)
+        cases.append(
+            (_scores_are_real(sheet.book.safeguards, sides), _EXHAUSTED.format("as late as the last"))
+        )
+        with sheet.only_while(parts[0].used):
+            limits = [blocks[f"tolerance_{part.step.number}"] for part in parts[-_MOST_ARGUMENTS:]]
+            limit = sheet.scalar("Tolerance", call("MAX", *limits), "tolerance", styles.ERROR)
+            holds = check_table(
+                sheet, "Checks of the model", model_errors(sheet.book, parts[-1], sides), limit
+            )
         cases.append((holds, "FAILED: a check of the whole model does not hold; see Cross-checks"))
     if model.stop_reason:
-        spent = call("IF", is_ok(blocks["status_fixed"]), 1, _nothing_left(sheet, model, parts, sides))
-        cases.append((spent, f"{verdict}, but {_MORE}" if parts else f"MORE: {_MORE}"))
+        known = parts[-1].after if parts else first_state(model.method, sides)
+        more = is_left(model, known, rounding_level(model.method, known, sides))
+        more = only_if(parts[-1].used if parts else None, 1 * more)
+        more = sheet.book.safeguards.scalar("The data hold more components", more, "has_more", styles.INTEGER)
+        spent = call("IF", is_ok(blocks["status_fixed"]), 1, more.equals(0))
+        cases.append((spent, verdict & f", but {_MORE}" if parts else f"MORE: {_MORE}"))
     return sheet.verdict("All checks", first_of(cases, verdict), "status_checks")
 
 
@@ -72,13 +84,27 @@ def _scores_are_real(sheet: Sheet, sides: Sides) -> Expr:
     return call("IF", length(x.sizes) / x.size > 1 + 1e-9, share <= 1, 1)
 
 
-def _nothing_left(sheet: Sheet, model: Model, parts: Sequence[Component], sides: Sides) -> Expr:
-    known = parts[-1].after if parts else first_state(model.method, sides)
-    level = call("MAX", rounding_level(model.method, known, sides), TINY)
-    left = length(model.method.driver.value(known)) / level
-    legend = "Extraction stopped early. Well above 1, the edited data hold another component."
-    left = sheet.table("What is left to extract", left, ["times rounding error"], ["Value"], legend=legend)
-    return left <= 10 * math.sqrt(min(driver_shape(model)))  # a Frobenius norm sums that many values
+def is_left(model: Model, known: Known, noise: Expr) -> Expr:
+    """Whether the residuals hold a component that is well above rounding error."""
+    left = length(model.method.driver.value(known)) / call("MAX", noise, TINY)
+    return left > 10 * math.sqrt(min(driver_shape(model)))  # a Frobenius norm sums that many values
+
+
+def finish_values(book: Book, trace: Trace) -> None:
+    """Put the status of a book of values on each sheet. All that it predicts by is guarded."""
+    book.sheets.append(book.safeguards)
+    summary, *others = book.sheets
+    verdict: Any = of_values(trace)
+    if "predicted" in book.blocks:
+        for sheet in book.sheets:
+            sheet.always_live = True
+        cases = guard(book, [book.blocks[name] for name in ("coef", "intercept", "present_X", "predicted")])
+        verdict = first_of(
+            cases, verdict.replace("does not follow edits", "only the sheet Predict follows edits")
+        )
+    line = summary.status(2, verdict, "status")
+    for sheet in others:
+        sheet.status(2, line)
 
 
 def of_values(trace: Trace) -> str:

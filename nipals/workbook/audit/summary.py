@@ -1,41 +1,149 @@
 """The words of the summary sheet."""
 
 from nipals.core.method import Method
+from nipals.core.model import Model
 from nipals.core.quantities import QUANTITIES
+from nipals.core.settings import Settings
+from nipals.display.document import CHART_DATA, Document
+from nipals.reading.options import SCALES
 from nipals.workbook import styles
-from nipals.workbook.book import Sheet
+from nipals.workbook.audit.steering import POWERS, Steering
+from nipals.workbook.book import Block, Book, Sheet, cell_range
+from nipals.workbook.data_sheets import Entries, origin_facts
+from nipals.workbook.formula import Expr, call, first_of
 from nipals.workbook.tables import place_facts
 
+# In reading order: results, then workings, then the appendix.
 _SHEETS = {
     "Data": "Your table. In a live book, type over any blue number or sort the rows, and all follows.",
-    "Standardised": "Means, scales, and the standardised tables E_0 and F_0.",
-    "Component": "One sheet each: the passes of the inner loop, the converged step, and the deflation.",
-    "Cross-checks": "Each component beside the eigenvectors and the SVD, and the checks behind the status.",
+    "Charts": "The results as pictures.",
     "Model": "The components side by side and, in a regression, the coefficients and the fit.",
     "Predict": "Type new rows of X and read the prediction.",
     "Diagnostics": "What each row and each variable contributes, and what is left of them.",
     "Convention": "The same components as another tool prints them.",
-    "Charts": "The results as pictures, and the convergence of the loop.",
-    "Chart data": "What only the charts need: ellipse, circle, ranks and groups.",
+    "Categories": "The levels of each category.",
+    "Standardised": "Where the calculation starts: means, standard deviations and z-scores.",
+    "Component": "The passes of the inner loop, the converged step, and the deflation.",
+    "Cross-checks": "Each component beside the eigenvectors and the SVD, and the checks behind the status.",
     "Verified": "Every check that nipals made of the original data, and the loop's convergence. Fixed.",
-    "Squarings": "Working that takes the inner loop on from the passes shown to its limit.",
-    "Rotations": "Working that gives the SVD by Jacobi rotations, without the inner loop.",
-    "Guards": "Working that notices edited data, and any formula or fixed number that was typed over.",
+    "Deflations": "Not printed. What each component takes from E and F.",
+    "Squarings": "Not printed. Takes the inner loop on from the passes shown to its limit.",
+    "Rotations": "Not printed. Gives the SVD by Jacobi rotations, without the inner loop.",
+    CHART_DATA: "Not printed. What only the charts need: ellipse, circle, ranks and groups.",
+    "Safeguards": "Not printed. Allows for rounding, and notices edits and anything that was typed over.",
 }
+_MOST_LISTED = 8
+_WIDE = 30  # columns, beyond which the data would print on many pages ahead of the results
 _SIGNS = ("′  ‖v‖  unit(v)", "The transpose, the length of v, and v ÷ ‖v‖.")
 _LIVE = (
     "Every result is a formula: click a cell to read it. The formulas use the names below, which also work "
-    "in the Name Box. The status starts with OK only while every check holds and no result is typed over. "
-    "The size of the tables and the settings are fixed; to change them, give this file to nipals trace."
+    "in the Name Box. The status starts with OK only while every check holds and no result is typed over."
 )
-_VALUES = "This book holds values, not formulas: editing it changes no result."
+_VALUES = "This book holds values, not formulas: editing the data changes no result."
+
+
+def how_to_edit(book: Book, entries: Entries) -> str:
+    """The line above the data."""
+    if book.is_template:
+        y = _first_response(entries)
+        return f"Paste the row labels and predictors at A6, and the responses at {y}, names included."
+    return "Type over any number or name, or sort the rows. Set Use to 0 to leave a row out." * book.live
+
+
+def _first_response(entries: Entries) -> str:
+    return cell_range(6, 2 + len(entries.x_names), (1, 1))
+
+
+def first_steps(sheet: Sheet, entries: Entries) -> None:
+    """What to do with a template."""
+    if not sheet.book.is_template:
+        return
+    (n, p), m, y = entries.X.shape, len(entries.y_names), _first_response(entries)
+    sheet.row -= 1
+    sheet.heading("What to do")
+    for place, text in (
+        (
+            "A6",
+            f"Paste a column of row labels and up to {p} predictors, names on top, in up to {n} rows.",
+        ),
+        (y, f"Paste up to {m} responses for the same rows, names on top."),
+    ):
+        sheet.link(sheet.row, 1, f"Data, cell {place}", f"Data!{place}")
+        sheet.put(sheet.row, 2, text, styles.TEXT)
+        sheet.row += 1
+    sheet.paragraph(
+        "Copy and paste values only; do not cut, insert or delete cells. Leave the rest empty. Row 2 turns "
+        "green when all is well. Set a row's Use to 0 to leave it out of the fit and test the model on it.",
+        gap=1,
+    )
+
+
+def facts(sheet: Sheet, model: Model, document: Document, steering: Steering) -> None:
+    """The size, names and scaling as they are now, and then where the data came from."""
+    blocks, (x, *y) = sheet.book.blocks, steering.widths
+    size = (
+        _counted(call("SUM", steering.basis.weights), "row")
+        & ", "
+        & _counted(x, "predictor" if y else "variable")
+    )
+    lines: list[tuple[str, str | Expr]] = [
+        ("In the fit", size & ", " & _counted(y[0], "response") if y else size)
+    ]
+    for title, symbol in zip(("Predictors", "Responses") if y else ("Variables",), "XY", strict=False):
+        lines.append((title, _listed(blocks[f"names_{symbol}"], blocks[f"present_{symbol}"])))
+    cases = [
+        (1 - blocks["setting_scale"].equals(word) * (1 * blocks["setting_ddof"].equals(ddof)), words)
+        for word in POWERS
+        for ddof in (1, 0)
+        for words in [Settings(model.settings.method, SCALES[word], ddof).preprocessing]
+    ]
+    place_facts(sheet, [*lines, ("Preprocessing", first_of(cases, ""))])
+    if sheet.book.is_template:
+        return
+    sheet.row -= 1
+    origin_facts(sheet, model.data)
+    if document.notes:
+        sheet.row -= 1
+        place_facts(sheet, [], ["Notes on the data as first given:", *document.notes])
+
+
+def _counted(number: Expr, noun: str) -> Expr:
+    return number & call("IF", number.equals(1), f" {noun}", f" {noun}s")
+
+
+def _listed(names: Block, present: Block) -> Expr:
+    text = names.col(0) & ""
+    for j in range(1, min(names.shape[1], _MOST_LISTED)):
+        text = text & call("IF", present.col(j), ", " & names.col(j), "")
+    if names.shape[1] <= _MOST_LISTED:
+        return text
+    more = call("SUM", present.part(columns=slice(_MOST_LISTED, None)))
+    return text & call("IF", more > 0, " and " & more & " more", "")
+
+
+def put_in_order(book: Book, model: Model) -> None:
+    order = ["Summary", *_SHEETS]
+    if len(model.x_names) > _WIDE:
+        order.remove("Data")
+        order.insert(order.index("Categories"), "Data")
+    book.sheets.sort(key=lambda sheet: order.index(_kind(sheet)))
+    for sheet in book.sheets:
+        if sheet.title == CHART_DATA:
+            sheet.printed_rows = 0
+
+
+def _kind(sheet: Sheet) -> str:
+    return sheet.title.rstrip(" 0123456789")
 
 
 def reading_guide(sheet: Sheet, method: Method) -> None:
     sheet.heading("How to read this book")
     sheet.paragraph(_LIVE if sheet.book.live else _VALUES, styles.TEXT, gap=1)
-    present = {other.title.rstrip(" 0123456789") for other in sheet.book.sheets}
-    place_facts(sheet, [(title, text) for title, text in _SHEETS.items() if title in present])
+    for other in sheet.book.sheets[1:]:
+        sheet.link(sheet.row, 1, other.title, f"{other.prefix}A1")
+        sheet.put(sheet.row, 2, _SHEETS[_kind(other)], styles.TEXT)
+        sheet.row += 1
+    sheet.row += 1
     sheet.heading("Notation")
     first = ", ".join(f"{letter}_0" for letter in method.residuals)
     equations = [

@@ -1,0 +1,78 @@
+"""The compact layout's residuals, which are never stored.
+
+After k components E is E_0 − TP′, so Ew is E_0·w − T(P′w), and likewise for E′u and for F. The methods' own
+equations are evaluated on an operand that multiplies in this way.
+"""
+
+import numpy as np
+
+from nipals.core.quantities import QUANTITIES
+from nipals.core.steps import Step
+from nipals.display.document import numbered
+from nipals.workbook import styles
+from nipals.workbook.book import Block, Sheet
+from nipals.workbook.formula import Expr
+
+_INTRODUCTION = (
+    "This compact book stores no deflated table. After k components E is E_0 − TP′, with the first k columns "
+    "of the tables below, so a formula finds Ew as E_0·w − T(P′w), and E′u as E_0′u − P(T′u). F is alike."
+)
+
+
+class Deflated(Expr):
+    """first − left·right′. Whatever is not a product with it, or its length, uses that whole expression."""
+
+    def __init__(self, first: Expr, left: Block, right: Block, legend: str, size: Expr | None = None) -> None:
+        whole = first - left @ right.T
+        super().__init__(whole.text, legend, whole.shape, lambda: whole.value, whole.rank)
+        self.first, self.left, self.right, self.size = first, left, right, size
+
+    @property
+    def T(self) -> Expr:
+        return Deflated(self.first.T, self.right, self.left, f"{self.legend}′", self.size)
+
+    def __matmul__(self, other: Expr) -> Expr:
+        product = self.first @ other - self.left @ (self.right.T @ other)
+        return product.called(f"{self.legend} {other.legend}")
+
+    def length(self) -> Expr:
+        return self.size or super().length()
+
+    def col(self, j: int) -> Expr:
+        assert isinstance(self.first, Block)
+        return self.first.col(j) - self.left @ self.right.line(j).T
+
+
+class Deflations:
+    """A sheet with what each component takes from each table: a score times a loading."""
+
+    def __init__(self, sheet: Sheet) -> None:
+        self.sheet = sheet
+        self._so_far: dict[tuple[str, int], Block] = {}
+        self._firsts: dict[str, Expr] = {}
+        sheet.paragraph(_INTRODUCTION, styles.LEGEND, gap=1)
+
+    def record(self, step: Step, letter: str, deflation: Expr) -> Deflated:
+        """The residual that `deflation` gives, which must be the one before less score × loading′."""
+        before, taken = deflation.operands
+        score, loading = taken.operands
+        first, name = self._firsts.setdefault(letter, before), f"{letter}_{step.number}"
+        left, right = self._added(step, letter, 0, score), self._added(step, letter, 1, loading.T)
+        residual = Deflated(first, left, right, name)
+        residual.size = self.sheet.scalar(f"Length of {name}", residual.length(), f"length_{name}")
+        return residual
+
+    def _added(self, step: Step, letter: str, axis: int, vector: Expr) -> Block:
+        """The scores or the loadings so far, with one more."""
+        sheet, model, earlier = self.sheet, step.model, self._so_far.get((letter, axis))
+        top = earlier.row if earlier else sheet.row + 3
+        if earlier is None:
+            title, rows = (
+                f"{('Scores', 'Loadings')[axis]} of {letter}",
+                QUANTITIES[letter].labels(model)[axis],
+            )
+            sheet.frame(sheet.row, 1, title, "", "", rows, numbered(model.n_components))
+        column = sheet.put(top, 1 + step.number, vector, styles.Style(styles.DECIMALS))
+        values = np.hstack([earlier.value, column.value]) if earlier else column.value
+        self._so_far[letter, axis] = Block(sheet, top, 2, values)
+        return self._so_far[letter, axis]
