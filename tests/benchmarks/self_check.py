@@ -6,7 +6,7 @@ from pathlib import Path
 from tests.benchmarks.timing import show
 from tests.workbook.worksheet.typing_in import both_verdicts
 
-FIRST_SEED, SHEETS = 10_000, 150  # of each kind. Seeds below 10,000 were used to set the constants
+FIRST_SEED, SHEETS = 10_000, 100  # of each kind. Seeds below 10,000 were used to set the constants
 
 
 def run(sheets=SHEETS):

@@ -8,7 +8,7 @@ import numpy as np
 from nipals.base.arrays import Array
 from nipals.checks.hand import rounding
 from nipals.checks.hand.names import Name
-from nipals.checks.hand.precision import Precision
+from nipals.checks.hand.precision import Precision, finite
 from nipals.checks.hand.prepared import rounding_errors
 from nipals.checks.hand.sheet import AnswerSheet
 from nipals.core.algebra import Term
@@ -148,8 +148,8 @@ _OTHER_SYMBOLS: Mapping[str, Any] = {
     "f": lambda at: at["F"][:, :, :1],
     "y": lambda at: at.value(Name("F"))[:, :, :1],
     "E0": lambda at: at.value(Name("E")),
-    "X": lambda at: np.nan_to_num(at.data.X)[None] + at.preprocessing_errors(at.track.sheet.precision),
-    "x": lambda at: np.nan_to_num(getattr(at.data, at.table))[None],
+    "X": lambda at: finite(at.data.X)[None] + at.preprocessing_errors(at.track.sheet.precision),
+    "x": lambda at: finite(getattr(at.data, at.table))[None],
     "M": lambda at: at.track.sheet.present["X"][None],
     "N": lambda at: at.track.sheet.present["Y"][None],
     "root_sd": lambda at: at.moments(at.table)[2],

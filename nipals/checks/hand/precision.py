@@ -60,6 +60,11 @@ def largest_size(values: Array) -> float:
     return float(sizes.item(sizes.argmax()))  # on a few numbers, several times as fast as `max`
 
 
+def finite(values: Array) -> Array:
+    """0 in place of a missing cell or an overflow."""
+    return np.where(np.isfinite(values), values, 0.0)
+
+
 def infer(cells: Mapping[Name, Array]) -> tuple[Precision, dict[Name, Precision]]:
     """The sheet's usual precision, and each quantity's own."""
     steps = {name: values for name, values in cells.items() if name.letter not in SHARES}

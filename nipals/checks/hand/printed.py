@@ -10,6 +10,7 @@ from nipals.base.arrays import Array
 from nipals.checks.hand.formulas import Formula, Index, Worked, Working, divide
 from nipals.checks.hand.names import Name
 from nipals.checks.hand.place import Place
+from nipals.checks.hand.precision import finite
 from nipals.core.algebra import Cellwise, unit
 from nipals.core.method import Method
 from nipals.core.methods import REGRESSION
@@ -62,7 +63,7 @@ def _sd(table: str, at: Place) -> Array:
 
 
 def _cross_product(at: Place) -> Array:
-    return np.nan_to_num(at.value(Name("EF", at.name.k)), posinf=0.0, neginf=0.0)
+    return finite(at.value(Name("EF", at.name.k)))
 
 
 def _spectrum(power: int, at: Place) -> Array:

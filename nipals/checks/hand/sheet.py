@@ -16,7 +16,7 @@ from nipals.base.errors import InputError
 from nipals.base.matrix import Matrix, is_null
 from nipals.base.wording import count
 from nipals.checks.hand.names import MOST_COMPONENTS, PRINTED, RESULTS, Name, parse
-from nipals.checks.hand.precision import Precision, infer
+from nipals.checks.hand.precision import Precision, finite, infer
 from nipals.core.data import Data
 from nipals.core.extraction import presence
 from nipals.core.method import Method
@@ -71,7 +71,7 @@ class AnswerSheet:
     def deviations(self) -> dict[str, Array]:
         """X and Y less their means, and 0 in the missing cells."""
         tables = {"X": (self.x, self.data.X), "Y": (self.y, self.data.Y)}
-        return {name: np.nan_to_num(by.apply(values) * by.scale) for name, (by, values) in tables.items()}
+        return {name: finite(by.apply(values) * by.scale) for name, (by, values) in tables.items()}
 
     @cached_property
     def present(self) -> dict[str, Array]:
@@ -126,7 +126,7 @@ def read_sheet(
         own = dict.fromkeys(cells, usual)
     entries = {}
     for name in sorted(cells, key=lambda name: name.position):
-        values = np.nan_to_num(cells[name])
+        values = finite(cells[name])
         entries[name] = Entry(values, ~np.isnan(cells[name]), own[name], own[name].unit(values))
     rank = min(int(np.linalg.matrix_rank(x.filled(data.x))), len(data.X) - 1)
     if method.has_y and not method.predicts:  # each component then takes one from the rank of Y too

@@ -5,6 +5,7 @@ One calculation serves all the conventions of a model, since they differ only by
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 from itertools import groupby
 from typing import Any
 
@@ -44,7 +45,7 @@ class _Model:
     """The guesses that share their settings, and how far the sheet is from each."""
 
     def __init__(self, sheet: AnswerSheet, guesses: list[Guess]) -> None:
-        self.base = Track(sheet, replace(guesses[0], convention=ABDI), "none")
+        self.base = Track(sheet, _in_our_convention(guesses[0]), "none")
         self.base.signed = False
         self.guesses, self.distances = guesses, np.zeros(len(guesses))
         self.sizes: dict[int, dict[str, Array]] = {}
@@ -63,6 +64,11 @@ class _Model:
             self.sizes[name.k] = _sizes(base, name.k)
         factors = [guess.convention.factor(name.letter).value(self.sizes[name.k]) for guess in self.guesses]
         return _distance(entry, np.array(factors)[:, None] * base.value(name), signed=False)
+
+
+@cache
+def _in_our_convention(guess: Guess) -> Guess:
+    return replace(guess, convention=ABDI)
 
 
 def _sizes(base: Track, k: int) -> dict[str, Any]:

@@ -8,6 +8,7 @@ from nipals.base.arrays import TINY, Array
 from nipals.checks.hand import signs
 from nipals.checks.hand.formulas import Formula, Index, Working, divide
 from nipals.checks.hand.place import Place
+from nipals.checks.hand.precision import finite
 from nipals.checks.hand.rounding import jitter
 from nipals.core.algebra import Term, normalised
 
@@ -31,7 +32,7 @@ def next_weights(at: Place, w: Array) -> Array:
 
 def spectrum(at: Place) -> tuple[Array, Array]:
     """The left singular vectors of E′F, and each singular value as a fraction of the first."""
-    S = np.nan_to_num(at.method.driver.value(at.exactly()), posinf=0.0, neginf=0.0)
+    S = finite(at.method.driver.value(at.exactly()))
     vectors, values, _ = np.linalg.svd(S, full_matrices=False)
     return vectors, values / max(values[0], TINY)
 
