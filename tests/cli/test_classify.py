@@ -62,3 +62,9 @@ def test_the_readers_advice_works(cli):
         nipals.read_table(example_path("iris"), "Species")
     found = nipals.classify(*nipals.read_table(example_path("iris"), "Species", classes=True), 2)
     assert found.labels.tolist() == IRIS.Species.tolist()
+
+
+def test_an_unseen_label_among_new_rows_is_named(cli, tmp_path):
+    new = saved(IRIS[:2].assign(Species=["setosa", "rose"]), tmp_path)
+    out = cli("classify", "--example", "iris", "-n", 2, "--predict", new).out
+    assert "1 of 2 are right. No training row has the label 'rose'" in out

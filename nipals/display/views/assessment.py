@@ -94,6 +94,8 @@ def _confusion_tables(found: Assessment) -> list[Table]:
     rows = list(dict.fromkeys([*classes, *(observed for observed, _ in counts)]))
     values = [[counts[observed, predicted] for predicted in classes] for observed in rows]
     note = f"{sum(counts[label, label] for label in classes):,} of {counts.total():,} are right."
+    if unseen := [repr(label) for label in rows[len(classes) :]]:
+        note += f" No training row has the label {listing(unseen)}, so it can never be predicted."
     labels = [str(label) for label in rows], [str(label) for label in classes]
     title = "Observed classes (rows) against predicted ones"
     return [Table("new_confusion", title, "Class", *labels, values, note, whole=True, sheet="Summary")]
