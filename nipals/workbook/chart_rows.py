@@ -10,7 +10,7 @@ from dataclasses import replace
 import numpy as np
 
 from nipals.base.arrays import TINY
-from nipals.display.document import Chart, Column, Series, numbered
+from nipals.display.document import Chart, Column, Document, Series, numbered
 from nipals.display.grouping import group_names, title_of
 from nipals.workbook import styles
 from nipals.workbook.book import Block, Sheet
@@ -69,13 +69,10 @@ def _following(sheet: Sheet, cells: Expr) -> list[str]:
 class Rows:
     """Rewrites the series of points of a live book's charts, placing what they then need on `sheet`."""
 
-    def __init__(self, sheet: Sheet) -> None:
-        self.sheet, self.book = sheet, sheet.book
+    def __init__(self, sheet: Sheet, document: Document) -> None:
+        self.sheet, self.book, self.document = sheet, sheet.book, document
         self.use = self.book.blocks.get("in_fit") if "data_use" in self.book.blocks else None
         self._groups: list[tuple[Block, Block]] = []
-
-    def in_use(self, column: Expr) -> Expr:
-        return column if self.use is None else _only(column, self.use)
 
     def for_range(self, column: Expr) -> Expr:
         """The column, with the mean of the rows in use in place of the others."""
@@ -92,8 +89,9 @@ class Rows:
         key, groups = f"{chart.key}_{i + 1}", group_names(series)
         if series.x is None:
             return [series]
-        if self.use is not None and self._is_by_row(series):
-            series = self._used(f"{key}_in_use", chart.title, series, self.use)
+        shown = self.book.shown(self.document.table(series.y.table).rows)
+        if shown is not None and shown.shape != (1, 1):  # the rows of the fit, or the columns that are filled
+            series = self._used(f"{key}_in_use", chart.title, series, self._downwards(shown))
         parts = [series]
         if groups and "data_groups" in self.book.blocks:
             names = replace(series, label="", style="names")
@@ -103,19 +101,24 @@ class Rows:
             parts = [*(replace(part, named=()) for part in parts), farthest]
         return parts
 
-    def _is_by_row(self, series: Series) -> bool:
-        labels = self.book.blocks[series.y.table].labels
-        rows = self.book.blocks["names_rows"].value
-        return labels is not None and labels.shape == rows.shape and bool((labels.value == rows).all())
+    def _downwards(self, shown: Block) -> Block:
+        if shown.shape[1] == 1:
+            return shown
+        frame = numbered(shown.shape[1]), ["Filled"]
+        return self.sheet.table("Columns of the data", shown.T, *frame, legend="", number=styles.INTEGER)
 
     def _columns(self, series: Series) -> list[Block]:
         return [cells_of(column, self.book) for column in (series.x, series.y) if column]
 
     def _used(self, key: str, title: str, series: Series, use: Block) -> Series:
-        columns = [self.in_use(column) for column in self._columns(series)]
+        columns = [_only(column, use) for column in self._columns(series)]
         if series.named_by:
             columns.append(call("IF", use.equals(1), cells_of(series.named_by, self.book), 0))
-        labels = _following(self.sheet, call("IF", use.equals(1), self.book.blocks["names_rows"] & "", ""))
+        names = self.book.blocks[series.y.table].labels
+        assert names is not None
+        is_named = use * (1 - 1 * (names & "").equals(""))
+        # For a point with no name at all, LibreOffice would show its value.
+        labels = _following(self.sheet, call("IF", is_named.equals(1), names & "", " "))
         headings = ("x", "y", "Distance")[: len(columns)]
         self.sheet.table(f"{title}: rows in use", [columns], labels, headings, name=key, legend=_REPEATED)
         return replace(series, x=Column(key), y=Column(key, 1), named_by=series.named_by and Column(key, 2))

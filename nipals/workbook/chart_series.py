@@ -133,9 +133,9 @@ def point_names(chart: Chart, book: Book, size: tuple[float, float]) -> list[Any
     places = [(_points(series, book)[i] - low) * stretch for series, i in wanted]
     names = [Name(str(label.item), *place) for label, place in zip(labels, places, strict=True)]
     natives = []
-    for (series, i), label, side in zip(
-        wanted, labels, sides_for(names, (every - low) * stretch, size), strict=True
-    ):
+    # A template has no points yet, and so leaves out no name.
+    sides = "r" * len(names) if book.is_template else sides_for(names, (every - low) * stretch, size)
+    for (series, i), label, side in zip(wanted, labels, sides, strict=True):
         if side:
             natives.append(_unseen_point(series, i, label, book))
             natives[-1].dLbls = _name_beside(side)

@@ -65,7 +65,7 @@ def _rings(sheet: Sheet, table: Table, stable: Block, contributions: Block) -> N
 
 def live(sheet: Sheet, document: Document) -> list[Chart]:
     """The charts, saying which of their parts come from resampling the original data."""
-    rows, charts = Rows(sheet), []
+    rows, charts = Rows(sheet, document), []
     for chart in document.charts:
         if holds_fixed_values(sheet.book.blocks[chart.series[0].y.table]):
             charts.append(replace(chart, title=f"{chart.title} ({ORIGINAL})"))

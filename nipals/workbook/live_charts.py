@@ -38,7 +38,7 @@ def chart_data(book: Book, model: Model, document: Document) -> list[Chart]:
         for table in _lacking(book, document):
             place_table(sheet, table)
         return list(document.charts)
-    rows = Rows(sheet)
+    rows = Rows(sheet, document)
     formulas = _Formulas(sheet, model, rows).by_key()
     for table in _lacking(book, document):
         if table.key in formulas:
@@ -124,7 +124,7 @@ class _Formulas:
         for k in mapped_components(self.model):
             shares = self.blocks["explained"].line(k)
             text = f"t_{k + 1}: " & rounded(100 * shares.col(0), 1) & "% of X"
-            if self.model.method.has_y:
+            if self.model.method.predicts:
                 text = text & ", " & rounded(100 * shares.col(2), 1) & "% of Y"
             texts.append([text])
         place_texts(self.sheet, table, texts)
@@ -141,7 +141,8 @@ class _Formulas:
         beyond = round(1 - LEVEL, 10)
         quantile = call("IF", n > 3, 1 - lift(beyond) ** (2 / call("MAX", n - 3, 1)), 1)
         legend = f"Scores have length 1, so the radius is √((n − 1)/n · (1 − {beyond}^(2/(n − 3))))."
-        self._circle(table, call("SQRT", (n - 1) / n * quantile), legend)
+        radius = call("SQRT", (n - 1) / n * quantile)
+        self._circle(table, self.blocks["used_2"] * radius, f"{legend} It is 0 without a second component.")
 
     def _correlations(self, table: Table, centred: Block) -> None:
         x, y = self._scores()

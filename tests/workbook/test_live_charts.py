@@ -72,6 +72,26 @@ def test_a_group_that_comes_or_goes_adds_no_point_and_loses_none(office, tmp_pat
         assert (name in scores) == (name == "(none)")  # which lies under the first group
 
 
+def test_a_template_draws_only_the_rows_and_columns_in_use(office, tmp_path):
+    office.open(
+        nipals.write_template(tmp_path / "a.xlsx", rows=11, predictors=5, responses=3, n_components=2)
+    )
+    for name, values, shape in (("data_X", X, (11, 5)), ("data_Y", Y, (11, 3))):
+        cells = np.full(shape, "", dtype=object)
+        cells[: len(values), : values.shape[1]] = values
+        office.do("paste", name, cells.tolist())
+    office.do("type", "data_use", 0, 0, "0")
+    path, model = saved(office, tmp_path), nipals.fit(X[1:], Y[1:], 2)
+    assert_close(next(series_of(titled(path, "Scores")))[1], np.unique(model.T, axis=0))
+    circle = dict(series_of(titled(path, "Correlation circle")))
+    correlations = np.corrcoef(np.c_[X[1:], Y[1:], model.T].T)[:-2, -2:]
+    assert_close(circle["X"], np.unique(correlations[:4], axis=0))
+    assert_close(circle["Y"], np.unique(correlations[4:], axis=0))
+    assert not any("original" in chart.findtext("chart/title//t") for chart in charts(path))
+    office.do("type", "setting_components", 0, 0, "1")
+    assert not office["map_ellipse"].any()
+
+
 def test_a_chart_of_fixed_numbers_says_so(tmp_path):
     path = nipals.write_workbook(nipals.fit(X, Y, 2), tmp_path / "a.xlsx")
     titles = [chart.findtext("chart/title//t") for chart in charts(path)]

@@ -83,7 +83,8 @@ def _role(model: Model, k: int) -> str:
 
 
 def _with_shares(model: Model, k: int) -> str:
-    of_y = f", {parts.percent(model.explained_y[k])}% of Y" if model.method.has_y else ""
+    """In canonical mode the share of Y belongs to u, and not to t."""
+    of_y = f", {parts.percent(model.explained_y[k])}% of Y" if model.method.predicts else ""
     return f"t_{k + 1}{_role(model, k)}: {parts.percent(model.explained_x[k])}% of X{of_y}"
 
 

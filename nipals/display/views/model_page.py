@@ -26,16 +26,9 @@ from nipals.display.views.trace import describe_trace
 _MOST_WORK = 2e8  # cells of X times components, summed over the refits
 # By the start of a key: whether it predicts, what the rows look like, and which variables matter.
 _ORDER = (
-    "held_out",
-    "responses",
-    "fit",
-    "scores",
-    "pair",
-    "circle",
-    "influence",
-    "interval",
-    "vip",
-    "s_plot",
+    *("held_out", "responses", "fit"),
+    *("scores", "pair", "circle", "influence"),
+    *("intervals", "vip", "s_plot", "scree", "explained", "loadings"),
 )
 
 
