@@ -81,8 +81,8 @@ class Rotations:
             for K, side in self.rounds:
                 M, V = self._step(M, V, K, side)
         V, values = self._largest_first(A, V)
-        (other,) = self._strip({"AV ÷ σ": A @ V / (values + TINY)})
-        left, right = (other, V) if tall else (V, other)
+        other = A @ V / (values + TINY)
+        left, right = (other, V) if tall else (V, *self._strip({"AV ÷ σ": other}))
         columns = map(right.col, range(self.size))
         signs = [[call("IFERROR", leading_sign(column), 0) for column in columns]]
         (sign,) = self._strip({"sign": signs})

@@ -35,7 +35,7 @@ class Triple:
 class Limit:
     """Where the loop ends: `w`, or 0 where S is. `missed` is 1 if it had to start again."""
 
-    w: Block
+    w: Expr
     missed: Block
     alone: Expr
 
@@ -77,9 +77,8 @@ def continued(sheet: Sheet, S: Expr, w: Expr, title: str) -> Limit:
     missed = _column(sheet, "missed (1 = yes)", call("IF", length(reached) > _MISSED, 0, 1), 6)
     # A second product clears the rounding error of the first, which matters after a near miss.
     v = _column(sheet, "limit", _direction(power @ ((1 - missed) * reached + missed * longest)), 7)
-    limit = _column(sheet, "limit of w", _direction(S @ v) if tall else v, 8)
-    sheet.row += S.shape[0] + 2
-    return Limit(limit, missed, alone)
+    sheet.row += min(S.shape) + 2
+    return Limit(_direction(S @ v) if tall else v, missed, alone)
 
 
 def leading_triple(sheet: Sheet, S: Expr, title: str) -> Triple:

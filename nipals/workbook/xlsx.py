@@ -174,7 +174,7 @@ def _dress(worksheet: Any, sheet: Sheet) -> None:
     for cells, options in sheet.choices:
         worksheet.add_data_validation(_drop_down(cells, options))
     for cell, target in sheet.links.items():
-        worksheet._hyperlinks.append(Hyperlink(cell, location=target))
+        worksheet[cell].hyperlink = Hyperlink(cell, location=target)
     for cells in sheet.verdicts:
         first = cells.partition(":")[0]
         tests = [(f'OR(LEFT({first},2)="OK",{first}="passed")', styles.GOOD), (f'{first}<>""', styles.BAD)]

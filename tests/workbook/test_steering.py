@@ -6,6 +6,13 @@ import pytest
 
 import nipals
 from nipals.cli.main import main
+from nipals.workbook.audit.component import component_sheet, first_state
+from nipals.workbook.audit.size import FULL
+from nipals.workbook.book import Book
+from nipals.workbook.data_sheets import data_sheet
+from nipals.workbook.formula import lift
+from nipals.workbook.standardised import basis_of, standardised_sheet
+from nipals.workbook.xlsx import save
 from tests.engines import ENGINES, Cells, recalculated, saved_by, tampered
 from tests.oracle import reference
 from tests.support import assert_close, problem
@@ -139,3 +146,28 @@ def test_the_pinv_model_has_the_figures_of_real_statistics(tmp_path):
     cells = recalculated(path, edits={"setting_components": {(0, 0): 2}})
     residuals = np.array(wine[1]) - np.array(wine[0]) @ cells["pinv_coef"] - cells["pinv_intercept"]
     assert round((residuals**2).sum(), 2) == 25.31
+
+
+def test_another_model_can_be_placed_under_a_prefix_with_its_own_weights(tmp_path):
+    trace, written = nipals.trace(X[USED], Y[USED, :1], 2), Book("Two models")
+    model, sheet = trace.model, written.sheet("Weights")
+    names = nipals.trace(X, Y[:, :1], 1).data
+    data_sheet(written, names)
+    with written.prefixed("fold_"):
+        weights = sheet.table("Weights", USED[:, None] * 1.0, names.row_names, ["Weight"])
+        used = sheet.scalar("Used", lift(1), "used")
+        basis = basis_of(sheet, weights, 1, [lift(1), lift(1)])
+        written.follow(model.row_names, written.blocks["names_rows"])
+        sides = standardised_sheet(
+            written.sheet("Scaled"), model.data, (model.x_scaling, model.y_scaling), basis
+        )
+        known = first_state(model.method, sides)
+        for step in trace.steps:
+            known = component_sheet(
+                written.sheet(f"Step {step.number}"), step, known, lift(0), used, FULL
+            ).after
+    written.sheets.append(written.safeguards)
+    save(written, tmp_path / "fold.xlsx")
+    assert_close(
+        recalculated(tmp_path / "fold.xlsx")["fold_p_2"], reference(X[USED], Y[USED, :1], 2)["P"][:, 1:]
+    )
