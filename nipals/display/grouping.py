@@ -38,7 +38,7 @@ def _columns(key: str, chart: Chart, series: Series, document: Document) -> Tabl
     names = group_names(series)
     is_member = np.array(series.groups)[:, None] == np.array(names)
     values = np.where(is_member, document.values(series.y)[:, None], np.nan)
-    return chart_table(key, f"{chart.title}: heights by group", document.labels(series.y), names, values)
+    return chart_table(key, f"Heights by group, for {chart.key}", document.labels(series.y), names, values)
 
 
 def _one_for_each(series: Series, table: Table) -> Iterator[Series]:

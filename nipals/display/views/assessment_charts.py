@@ -59,7 +59,11 @@ def _against_observed(found: Assessment, groups: Sequence[str]) -> Drawn:
         yield from _all_responses(found, predicted, known, stem, word)
     for j in known[:MOST_RESPONSES]:
         key, name, values = f"{stem}_{j + 1}", found.y_names[j], np.c_[found.observed[:, j], predicted[:, j]]
-        yield (table := _table(key, f"{word} {name}", found.row_names, ["Observed", word], values))
+        yield (
+            table := _table(
+                key, f"{word} values of response {j + 1}", found.row_names, ["Observed", word], values
+            )
+        )
         yield (ends := _line_of_equality(key, values))
         series = [_points(table, values[:, 1] - values[:, 0], 0, groups), _along(ends)]
         title = f"{name}: {word.lower()} against observed{parts.first_responses(len(known))}"

@@ -54,7 +54,9 @@ def interval_chart(found: Jackknife, j: int) -> tuple[Table, Chart]:
         ("Coefficient", "Half-width", "Lower", "Upper"),
         np.c_[coef, half, coef - half, coef + half],
     )
-    table = chart_table(key, title, [names[i] for i in rows], columns, values[rows])
+    table = chart_table(
+        key, f"Standardised coefficients of response {j + 1}", [names[i] for i in rows], columns, values[rows]
+    )
     return table, Chart(key, title, "Predictor", "Standardised coefficient", series)
 
 
