@@ -160,7 +160,7 @@ class _Side:
     def _sd(self, deviations: list[Expr], rest: Block, varies: Block) -> Block:
         scaling, divisor = self.scaling, self.basis.divisor
         squares = self._each("squares", list(map(sum_of_squares, deviations)))
-        rounding = call("IF", varies.equals(1), self.basis.count * rest**2, squares)
+        rounding = call("IF", varies > 0, self.basis.count * rest**2, squares)
         rounding = self._row("rounding", rounding, number=styles.ERROR)
         stored = scaling.lengths * scaling.unit * scaling.scale / divisor.item**0.5
         stored = scaling.scale * ~scaling.constant if self.power.item else stored

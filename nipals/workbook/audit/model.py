@@ -199,13 +199,14 @@ def explained_table(sheet: Sheet, document: Document, parts: Sequence[Component]
         ]
         place_table(sheet, document.table("eigenvalues"), eigenvalues, legend="‖p_k‖² ÷ divisor.")
     table = document.table("explained")
-    top, rows = sheet.row + 3, []
+    top, rows, shares = sheet.row + 3, [], np.zeros((len(parts), len(sides)))
     for k, part in enumerate(parts):
         row = []
         for j, (deflation, side) in enumerate(zip(deflations, sides, strict=True)):
             taken, whole = sum_of_squares(deflation.loading.value(part.vectors)), sum_of_squares(side.values)
-            so_far = Block(sheet, top, 2 + 2 * j, np.empty((k + 1, 1)))
-            row += [taken / call("MAX", whole, TINY), call("SUM", so_far)]
+            share = taken / call("MAX", whole, TINY)
+            shares[k, j] = share.item
+            row += [share, call("SUM", Block(sheet, top, 2 + 2 * j, shares[: k + 1, j : j + 1]))]
         rows.append([cell.storing(value) for cell, value in zip(row, table.values[k], strict=True)])
     legend = "  ".join(f"{one.table}: ‖{one.loading}‖² ÷ ‖{one.residual}_0‖²." for one in deflations)
     place_table(sheet, table, rows, legend=legend)
