@@ -13,35 +13,25 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
-from openpyxl.utils import get_column_letter
 
-from nipals.base.errors import InputError
-from nipals.display.document import Chart
 from nipals.workbook import styles
+from nipals.workbook.canvas import Canvas, Patch, cell_range
 from nipals.workbook.formula import Expr, call, only_if
 from nipals.workbook.styles import Style
 
-MOST_ROWS, MOST_COLUMNS = 1_048_576, 16_384
+__all__ = ["Block", "Book", "Sheet", "cell_range"]
+
 _LEGAL_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]{0,254}")
 _LIKE_A_CELL = re.compile(r"[A-Z]{1,3}\d+|(R\d*)?(C\d*)?|TRUE|FALSE", re.IGNORECASE)  # A1, R1C1, R, C
 _LEGAL_TITLE = re.compile(r"[^\[\]:*?/\\'\x00-\x1f]{1,31}")
 _LINE = 115  # characters in a line of prose
-_WIDEST = 48
 _SAFEGUARDS = (
     "Nothing here is needed to follow the calculation. These cells count what was typed, allow for rounding "
     "error and constant columns, and notice edits. This sheet is not printed."
 )
-
-
-def cell_range(row: int, column: int, shape: Sequence[int], mark: str = "") -> str:
-    """'B2:C5', or 'B2' for one cell; `mark` "$" makes it absolute."""
-    first = f"{mark}{get_column_letter(column)}{mark}{row}"
-    if shape[0] == shape[1] == 1:
-        return first
-    return f"{first}:{mark}{get_column_letter(column + shape[1] - 1)}{mark}{row + shape[0] - 1}"
 
 
 class Block(Expr):
@@ -97,41 +87,14 @@ def _counted(function: str, cells: Block) -> Expr:
     return (places - call("MIN", places) + 1).called(function.lower())
 
 
-class Patch(NamedTuple):
-    """A rectangle of values in one style, with the one formula that gives them all, if there is one."""
+class Sheet(Canvas):
+    """Places blocks, tables and words on its canvas."""
 
-    row: int
-    column: int
-    values: Any  # 2-D: floats, or objects (text, numbers, booleans, None)
-    style: Style
-    formula: Expr | None = None
-
-
-@dataclass(eq=False, repr=False)
-class Sheet:
-    book: Book
-    title: str
-    row: int = 1  # the next free row
-    patches: list[Patch] = field(default_factory=list)
-    widths: dict[int, float] = field(default_factory=dict)
-    heights: dict[int, float] = field(default_factory=dict)
-    concealed: bool = False  # it has no tab
-    frozen: tuple[int, int] = (0, 0)  # rows and columns that stay in view
-    merged: list[str] = field(default_factory=list)
-    verdicts: list[str] = field(default_factory=list)  # ranges coloured green or red by their text
-    heat_maps: list[str] = field(default_factory=list)
-    charts: list[tuple[Chart, int, int]] = field(default_factory=list)
-    sections: list[int] = field(default_factory=list)  # rows before which a printed page may well end
-    hidden: list[tuple[str, str]] = field(default_factory=list)  # ranges that look empty while a test holds
-    choices: list[tuple[str, Sequence[Any]]] = field(default_factory=list)  # ranges with a drop-down list
-    links: dict[str, str] = field(default_factory=dict)  # from a cell to an address
-    printed_rows: int | None = None  # if not all
-    always_live: bool = False  # it has formulas even in a book of values
-    condition: Expr | None = None  # see `only_while`
-
-    @cached_property
-    def prefix(self) -> str:
-        return f"{self.title}!" if self.title.isalpha() and len(self.title) > 3 else f"'{self.title}'!"
+    def __init__(self, book: Book, title: str, **layout: Any) -> None:
+        super().__init__(title, **layout)
+        self.book = book
+        self.always_live = False  # it has formulas even in a book of values
+        self.condition: Expr | None = None  # see `only_while`
 
     def put(self, row: int, column: int, content: Any, style: Style = styles.PLAIN, name: str = "") -> Block:
         """Place an `Expr`, a 2-D array, one value, or a list of rows of these tiled together."""
@@ -150,16 +113,6 @@ class Sheet:
         self.condition = None
         if switch:
             self.hide_rows(top, switch)
-
-    def hide_rows(self, top: int, switch: Block) -> None:
-        """Make the rows from `top` to here look empty while the named cell `switch` is 0."""
-        columns = max(patch.column + patch.values.shape[1] for patch in self.patches)
-        self.hidden.append((cell_range(top, 1, (max(self.row - top, 1), columns)), f"{switch.text}=0"))
-
-    def hide(self, row: int, column: int, shape: Sequence[int], shown: Block, across: bool = False) -> None:
-        """Make each row, or each column, of a range look empty while its entry of `shown` is 0."""
-        place = f"COLUMN()-{column - 1}" if across else f"ROW()-{row - 1}"
-        self.hidden.append((cell_range(row, column, shape), f"INDEX({shown.text},{place})=0"))
 
     def link(self, row: int, column: int, text: str, target: str) -> None:
         self.put(row, column, text, styles.LINK)
@@ -260,13 +213,6 @@ class Sheet:
         """Where to put a table to the right of another: pass it as `at`."""
         return block.row - 3, block.column + block.shape[1] + 1
 
-    def restyle(self, first: int, style: Style) -> None:
-        """Give `style` to the patches from index `first` on."""
-        self.patches[first:] = [patch._replace(style=style) for patch in self.patches[first:]]
-
-    def widen(self, column: int, characters: int) -> None:
-        self.widths[column] = max(self.widths.get(column, 0), min(characters + 2, _WIDEST))
-
     def _tile(self, row: int, column: int, tiles: list[list[Any]], style: Style) -> Any:
         placed, i = [], row
         for strip in tiles:
@@ -291,12 +237,7 @@ class Sheet:
             values = content
         else:
             values = np.array([[content]], dtype=float if isinstance(content, float) else object)
-        if row + len(values) > MOST_ROWS + 1 or column + values.shape[1] > MOST_COLUMNS + 1:
-            raise InputError(
-                f"sheet {self.title!r} would pass the grid's {MOST_ROWS:,} rows or {MOST_COLUMNS:,} columns; "
-                "use fewer rows or columns, or take the numbers as JSON"
-            )
-        self.patches.append(Patch(row, column, values, style, formula))
+        self.add(Patch(row, column, values, style, formula))
         return values
 
 

@@ -20,7 +20,7 @@ from openpyxl.utils import get_column_letter
 
 from nipals.base.arrays import blocks
 from nipals.base.errors import InputError
-from nipals.workbook.book import Patch, Sheet, cell_range
+from nipals.workbook.canvas import Canvas, Patch, cell_range
 from nipals.workbook.styles import Style
 
 _MOST_CHARACTERS = 32_767
@@ -30,7 +30,7 @@ _UNWRITABLE = "\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff"
 _NEEDS_ESCAPE = re.compile(f"[{_UNWRITABLE}]|_(?=x[0-9A-Fa-f]{{4}}[_{_UNWRITABLE}])")
 
 
-def sheet_data(sheet: Sheet, style_ids: Mapping[Style, int]) -> Iterator[str]:
+def sheet_data(sheet: Canvas, style_ids: Mapping[Style, int]) -> Iterator[str]:
     """The `<row>` elements, in bands of rows that the same patches cross."""
     starting: dict[int, list[Patch]] = {}
     edges: set[int] = set()
@@ -55,7 +55,7 @@ def _height(points: float | None) -> str:
     return f' ht="{points}" customHeight="1"' if points else ""
 
 
-def extent(sheet: Sheet) -> tuple[int, int]:
+def extent(sheet: Canvas) -> tuple[int, int]:
     """The last row and the last column in use."""
     return (
         max(patch.row + patch.values.shape[0] for patch in sheet.patches) - 1,
@@ -63,7 +63,7 @@ def extent(sheet: Sheet) -> tuple[int, int]:
     )
 
 
-def _width(sheet: Sheet, patches: list[Patch]) -> int:
+def _width(sheet: Canvas, patches: list[Patch]) -> int:
     """The last column of patches that lie side by side, which must not overlap."""
     end = 0
     for patch in patches:

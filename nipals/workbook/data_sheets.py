@@ -14,7 +14,8 @@ from nipals.core.settings import Settings
 from nipals.reading.options import SCALES
 from nipals.reading.saved import FORMAT, USE, fingerprint
 from nipals.workbook import styles
-from nipals.workbook.book import MOST_COLUMNS, MOST_ROWS, Block, Book, Sheet, cell_range
+from nipals.workbook.book import Block, Book, Sheet, cell_range
+from nipals.workbook.canvas import MOST_COLUMNS, MOST_ROWS
 from nipals.workbook.formula import Case, call
 
 _HEADER_ROW = 6  # the row above it is blank, so that Sort takes the table and nothing else

@@ -11,7 +11,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from nipals.workbook import styles
-from nipals.workbook.book import Block, Book, Patch
+from nipals.workbook.book import Block, Book
+from nipals.workbook.canvas import Patch
 from nipals.workbook.data_sheets import data_blocks
 from nipals.workbook.formula import Case, Expr, call, first_of, holds_everywhere, is_ok, lift
 
