@@ -20,6 +20,7 @@ import numpy as np
 from nipals.workbook import styles
 from nipals.workbook.canvas import Canvas, Patch, cell_range
 from nipals.workbook.formula import Expr, call, only_if
+from nipals.workbook.labelling import Labelling
 from nipals.workbook.styles import Style
 
 __all__ = ["Block", "Book", "Sheet", "cell_range"]
@@ -242,7 +243,7 @@ class Sheet(Canvas):
 
 
 @dataclass(eq=False, repr=False)
-class Book:
+class Book(Labelling[Block]):
     """With `live` false, expressions leave only their values. `blocks` holds the named blocks.
 
     A template is laid out from stand-in data, so it stores no value but those that its formulas give.
@@ -255,8 +256,6 @@ class Book:
     sheets: list[Sheet] = field(default_factory=list)
     blocks: dict[str, Block] = field(default_factory=dict)
     _taken: set[str] = field(default_factory=set)
-    _followed: list[tuple[Sequence[str], Expr]] = field(default_factory=list)
-    _shown: list[tuple[Sequence[str], Block]] = field(default_factory=list)
     _prefix: str = ""
 
     @cached_property
@@ -276,24 +275,6 @@ class Book:
     def named(self, name: str) -> Block:
         """The block of that name under the present prefix, or else without it."""
         return self.blocks.get(self._prefix + name) or self.blocks[name]
-
-    def show_only(self, names: Sequence[str], shown: Block) -> None:
-        """From now on, a table with these very labels looks empty wherever the named block `shown` has 0."""
-        self._shown.insert(0, (names, shown))
-
-    def shown(self, names: Sequence[str]) -> Block | None:
-        return next((shown for labels, shown in self._shown if labels is names), None)
-
-    def follow(self, names: Sequence[str], cells: Expr) -> None:
-        """From now on, labels that are this very sequence are read from the column `cells`."""
-        self._followed.append((names, cells & ""))
-
-    def labels(self, names: Sequence[str]) -> Any:
-        """A column of labels: a formula if they are followed, or else the texts. A copy is never followed."""
-        for followed, cells in self._followed:
-            if names is followed:
-                return cells
-        return np.array(names, dtype=object)[:, None]
 
     def sheet(self, title: str, heading: str | None = None) -> Sheet:
         """Add a sheet with a heading in row 1. Row 2 is left for a status or a subtitle."""

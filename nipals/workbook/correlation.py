@@ -6,7 +6,8 @@ from nipals.analyses.correlation.result import Correlation
 from nipals.display.document import CHART_DATA, Document
 from nipals.display.views.correlation import data_facts, describe_correlation, resampling_facts
 from nipals.workbook import correlation_charts, data_sheets, spectral, styles
-from nipals.workbook.book import MOST_COLUMNS, Book, Sheet
+from nipals.workbook.book import Book, Sheet
+from nipals.workbook.canvas import MOST_COLUMNS
 from nipals.workbook.charts import place_charts
 from nipals.workbook.correlation_formulas import LiveCorrelation
 from nipals.workbook.guards import Guards
