@@ -1,26 +1,31 @@
 """The conformance kit in pytest. This is no plugin: it does nothing until a test module imports it."""
 
+import os
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from fnmatch import fnmatchcase
-from typing import Any
+from typing import Any, Literal
 
-from nipals.base.arguments import whole_number
+from nipals.base.arguments import file_path, one_of, whole_number
 from nipals.base.errors import InputError
 from nipals.checks.conformance import cases
 from nipals.checks.conformance.case_checks import checks_of
-from nipals.checks.conformance.cases import SUITES, Case
+from nipals.checks.conformance.cases import EVERY_SUITE, OWN_DATA, SUITES, Case
+from nipals.checks.conformance.causes import NEXT_STEPS
 from nipals.checks.conformance.child_process import Command
-from nipals.checks.conformance.conform import TIMEOUT, TOLERANCE, Subject
 from nipals.checks.conformance.dialects import Dialect
 from nipals.checks.conformance.python_call import name_of
-from nipals.core.data import Missing, pair
+from nipals.checks.conformance.scope import Scope
+from nipals.checks.conformance.stored_vectors import mismatches, read_vector
+from nipals.checks.conformance.subject import TIMEOUT, Subject
+from nipals.core.data import pair
 from nipals.display.extras import require
 
-__all__ = ["Check", "Command", "assert_pls_close", "parametrize_with_checks"]
+__all__ = ["Check", "Command", "assert_matches_vector", "assert_pls_close", "parametrize_with_checks"]
 
 Reasons = Mapping[str, str]
+_MISSING: tuple[Literal["refuse", "drop"], ...] = ("refuse", "drop")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -41,7 +46,8 @@ class Check:
         finding = self.subject.findings(self.case)[self.check]
         if finding.status == "failed":
             raise AssertionError(
-                f"{finding.message}\nCase: {self.case.about}\nDialect: {self.subject.dialect}"
+                f"{finding.message}\nTry: {NEXT_STEPS[finding.cause]}\n"
+                f"Case: {self.case.about}\nDialect: {self.subject.dialect}"
             )
         if finding.status == "skipped":
             require("pytest", "nipals.testing").skip(finding.remark)
@@ -52,9 +58,9 @@ def parametrize_with_checks(
     *,
     expected_failures: Reasons | Callable[[Any], Reasons | None] | None = None,
     suites: str | Iterable[str] = SUITES,
-    tolerance: float = TOLERANCE,
+    tolerance: float | None = None,
     timeout: float = TIMEOUT,
-    **dialect: Any,
+    **options: Any,
 ) -> Any:
     """Decorate `def test(implementation, check): check(implementation)` to get a test per case and check.
 
@@ -67,8 +73,9 @@ def parametrize_with_checks(
     if not listed:
         raise InputError("implementations must be a list of at least one, such as [fit]")
     chosen, parameters = cases.select(suites), []
+    pinned, scope = _dialect_and_scope(options)
     for implementation in listed:
-        subject = Subject(implementation, Dialect(**dialect), tolerance, timeout)
+        subject = Subject(implementation, pinned, tolerance, timeout, scope)
         reasons = _reasons(
             expected_failures(implementation) if callable(expected_failures) else expected_failures
         )
@@ -89,10 +96,10 @@ def assert_pls_close(
     Y: Any,
     n_components: int,
     *,
-    tolerance: float = TOLERANCE,
+    tolerance: float | None = None,
     timeout: float = TIMEOUT,
-    missing: Missing = "refuse",
-    **dialect: Any,
+    missing: Literal["refuse", "drop"] = "refuse",
+    **options: Any,
 ) -> None:
     """Raise AssertionError unless `actual` is the PLS model of X and Y with `n_components`.
 
@@ -100,20 +107,40 @@ def assert_pls_close(
     other options are those of `nipals.conform`.
     """
     __tracebackhide__ = True
-    data = pair(X, Y, missing)
+    data = pair(X, Y, one_of(missing, "missing", _MISSING))
     data.x.require_finite()
     data.y.require_finite()
-    case = Case("data", "your own data", data.X, data.Y, whole_number(n_components, "n_components", 1))
+    case = Case(OWN_DATA, "your own data", data.X, data.Y, whole_number(n_components, "n_components", 1))
+    pinned, scope = _dialect_and_scope(options)
     if _is_result(actual):
-        subject = Subject(lambda *_: actual, Dialect(**dialect), tolerance, timeout, only=case)
+        subject = Subject(lambda *_: actual, pinned, tolerance, timeout, scope, only=case)
     else:
-        subject = Subject(actual, Dialect(**dialect), tolerance, timeout)
+        subject = Subject(actual, pinned, tolerance, timeout, scope)
     with closing(subject):
         report = subject.report([case])
     if report.failures:
         raise AssertionError("\n".join([*(f.message for f in report.failures), f"Dialect: {report.dialect}"]))
-    if not any(finding.status == "passed" and finding.error is not None for finding in report.findings):
+    if not report.ok:
         raise AssertionError("nothing could be compared: these data do not determine the quantities given")
+
+
+def assert_matches_vector(actual: Mapping[str, Any], path: str | os.PathLike[str]) -> None:
+    """Raise AssertionError unless each quantity, such as "w_1" or "coef", is as in a test vector's JSON file.
+
+    The file may be of any format version. The vectors of one component must be negated together.
+    """
+    __tracebackhide__ = True
+    if wrong := mismatches(actual, read_vector(file_path(path))):
+        raise AssertionError("\n".join(wrong))
+
+
+def _dialect_and_scope(options: Mapping[str, Any]) -> tuple[Dialect, Scope]:
+    pins, declared = (
+        {f.name: options[f.name] for f in fields(kind) if f.name in options} for kind in (Dialect, Scope)
+    )
+    if unknown := options.keys() - pins.keys() - declared.keys():
+        raise InputError(f"there is no option {min(unknown)!r}; the options are those of nipals.conform")
+    return Dialect(**pins), Scope.declared(**declared)
 
 
 def _is_result(actual: Any) -> bool:
@@ -131,7 +158,9 @@ def _reasons(given: Any) -> Reasons:
     if given is not None and not isinstance(given, Mapping):
         raise InputError("expected_failures must map each 'case/check' to the reason why it fails")
     for pattern, reason in (given or {}).items():
-        if not any(_matches(str(pattern), c, check) for c in cases.select(SUITES) for check in checks_of(c)):
+        if not any(
+            _matches(str(pattern), c, check) for c in cases.select(EVERY_SUITE) for check in checks_of(c)
+        ):
             raise InputError(f"the expected failure {pattern!r} matches no 'case/check', such as 'wine/coef'")
         if not isinstance(reason, str) or not reason.strip():
             raise InputError(f"the expected failure {pattern!r} needs a reason")

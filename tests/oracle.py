@@ -41,7 +41,7 @@ def _simpls_weights(E, F, first, P):
 
 
 def _slopes(E, F, first, P):
-    slopes = mp.matrix([mp.fdot(E[:, j], first[1]) / mp.fdot(E[:, j], E[:, j]) for j in range(E.cols)])
+    slopes = mp.matrix([mp.fdot(E[:, j], first[1]) / (mp.fdot(E[:, j], E[:, j]) or 1) for j in range(E.cols)])
     return slopes / mp.norm(slopes)
 
 

@@ -162,7 +162,7 @@ INTERFACES = {
     "worksheet": holds_in_a_worksheet,
     "kit": lambda method, folder: holds_in_the_kit(method),
 }
-REFUSED = {(interface, "opls") for interface in ("workbook", "kit")}
+REFUSED = {("workbook", "opls")}
 
 
 @every_method
@@ -209,7 +209,7 @@ def test_the_checks_do_not_break_with_the_equation(letter, tmp_path, monkeypatch
     assert not recalculated(nipals.write_workbook(trace, tmp_path / "book.xlsx")).status.startswith("OK")
 
 
-@pytest.mark.parametrize("method", [method for method in METHODS if ("kit", method) not in REFUSED])
+@pytest.mark.parametrize("method", METHODS)
 def test_our_own_fit_passes_both_suites_of_the_kit(method):
     def fit(X, Y, n_components):
         return nipals.fit(X, None if method == "pca" else Y, n_components, method=method)

@@ -20,7 +20,7 @@ from tests.checks.conformance.specimens import specimen
 fit = specimen("intercept is the mean")
 reasons = {"*/agreement": "it follows", "big_offset/intercept": "it is the mean", "near_tie/coef": "stale"}
 
-@nipals.testing.parametrize_with_checks([fit], suites="hard", expected_failures=reasons)
+@nipals.testing.parametrize_with_checks([fit], suites="hard", scale=True, expected_failures=reasons)
 def test_pls(implementation, check):
     check(implementation)
 """
@@ -46,6 +46,25 @@ def test_a_real_run_passes_fails_skips_and_expects(tmp_path):
         "the intercept is the mean of Y",
     ):
         assert line in out
+
+
+def test_a_skip_in_an_adapter_skips_that_case_alone():
+    def fit(X, Y, count):
+        if Y.shape[1] > 1:
+            pytest.skip("one response only")
+        return specimen(scale=False)(X, Y, count)
+
+    checks = {
+        str(one.values[1]): one.values[1] for one in parametrize_with_checks([fit], ignore=["U"]).args[1]
+    }
+    assert checks["cement/coef"].subject.findings(checks["cement/coef"].case)["coef"].status == "passed"
+    with pytest.raises(pytest.skip.Exception, match="one response only"):
+        checks["wine/coef"](fit)
+
+
+def test_an_unknown_option_is_refused():
+    with pytest.raises(nipals.InputError, match="no option 'response'"):
+        parametrize_with_checks([nipals.fit], response=1)
 
 
 def test_collecting_runs_nothing_and_no_plugin_is_installed():

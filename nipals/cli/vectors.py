@@ -5,8 +5,9 @@ from pathlib import Path
 
 from nipals.base.wording import count
 from nipals.checks.conformance.cases import SUITES, select
-from nipals.checks.conformance.conform import checked_tolerance
 from nipals.checks.conformance.dialects import Dialect
+from nipals.checks.conformance.scope import Scope
+from nipals.checks.conformance.subject import checked_tolerance
 from nipals.checks.conformance.vectors import write_vectors
 from nipals.cli.conform import add_suite_arguments, dialect_options
 from nipals.cli.console import note
@@ -23,7 +24,11 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    cases, dialect = select(args.suite or SUITES), Dialect(**dialect_options(args))
-    write_vectors(args.output, cases, dialect, checked_tolerance(args.tolerance))
+    dialect, scope = (
+        Dialect(**dialect_options(args)),
+        Scope.declared(args.responses, precision=args.precision),
+    )
+    cases = [case for case in select(args.suite or SUITES) if not scope.why_left_out(case)]
+    write_vectors(args.output, cases, dialect, checked_tolerance(args.tolerance, scope.precision), scope)
     note(f"Wrote {count(len(cases), 'case')} to {args.output} ({dialect})")
     return 0

@@ -41,13 +41,22 @@ def test_a_fault_exits_1_and_prints_cannot_spoil_the_json(cli, target):
     assert outcome.json["first_failure"]["cause"] == "pinv"
 
 
+def test_a_scope_is_declared(cli):
+    options = (
+        "--responses 1 --ignore U,R --ignore huge_units --accept pinv --precision single --suite hard --json"
+    )
+    outcome = cli("conform", "chatty_pls:fit", *options.split())
+    assert (outcome.status, list(outcome.json["accepted"])) == (0, ["pinv"])
+    assert list(outcome.json["scope"].values()) == [1, ["U", "R", "huge_units"], ["pinv"], "single"]
+
+
 def test_pins_and_the_workbook(cli, folder):
     outcome = cli("conform", "nipals:fit", "--suite", "hard", "--scale", "none", "--json", "-o", "out.xlsx")
     assert (outcome.status, outcome.json["dialect"]["scale"]) == (1, False)
     assert {"Findings", "exact_tie"} <= set(openpyxl.load_workbook(folder / "out.xlsx").sheetnames)
 
 
-@pytest.mark.parametrize("language", ["r", "node"])
+@pytest.mark.parametrize("language", ["r", "node", "octave", "matlab", "python"])
 def test_an_adapter_is_printed(cli, language):
     assert cli("conform", "--adapter", language).out == adapter_source(language) != ""
 
@@ -65,6 +74,8 @@ def test_an_adapter_is_printed(cli, language):
         (("nipals:__version__",), "not str"),
         (("--command", "no-such-program-anywhere"), "cannot run"),
         (("--command", ""), "cannot read"),
+        (("nipals:fit", "--ignore", "nothing"), "ignore must"),
+        (("nipals:fit", "--algorithm", "opls", "--suite", "missing"), "missing cells are defined for"),
         (("nipals:fit", "--tolerance", "-1"), "tolerance"),
         (("nipals:fit", "-o", "absent/out.xlsx"), "no folder"),
     ],

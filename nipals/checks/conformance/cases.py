@@ -1,4 +1,4 @@
-"""The inputs of the two suites. All but the published examples are simulated.
+"""The inputs of the suites. All but the published examples are simulated.
 
 Each hard case is hard whichever tables an implementation scales. Random numbers come from numpy's frozen
 legacy generator and are rounded, so the inputs are the same on every machine.
@@ -17,8 +17,15 @@ from nipals.base.errors import InputError
 from nipals.base.result import Frozen
 from nipals.core.method import Method
 
-SUITES = ("standard", "hard")
+SUITES = ("standard", "hard")  # those that run unless others are named
+EVERY_SUITE = (*SUITES, "missing")
+OWN_DATA = "data"  # the name of a case that a user brings
 Tables = tuple[Array, Array]
+
+_ABOUT_THE_LOOP = ("start_uncorrelated", "exact_tie")  # with one response these are ordinary data
+_NEED_DOUBLE = (
+    "nearly_wrong_start", "huge_units", "tiny_units", "big_offset", "ill_conditioned", "hidden_rank_loss",
+)  # fmt: skip
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,32 +39,50 @@ class Case(Frozen):
     n_components: int
     trap: str = ""
     degenerate: bool = False  # a clear refusal is as good as the right answer
+    suite: str = "standard"
+    needs_double: bool = False  # single precision cannot hold what the case is about
+    y: Array | None = None  # the response of its one-response form, if not the first one
+    new_rows: Array | None = None  # to predict, in place of the usual ones
+    after: Case | None = None  # what the same estimator is fitted to beforehand
     _memo: dict[Any, Any] = field(init=False, repr=False, default_factory=dict)
 
+    @cached_property
+    def has_blanks(self) -> bool:
+        return bool(np.isnan(self.X).any() or np.isnan(self.Y).any())
+
     @property
-    def suite(self) -> str:
-        return "hard" if self.trap else "standard"
+    def has_new_blanks(self) -> bool:
+        return self.new_rows is not None and bool(np.isnan(self.new_rows).any())
 
     @property
     def memo(self) -> dict[Any, Any]:
         """What has been worked out about this case in each dialect. A user's large case keeps nothing."""
         return self._memo if self.X.size + self.Y.size < 2000 else {}
 
-    def suited_to(self, method: Method) -> Case:
-        """The same case with no more responses, or components, than the method can have."""
-        responses = 1 if method.one_response else self.Y.shape[1]
-        relates_tables = method.has_y and not method.predicts
-        count = min(self.n_components, responses) if relates_tables else self.n_components
-        if (responses, count) == (self.Y.shape[1], self.n_components):
-            return self
-        if (responses, count) not in self._memo:
-            self._memo[responses, count] = replace(self, Y=self.Y[:, :responses], n_components=count)
-        suited: Case = self._memo[responses, count]
+    def suited_to(self, method: Method, responses: int | None = None) -> Case:
+        """The same case with no more responses, or components, than the method or the library can have."""
+        key = method.name, responses
+        if key not in self._memo:
+            self._memo[key] = self._suited(method, method.one_response or responses == 1)
+        suited: Case = self._memo[key]
         return suited
+
+    def _suited(self, method: Method, one_response: bool) -> Case:
+        case = self
+        if one_response and self.Y.shape[1] > 1:
+            case = replace(case, Y=self.Y[:, :1] if self.y is None else self.y)
+            case = replace(case, trap="", degenerate=False) if self.name in _ABOUT_THE_LOOP else case
+        if method.has_y and not method.predicts and case.n_components > case.Y.shape[1]:
+            case = replace(case, n_components=case.Y.shape[1])
+        if not method.follows_y and case.trap in ("bad_start", "nothing_left"):
+            case = replace(case, trap="")
+        return case
 
     @cached_property
     def X_new(self) -> Array:
         """The rows to predict: those of X, then three more, off its centre and outside its row space."""
+        if self.new_rows is not None:
+            return self.new_rows
         steps = 1 + (np.arange(3)[:, None] + np.arange(self.X.shape[1]) ** 2) % 5
         return np.vstack([self.X, self.X[0] + np.ptp(self.X, axis=0) * steps / 8])
 
@@ -65,24 +90,28 @@ class Case(Frozen):
 def select(suites: str | Iterable[str]) -> tuple[Case, ...]:
     """The cases of the named suites, the plainest first."""
     names = [suites] if isinstance(suites, str) or not isinstance(suites, Iterable) else list(suites)
-    if not names or any(name not in SUITES for name in names):
-        raise InputError(f"suites must be 'standard', 'hard' or both, not {suites!r}")
+    if not names or any(not isinstance(name, str) or name not in EVERY_SUITE for name in names):
+        raise InputError(f"suites must be 'standard', 'hard', 'missing' or several of them, not {suites!r}")
     return tuple(case for case in _cases().values() if case.suite in names)
 
 
-def probes() -> tuple[Case, Case]:
+def probes() -> tuple[Case, Case, Case]:
     """The ordinary cases from which a dialect is worked out."""
-    return _cases()["one_component"], _cases()["several_responses"]
-
-
-def one_response() -> Case:
-    """An ordinary case that needs no inner loop."""
-    return _cases()["one_response"]
+    return _cases()["one_component"], _cases()["one_response"], _cases()["several_responses"]
 
 
 @cache
 def _cases() -> dict[str, Case]:
-    return {case.name: case for case in (*_standard(), *_starts(), *_magnitudes(), *_degenerate())}
+    suites = {
+        "standard": _standard(),
+        "hard": [*_starts(), *_magnitudes(), *_degenerate()],
+        "missing": _blanks(),
+    }
+    return {
+        case.name: replace(case, suite=suite, needs_double=case.name in _NEED_DOUBLE)
+        for suite, cases in suites.items()
+        for case in cases
+    }
 
 
 def _standard() -> list[Case]:
@@ -103,6 +132,7 @@ def _standard() -> list[Case]:
         Case("unequal_units", "columns in units from 0.01 to 100", X * units, Y * [10, 0.1, 1], 4),
         Case("full_rank", "every component, which is least squares", *_simulated(11, 18, 6, 3), 6),
         Case("full_rank_wide", "every component of wide data: an exact fit", *_simulated(12, 7, 12, 2), 6),
+        Case("many_components", "twelve components of one response", *_spread_out(17, 30, 16, 1), 12),
         Case("wine", "five wines, from Abdi (2003)", *_published("wine", 3), 3),
         Case("linnerud", "Linnerud's 20 men, from Tenenhaus (1998)", *_published("linnerud", 3), 2),
         Case("cement", "13 cements, from Woods, Steinour and Starke (1932)", *_published("cement", 1), 3),
@@ -114,22 +144,23 @@ def _starts() -> list[Case]:
     a, b, c, d, e, f, g = _hadamard(8)[:, 1:].T
     X = np.column_stack([a, b, c]) + np.array([10, 20, 30])
 
-    def case(name: str, about: str, trap: str, *responses: Array) -> Case:
-        return Case(name, about, X, np.column_stack(responses) + 50, 1, trap, name == "exact_tie")
+    def case(name: str, about: str, *responses: Array, trap: str = "") -> Case:
+        Y = np.column_stack(responses) + 50
+        return Case(name, about, X, Y, 1, trap, name == "exact_tie", y=Y.sum(axis=1, keepdims=True))
 
     lesser, leading = 3 * a + 4 * d, (4 * b + e, 4 * b + f)
     near = (1.01 * a + b + d / 2, a + 1.01 * b + e / 2, 0.99 * a - b + 0.54 * f, a - 0.99 * b + 0.54 * g)
     return [
         case("wrong_start", "the first and largest response lies on the second singular vector",
-             "not_leading", lesser, *leading),
-        case("wrong_start_last", "the same, with that response last", "not_leading", *leading, lesser),
+             lesser, *leading),
+        case("wrong_start_last", "the same, with that response last", *leading, lesser),
         case("nearly_wrong_start", "the first response is within 1e-9 of the second singular vector",
-             "not_leading", lesser + 2.0**-30 * b, *leading),
-        case("start_uncorrelated", "the first response is uncorrelated with X", "bad_start",
-             5 * d, 2 * a + b + e),
-        case("near_tie", "the leading singular values are about 1% apart", "stopped_early", *near),
+             lesser + 2.0**-30 * b, *leading),
+        case("start_uncorrelated", "the first response is uncorrelated with X",
+             5 * d, 2 * a + b + e, trap="bad_start"),
+        case("near_tie", "the leading singular values are about 1% apart", *near),
         case("exact_tie", "the leading singular values are equal: any mix of their vectors is right",
-             "not_leading", 2 * a + d, 2 * b + e),
+             2 * a + d, 2 * b + e),
     ]  # fmt: skip
 
 
@@ -170,7 +201,45 @@ def _degenerate() -> list[Case]:
         ("components_as_rows", "as many components as rows, though centring leaves one fewer",
          *_simulated(16, 6, 10, 1), 6, "past_rank"),
     ]  # fmt: skip
-    return [Case(*row, degenerate=True) for row in rows]
+    alone = {"constant_y": np.full((12, 1), 0.1)}
+    return [Case(*row, degenerate=True, y=alone.get(row[0])) for row in rows]
+
+
+def _blanks() -> list[Case]:
+    """With blanks the loop need not settle; on these it does."""
+    all_X, all_Y = _simulated(21, 28, 6, 3)
+    X, Y, new = all_X[:24], all_Y[:24], all_X[24:]
+    wide_X, wide_Y = _simulated(22, 14, 20, 1)
+    blank_X, blank_Y, blank_new = _blanked(X, 11), _blanked(Y, 13), _blanked(new, 5)
+    no_response = np.where(np.arange(24)[:, None] == 5, np.nan, Y)
+    rows: list[tuple[str, str, Array, Array, Array, bool]] = [
+        ("blanks_one_response", "blanks in X, with one response", blank_X, Y[:, :1], new, False),
+        ("blanks_in_x", "blanks in X, with three responses", blank_X, Y, new, False),
+        ("blanks_wide", "blanks in more predictors than rows", _blanked(wide_X[:11], 13), wide_Y[:11],
+         wide_X[11:], False),
+        ("blanks_in_both", "blanks in X and in Y", blank_X, blank_Y, new, True),
+        ("row_without_response", "a row whose responses are all blank", blank_X, no_response, new, True),
+        ("blanks_in_new_rows", "blanks in the rows to predict alone", X, Y, blank_new, True),
+        ("blanks_throughout", "blanks in X and in the rows to predict", blank_X, Y, blank_new, True),
+    ]  # fmt: skip
+    return [
+        Case(name, about, X, Y, 3, "missing_cells", may_refuse, new_rows=new_rows)
+        for name, about, X, Y, new_rows, may_refuse in rows
+    ]
+
+
+def _blanked(table: Array, every: int) -> Array:
+    """With one cell in `every` blank."""
+    return np.where(np.arange(table.size).reshape(table.shape) % every == 2, np.nan, table)
+
+
+def _spread_out(seed: int, n: int, p: int, m: int) -> Tables:
+    """Each of X's principal axes has 0.8 times the spread of the last, so that late components matter."""
+    random = np.random.RandomState(seed)
+    scores = random.randint(-9, 10, (n, p))
+    X = scores * 0.8 ** np.arange(p) @ _hadamard(p) + random.uniform(-9, 9, p)
+    Y = scores @ random.randn(p, m) + random.randn(n, m)
+    return X.round(2) + 0.0, Y.round(2) + 0.0
 
 
 def _simulated(seed: int, n: int, p: int, m: int) -> Tables:

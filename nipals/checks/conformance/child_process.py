@@ -2,25 +2,37 @@
 
 import json
 import os
+import re
 import shlex
 import signal
 import subprocess
 import sys
 import threading
+import time
 import weakref
 from collections import deque
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from importlib.resources import files
+from importlib.resources.abc import Traversable
 from typing import IO, Any
 
 from nipals.base.errors import InputError
-from nipals.checks.conformance.answers import Answer, brief, read, refusal
+from nipals.checks.conformance.adapters.adapter import plain
+from nipals.checks.conformance.answers import START_UP, TROUBLES, Answer, brief, no_values, read
 from nipals.checks.conformance.cases import Case
 
 PROTOCOL = 1
-ADAPTERS = {"r": "adapter.R", "node": "adapter.mjs"}
+ADAPTERS = {
+    "r": "adapter.R",
+    "node": "adapter.mjs",
+    "octave": "adapter.m",
+    "matlab": "adapter.m",
+    "python": "adapter.py",
+}
 _LONGEST_LINE = 2**26  # bytes; an answer to any case of the suites takes under 2¹⁶
+_ANSWER = re.compile(rb'\{\s*"')  # where the answer starts in a line with "id"; the rest is the library's own
 _GRACE = 1.0  # seconds for a program to end by itself
 
 
@@ -41,8 +53,12 @@ class Command:
         return self.line
 
 
+def adapter_file(language: str) -> Traversable:
+    return files("nipals.checks.conformance.adapters") / ADAPTERS[language]
+
+
 def adapter_source(language: str) -> str:
-    return (files("nipals.checks.conformance") / "adapters" / ADAPTERS[language]).read_text("utf-8")
+    return adapter_file(language).read_text("utf-8")
 
 
 class Child:
@@ -51,42 +67,55 @@ class Child:
     def __init__(self, command: Command, timeout: float) -> None:
         self.command, self.timeout = command, timeout
         self.requests = 0
+        self.start_up = START_UP  # the extra time that a fresh process gets
         self.process: _Process | None = None
 
-    def __call__(self, case: Case) -> Answer:
+    def __call__(self, case: Case, algorithm: str, wanted: Sequence[str]) -> Answer:
         self.requests += 1
         request = {"protocol": PROTOCOL, "id": self.requests, "n_components": case.n_components}
-        tables = {name: getattr(case, name).tolist() for name in ("X", "Y", "X_new")}
-        process = self.process = self.process or _Process(shlex.split(self.command.line))
-        line = process.exchange(json.dumps(request | tables).encode() + b"\n", self.timeout)
-        if line and (answer := self._answer(line, case)):
+        tables = {name: plain(getattr(case, name)) for name in ("X", "Y", "X_new")}
+        text = json.dumps(request | tables | {"algorithm": algorithm, "wanted": wanted})
+        process, line = self._exchange(text.encode() + b"\n")
+        if line and (answer := self._answer(line, case, wanted)):
             return answer
         self.close(0.0 if line is None or line else _GRACE)
         if line is None:
-            return Answer(trouble="hang", detail=f"no answer within {self.timeout:g} s")
+            printed = f"; it last printed {_quoted(process.printed[-1])}" if process.printed else ""
+            return Answer(trouble="hang", detail=f"no answer within {self.timeout:g} s{printed}")
         if line:
-            text = brief(line[:400].decode(errors="replace"), 80)
-            return Answer(trouble="garbage", detail=f"not a JSON object with id {self.requests}: {text!r}")
+            return Answer(
+                trouble="garbage", detail=f"not a JSON object with id {self.requests}: {_quoted(line)}"
+            )
         return Answer(trouble="crash", detail=process.last_words())
+
+    def _exchange(self, request: bytes) -> tuple[_Process, bytes | None]:
+        if self.process:
+            return self.process, self.process.exchange(request, self.timeout)
+        started = time.monotonic()
+        self.process = _Process(shlex.split(self.command.line))
+        line = self.process.exchange(request, self.timeout + self.start_up)
+        if self.requests == 1:  # now we know how long it takes to start, or that waiting does not help
+            self.start_up = 0.0 if line is None else 2 * (time.monotonic() - started)
+        return self.process, line
 
     def close(self, grace: float = _GRACE) -> None:
         if self.process:
             self.process.stop(grace)
         self.process = None
 
-    def _answer(self, line: bytes, case: Case) -> Answer | None:
+    def _answer(self, line: bytes, case: Case, wanted: Sequence[str]) -> Answer | None:
         try:
             reply: Any = json.loads(line)
         except ValueError, RecursionError:
             return None
         if not isinstance(reply, dict) or reply.pop("id", None) != self.requests:
             return None
-        if (error := reply.pop("error", None)) is not None:
-            return refusal(str(error))
+        for word in TROUBLES:
+            if (message := reply.pop(word, None)) is not None:
+                return no_values(word, str(message))
         warnings = reply.pop("warnings", None) or []
-        return read(
-            reply, case, [str(text) for text in (warnings if isinstance(warnings, list) else [warnings])]
-        )
+        warnings = warnings if isinstance(warnings, list) else [warnings]
+        return read(reply, case, wanted, [str(text) for text in warnings])
 
 
 class _Process:
@@ -100,14 +129,17 @@ class _Process:
             raise InputError(f"cannot run {words[0]!r}: {error.strerror}") from None
         self.kill = weakref.finalize(self, _kill, self.popen)  # also when Python exits
         self.errors: deque[bytes] = deque(maxlen=40)
+        self.printed: deque[bytes] = deque(maxlen=3)
         self.listener = threading.Thread(target=_listen, args=(self.popen.stderr, self.errors), daemon=True)
         self.listener.start()
         self.talker: threading.Thread | None = None
 
     def exchange(self, request: bytes, timeout: float) -> bytes | None:
-        """The next line that is not blank; b"" if the program has ended, None if the time ran out."""
+        """The next answer; b"" if the program has ended, None if the time ran out."""
         lines: list[bytes] = []
-        self.talker = threading.Thread(target=_talk, args=(self.popen, request, lines), daemon=True)
+        self.talker = threading.Thread(
+            target=_talk, args=(self.popen, request, lines, self.printed), daemon=True
+        )
         self.talker.start()
         self.talker.join(timeout)
         return lines[0] if lines else None
@@ -129,21 +161,29 @@ class _Process:
                     stream.close()
 
     def last_words(self) -> str:
-        lines = [line.decode(errors="replace").strip() for line in list(self.errors)]
+        lines = [line.decode(errors="replace").strip() for line in [*self.printed, *self.errors]]
         said = [line for line in lines if line.lower().startswith("error")] or list(filter(None, lines))[-3:]
         ending = f"the program ended with status {self.popen.returncode} before it answered"
         return ending + (f": {brief(' '.join(said))}" if said else "")
 
 
-def _talk(popen: subprocess.Popen[bytes], request: bytes, lines: list[bytes]) -> None:
+def _quoted(line: bytes) -> str:
+    return repr(brief(line[:400].decode(errors="replace"), 80))
+
+
+def _talk(popen: subprocess.Popen[bytes], request: bytes, lines: list[bytes], printed: deque[bytes]) -> None:
     assert popen.stdin
     assert popen.stdout
     with suppress(OSError):  # it has ended; what it printed is still to be read
         popen.stdin.write(request)
         popen.stdin.flush()
-    while (line := popen.stdout.readline(_LONGEST_LINE)).isspace():
-        pass
-    lines.append(line)
+    while line := popen.stdout.readline(_LONGEST_LINE):
+        if b'"id"' in line and (start := _ANSWER.search(line)):
+            lines.append(line[start.start() :])
+            return
+        if line.strip():
+            printed.append(line[:1000])
+    lines.append(b"")
 
 
 def _listen(stream: IO[bytes], lines: deque[bytes]) -> None:

@@ -13,9 +13,10 @@ from nipals.checks.conformance.answers import Answer
 from nipals.checks.conformance.cases import Case
 from nipals.checks.conformance.deviations import angle
 from nipals.checks.conformance.dialects import GROUPS, SCALES, USUAL_ALGORITHMS, USUAL_CONVENTIONS, Dialect
-from nipals.checks.conformance.expected import MATRICES, PREDICTIONS, Expected, Values, expect
+from nipals.checks.conformance.expected import Expected, Values, expect
+from nipals.checks.conformance.keys import MATRICES, PREDICTIONS
 from nipals.checks.conformance.replay import leading, replay
-from nipals.checks.conformance.submission import Submission
+from nipals.checks.conformance.submission import Submission, Terms
 from nipals.core.algebra import normalised
 from nipals.core.methods import PCR
 
@@ -32,8 +33,12 @@ def candidates(pinned: Dialect) -> Iterator[Dialect]:
         [pinned.algorithm] if pinned.algorithm else USUAL_ALGORITHMS, SCALES.values(), (1, 0)
     ):
         wanted = ((pinned.scale, scale), (pinned.ddof, ddof))
-        if all(pin in (None, choice) for pin, choice in wanted):
-            yield Dialect(algorithm, scale, ddof, pinned.normalisation)
+        dialect = Dialect(algorithm, scale, ddof, pinned.normalisation)
+        differs_in_y_alone = scale in ("x", "y", "pareto_both") and pinned.scale is None
+        if all(pin in (None, choice) for pin, choice in wanted) and (
+            dialect.method.has_y or not differs_in_y_alone
+        ):
+            yield dialect
 
 
 def detect(evidence: Evidence, pinned: Dialect) -> Dialect:
@@ -46,7 +51,8 @@ def detect(evidence: Evidence, pinned: Dialect) -> Dialect:
     fits = dict(_fit(evidence, dialect) for dialect in possible)
 
     def with_doubt(dialect: Dialect) -> float:
-        rarities = (dialect.algorithm != USUAL_ALGORITHMS[0], dialect.scale == "y", dialect.ddof == 0)
+        rare_scale = dialect.scale in ("y", "pareto", "pareto_both")
+        rarities = (dialect.algorithm != USUAL_ALGORITHMS[0], rare_scale, dialect.ddof == 0)
         return round(fits[dialect] + _CLEARLY * sum(rarities), 6)
 
     best = min(fits, key=with_doubt)
@@ -65,7 +71,7 @@ def _fit(evidence: Evidence, dialect: Dialect) -> tuple[Dialect, float]:
         return dialect, misfit
     E, F = expected.E, expected.F
     stage = expected.first_stage(dialect.method)
-    w = Submission(expected.case, Answer(values), dialect, _EXACT, None).their_weights(expected, stage)
+    w = Submission(expected.case, Answer(values), Terms(dialect, _EXACT)).their_weights(expected, stage)
     if w is not None:  # even a wrong w shows the scaling, by where it lies and by what is made from it
         axes, w = [*stage.left.T, leading(expected.first_stage(PCR))], normalised(w)
         misfit += _log(min(angle(w, axis) for axis in axes)) + _log(norm(w - stage.left @ (w @ stage.left)))

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from nipals.base.arrays import EPS, TINY, Array
-from nipals.checks.conformance.expected import MATRICES, PREDICTIONS, Expected, Values
+from nipals.checks.conformance.expected import Expected, Values
+from nipals.checks.conformance.keys import MATRICES, PREDICTIONS
 from nipals.checks.identities import CLAIMS
 from nipals.core.algebra import normalised
 from nipals.core.rules import NOISE
@@ -38,17 +39,23 @@ def differences(
     """Each of their aligned quantities against `target` (by default, ours), in the order of the algorithm."""
     target = expected.values if target is None else target
     shared = [key for key in theirs if key in target]
-    errors = {key: abs(theirs[key] - target[key]) / expected.units[key] for key in shared}
+    errors = {key: abs(theirs[key] - target[key]) / expected.units[key] for key in shared if key in MATRICES}
     for k in range(expected.count):
         for key in (key for key in MATRICES if key in errors):
             i = int(errors[key][:, k].argmax())
             detail = f"entry {i + 1} is {theirs[key][i, k]:.9g}, not {target[key][i, k]:.9g}"
             yield Deviation(key, k + 1, errors[key][i, k], tolerances[key][k], detail)
     for key in (key for key in shared if key not in MATRICES):
-        cell = np.unravel_index(errors[key].argmax(), errors[key].shape)
-        place = f"row {cell[0] + 1}, column {cell[1] + 1}" if len(cell) == 2 else f"entry {cell[0] + 1}"
-        detail = f"{place} is {theirs[key][cell]:.9g}, not {target[key][cell]:.9g}"
-        yield Deviation(key, 0, errors[key][cell], tolerances[key], detail)
+        yield worst_cell(key, theirs[key], target[key], expected.units[key], tolerances[key])
+
+
+def worst_cell(key: str, theirs: Array, ours: Array, unit: Any, tolerance: float) -> Deviation:
+    """Of two arrays of one shape. An error is relative to `unit`."""
+    errors = np.atleast_1d(np.nan_to_num(abs(theirs - ours) / unit, nan=np.inf, posinf=np.inf))
+    cell = np.unravel_index(errors.argmax(), errors.shape)
+    place = f"row {cell[0] + 1}, column {cell[1] + 1}" if len(cell) == 2 else f"entry {cell[0] + 1}"
+    found, right = np.atleast_1d(theirs)[cell], np.atleast_1d(ours)[cell]
+    return Deviation(key, 0, errors[cell], tolerance, f"{place} is {found:.9g}, not {right:.9g}")
 
 
 def identities(expected: Expected, theirs: Values, tolerances: Tolerances) -> Iterator[Deviation]:

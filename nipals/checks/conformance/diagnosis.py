@@ -1,57 +1,90 @@
 """From a wrong number to its likely cause: by replaying known mistakes, and by asking simpler questions."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 
-from nipals.base.arrays import Array, norm
-from nipals.checks.conformance import wrong_answers
+from nipals.base.arrays import Array
+from nipals.checks.conformance import blanks, wrong_answers
 from nipals.checks.conformance.detection import candidates
 from nipals.checks.conformance.deviations import Deviation, angle
 from nipals.checks.conformance.dialects import Dialect
-from nipals.checks.conformance.expected import MATRICES, TIED, Values, expect
-from nipals.checks.conformance.replay import Stage, leading
+from nipals.checks.conformance.expected import Values, expect
+from nipals.checks.conformance.findings import Faults, first_wrong
+from nipals.checks.conformance.inner_loop import loop_fault
+from nipals.checks.conformance.keys import MATRICES
 from nipals.checks.conformance.submission import Submission
 from nipals.core.algebra import normalised
 
 _SYMPTOMS = ("component_count", "last_component", "length", "signs", "too_few")  # other faults give these too
+_OF_THE_LOOP = ("stopped_early", "not_leading")
 _EXPLAINED = 0.01  # a cause must account for all but this share of the error
 _SAME_DIRECTION = 1e-3  # the same for a mere length or sign, which a wrong direction also disturbs
 
 
-def diagnose(submission: Submission, wrong: Deviation, earlier: str, usual: str) -> tuple[str, int]:
+def diagnose(
+    submission: Submission, wrong: Deviation, earlier: str, ordinary: Faults, check: str
+) -> tuple[str, int]:
     """The cause, and the component (from 1) at which it starts, or 0.
 
-    `earlier` is the cause of a failure in a quantity that this one is made from; `usual` is the cause of
-    this check's failure on ordinary data. Either may be empty.
+    `earlier` is the cause of a failure in a quantity that this one is made from, if there is one.
     """
+    usual = ordinary.explaining(wrong.error, check)
     if wrong.key == "intercept":
-        return _intercept(submission, wrong, earlier), 0
-    if _surface(submission, wrong) == "length":  # a length may be made from another vector that is wrong
-        failed = (other for other in submission.deviations if other.failed and other.component)
-        deeper = next(
-            (other for other in failed if _surface(submission, other) not in ("length", "signs")), None
-        )
-        if deeper:
-            return diagnose(submission, deeper, earlier, usual)[0], wrong.component
-    if cause := _surface(submission, wrong) or _matching(submission, wrong, _formulas(submission, usual)):
-        if cause in _SYMPTOMS and (earlier or submission.case.trap or (usual and cause == "length")):
-            cause = earlier or usual or submission.case.trap
+        return _intercept(submission, wrong, earlier, usual), 0
+    if submission.case.suite == "missing":
+        treatment = _matching(submission, wrong, blanks.other_treatments(submission.expected))
+        return treatment or earlier or usual or submission.case.trap, wrong.component
+    if deeper := _behind_a_length(submission, wrong):
+        return diagnose(submission, deeper, earlier, ordinary, check)[0], wrong.component
+    surface = _surface(submission, wrong)
+    if surface == "precision" and submission.case.suite == "hard" and usual != surface:
+        surface = ""  # a designed case gives round numbers in any precision
+    if cause := surface or _matching(submission, wrong, _formulas(submission, usual)):
+        if cause in _SYMPTOMS:
+            cause = earlier or usual or submission.case.trap or cause
         return cause, wrong.component
     if earlier:
         return earlier, wrong.component
     component = wrong.component or _first_wrong_depth(submission, wrong.key)
-    if trap := submission.case.trap:
-        return _iteration(submission, wrong, component) or usual or trap, component
-    cause = (
+    return _in_the_components(
+        submission, wrong, component, usual, "stopped_early" in ordinary.causes
+    ), component
+
+
+def _in_the_components(
+    submission: Submission, wrong: Deviation, component: int, usual: str, stops_early: bool
+) -> str:
+    """A hard case's own cause is for a failure that ordinary data do not share."""
+
+    def in_the_loop() -> str:
+        return loop_fault(submission, wrong, component or submission.expected.count, stops_early)
+
+    if usual in _OF_THE_LOOP and (cause := in_the_loop()):
+        return cause
+    if usual == "stopped_early":  # a maintainer may accept that one, so it needs its own evidence
+        usual = ""
+    if submission.case.suite == "hard":
+        return usual or in_the_loop() or submission.case.trap or "unknown"
+    if usual and usual not in (*_SYMPTOMS, "unknown"):
+        return usual
+    return (
         _matching(submission, wrong, _other_dialects(submission))
         or _matching(submission, wrong, wrong_answers.recipes(submission.expected))
         or _off_centre(submission, wrong)
-        or _iteration(submission, wrong, component)
-        or _deflation(submission, wrong, component)
+        or in_the_loop()
+        or (usual != "unknown" and _deflation(submission, wrong, component))
+        or usual
+        or "unknown"
     )
-    return cause or "unknown", component
+
+
+def _behind_a_length(submission: Submission, wrong: Deviation) -> Deviation | None:
+    """A wrong length may be made from another vector, whose direction is wrong."""
+    if _surface(submission, wrong) != "length":
+        return None
+    vectors = (other for other in submission.deviations if other.component and other.failed)
+    return first_wrong(other for other in vectors if _surface(submission, other) not in ("length", "signs"))
 
 
 def is_coarse(values: Array) -> bool:
@@ -59,17 +92,13 @@ def is_coarse(values: Array) -> bool:
     return bool((values == values.astype(np.float32)).all() or (values == values.round(6)).all())
 
 
-def _intercept(submission: Submission, wrong: Deviation, earlier: str) -> str:
-    mean = submission.expected.y.mean
-    if (
-        earlier
-        and submission.expected.error("intercept", submission.theirs["intercept"], mean) > wrong.tolerance
-    ):
-        return earlier  # a wrong model's intercept may come near the mean by chance
-    replay = iter([("intercept_is_mean", {"intercept": mean})])
-    return (
-        _matching(submission, wrong, replay) or earlier or _surface(submission, wrong) or "intercept_formula"
-    )
+def _intercept(submission: Submission, wrong: Deviation, earlier: str, usual: str) -> str:
+    expected = submission.expected
+    mean = expected.y.mean
+    is_the_mean = expected.error("intercept", submission.theirs["intercept"], mean) <= wrong.tolerance
+    if is_the_mean and not earlier:  # a wrong model's intercept may be the mean by chance
+        return "intercept_is_mean"
+    return earlier or usual or _surface(submission, wrong) or submission.case.trap or "intercept_formula"
 
 
 def _off_centre(submission: Submission, wrong: Deviation) -> str:
@@ -106,7 +135,7 @@ def _matching(submission: Submission, wrong: Deviation, replays: wrong_answers.M
 
     best, cause = _EXPLAINED * min(distance(submission.expected.values), 1.0), ""
     for name, values in replays:
-        if key in values and (found := distance(values)) < best:
+        if key in values and len(values[key]) == len(theirs) and (found := distance(values)) < best:
             best, cause = found / 10 - 1e-12, name  # a later mistake must fit clearly better
     return cause
 
@@ -126,39 +155,8 @@ def _first_wrong_depth(submission: Submission, key: str) -> int:
     """Where only the model is reported: the fewest components with which it is wrong."""
     if submission.ask is None or any(name in submission.theirs for name in "WTR"):
         return 0
-    return next(
-        (k for k in range(1, submission.expected.count + 1) if not submission.shallower(k).right(key)), 0
-    )
-
-
-def _iteration(submission: Submission, wrong: Deviation, component: int) -> str:
-    """Whether the inner loop is at fault. Then each w is a mix of the singular vectors of their own E′F."""
-    if submission.case.Y.shape[1] == 1 or not component:
-        return ""
-    seen: list[tuple[Stage, Array]] = []
-
-    def their_way(stage: Stage) -> Array | None:
-        w = submission.their_weights(submission.expected, stage) if stage.k < component else None
-        if w is not None:
-            seen.append((stage, w := normalised(w)))
-        return w
-
-    submission.expected.replayed(their_way)
-    if len(seen) < component:
-        return ""
-    stage, w = seen[-1]
-    shares = stage.left[:, stage.sigma > TIED * stage.sigma[0]].T @ w
-    outside = norm(w - stage.left[:, : len(shares)] @ shares)
-    off = max(angle(w, leading(stage)) for stage, w in seen)
-    if outside > _EXPLAINED * off or off < 1e-4 * min(wrong.error, 1):
-        return ""
-    if abs(shares[1:]).max(initial=0) > 1 - 1e-6:
-        return "not_leading"
-    if submission.ask and not submission.again(replace(submission.case, Y=submission.case.Y[:, -1:])).right(
-        wrong.key
-    ):
-        return ""  # with one response there is no loop
-    return "stopped_early"
+    shallower = ((k, submission.shallower(k)) for k in range(1, submission.expected.count + 1))
+    return next((k for k, fewer in shallower if fewer.answer.values and not fewer.right(key)), 0)
 
 
 def _deflation(submission: Submission, wrong: Deviation, component: int) -> str:

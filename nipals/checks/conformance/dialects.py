@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from nipals.base.arguments import one_of
 from nipals.base.errors import InputError
@@ -14,10 +14,30 @@ from nipals.core.programs import convention_name
 
 # PLS goes by the name of its algorithm here. Only the first two are told apart without being pinned.
 ALGORITHMS = {"nipals": PLS.name, "simpls": SIMPLS.name} | {
-    name: name for name in METHODS if name != PLS.name and not METHODS[name].earlier
+    name: name for name in METHODS if name != PLS.name
 }
 USUAL_ALGORITHMS = tuple(ALGORITHMS)[:2]
-SCALES: dict[str, bool | Literal["x", "y"]] = {"both": True, "x": "x", "y": "y", "none": False}
+type Scale = bool | Literal["x", "y", "pareto", "pareto_both"]
+
+
+class Scaled(NamedTuple):
+    """The powers of the standard deviation by which the columns of X and of Y are divided."""
+
+    option: str  # on the command line
+    x: float
+    y: float
+    words: str
+
+
+SCALINGS: dict[Scale, Scaled] = {
+    True: Scaled("both", 1, 1, "X and Y scaled"),
+    "x": Scaled("x", 1, 0, "X scaled, Y centred"),
+    "y": Scaled("y", 0, 1, "X centred, Y scaled"),
+    False: Scaled("none", 0, 0, "centred, not scaled"),
+    "pareto": Scaled("pareto", 0.5, 0, "X Pareto-scaled, Y centred"),
+    "pareto_both": Scaled("pareto_both", 0.5, 0.5, "X and Y Pareto-scaled"),
+}
+SCALES = {scaled.option: scale for scale, scaled in SCALINGS.items()}
 USUAL_CONVENTIONS = tuple(name for name, convention in CONVENTIONS.items() if not convention.recipe_of)
 GROUPS = ("W", "TPR", "C", "U")  # the lengths in one group fix each other
 
@@ -30,7 +50,7 @@ class Dialect(Stored):
     """
 
     algorithm: str | None = None
-    scale: bool | Literal["x", "y"] | None = None
+    scale: Scale | None = None
     ddof: int | None = None
     normalisation: str | None = None
 
@@ -61,8 +81,10 @@ class Dialect(Stored):
     def __str__(self) -> str:
         if self.algorithm is None and self.scale is None:
             return "not worked out"
-        tables = {True: "X and Y scaled", "x": "X scaled, Y centred", "y": "X centred, Y scaled"}
-        parts = [(self.algorithm or "nipals").upper(), tables.get(self.scale or False, "centred, not scaled")]
+        scaling = SCALINGS[self.scale or False].words
+        if not self.method.has_y:
+            scaling = {0: "X centred", 0.5: "X Pareto-scaled", 1: "X scaled"}[self.x_power]
+        parts = [(self.algorithm or "nipals").upper(), scaling]
         if self.scale:
             parts.append({None: "divisor not shown", 0: "divisor n", 1: "divisor n−1"}[self.ddof])
         if self.normalisation in CONVENTIONS:
@@ -73,12 +95,17 @@ class Dialect(Stored):
         return "; ".join(parts)
 
     @property
-    def scale_x(self) -> bool:
-        return self.scale in (None, True, "x")
+    def x_power(self) -> float:
+        return SCALINGS[True if self.scale is None else self.scale].x
 
     @property
-    def scale_y(self) -> bool:
-        return self.scale in (None, True, "y")
+    def y_power(self) -> float:
+        return SCALINGS[True if self.scale is None else self.scale].y
+
+    @property
+    def is_strict(self) -> bool:
+        """Of pins: whether they say more than which method is meant."""
+        return (self.scale, self.ddof, self.normalisation) != (None, None, None)
 
     @property
     def conventions(self) -> list[str]:

@@ -10,18 +10,15 @@ import numpy as np
 from nipals.base.arrays import EPS, TINY, Array, norm, read_only
 from nipals.checks.conformance.cases import Case
 from nipals.checks.conformance.dialects import Dialect
+from nipals.checks.conformance.keys import KEYS, MATRICES, PREDICTIONS
 from nipals.checks.conformance.replay import Choice, Parts, Stage, leading, replay, stage_of
 from nipals.core.algebra import normalised
 from nipals.core.conventions import sizes
-from nipals.core.data import pair
+from nipals.core.data import Data, pair
 from nipals.core.extraction import extract, starting_point
 from nipals.core.method import Method
 from nipals.core.quantities import QUANTITIES
 from nipals.core.scaling import Scaling, survey
-
-MATRICES = ("W", "T", "C", "U", "P", "R")  # in the order in which a component is worked out
-PREDICTIONS = ("fitted", "predict")
-KEYS = (*MATRICES, "coef", "intercept", *PREDICTIONS)
 
 _SIGN_GROUPS = [[key for key in MATRICES if QUANTITIES[key.lower()].sign_group == side] for side in "xy"]
 TIED = 1e-9  # singular values this close, relatively, leave the choice of w open
@@ -29,13 +26,6 @@ WIDE_GAP = 0.1  # a loop that stops at a change of δ is off by about δ ÷ gap;
 _JITTERS, _MARGIN = 3, 100  # replays with rounding-sized noise, and the multiple of their effect allowed
 
 Values = Mapping[str, Array]
-
-
-def keys_of(method: Method) -> tuple[str, ...]:
-    """The quantities that a method has."""
-    return (
-        KEYS if method.predicts else tuple(key for key in MATRICES if key.lower() in (*method.vectors, "r"))
-    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,6 +76,14 @@ class Expected:
         """The coefficients that go with `slopes`, which take E to F."""
         return slopes * (self.y.unit / self.x.unit) * self.y.scale / self.x.scale[:, None]
 
+    def transformed(self) -> Array:
+        """The scores of `X_new`."""
+        return np.asarray(self.x.apply(self.case.X_new) @ self.values["R"])
+
+    def undeflated_u(self) -> Array:
+        """F₀C, which some libraries give as U."""
+        return np.asarray(self.F @ self.parts.C)
+
     @cached_property
     def _centred_rows(self) -> Array:
         return self.x.apply(self.case.X_new) * self.x.scale
@@ -108,7 +106,7 @@ class Expected:
 
     def first_stage(self, method: Method) -> Stage:
         nothing_yet = dict.fromkeys(method.gathered, self.E[:0])
-        return stage_of(method, starting_point(method, self.E, self.F, self.x, nothing_yet), 0)
+        return stage_of(method, starting_point(method, self.E, self.F, self.x, nothing_yet), 0, self.count)
 
     @cached_property
     def units(self) -> Values:
@@ -129,14 +127,15 @@ class Expected:
         errors = abs(actual - (self.values[key] if target is None else target)) / self.units[key]
         return errors.max(axis=0) if key in MATRICES else errors.max()
 
-    def tolerances(self, tolerance: float) -> dict[str, Any]:
+    def tolerances(self, tolerance: float, epsilon: float = EPS) -> dict[str, Any]:
         """`tolerance`, widened for narrow gaps, plus what rounding the data can do. Shaped as `error` is."""
         gaps = np.where(self.parts.gaps < TIED, 1.0, self.parts.gaps)
         asked = tolerance * np.maximum.accumulate(np.maximum(1.0, WIDE_GAP / gaps))
         if self.unsettled is not None:
             asked[self.unsettled :] = np.inf
         whole = asked.max(initial=tolerance)
-        return {key: (asked if key in MATRICES else whole) + self._rounding[key] for key in KEYS}
+        rounding = {key: effect * (epsilon / EPS) for key, effect in self._rounding.items()}
+        return {key: (asked if key in MATRICES else whole) + rounding[key] for key in KEYS}
 
     @cached_property
     def _rounding(self) -> dict[str, Any]:
@@ -186,14 +185,19 @@ def expect(case: Case, dialect: Dialect) -> Expected:
 
 def _solve(case: Case, dialect: Dialect) -> Expected:
     """By the textbook route, exactly as in `nipals.trace`."""
-    data, ddof = pair(case.X, case.Y), 1 if dialect.ddof is None else dialect.ddof
-    x, y = survey(data.x, dialect.scale_x, ddof).scaling, survey(data.y, dialect.scale_y, ddof).scaling
+    data = pair(case.X, case.Y)
+    x, y = scalings(data, dialect)
     E, F = x.working(data.X), y.working(data.Y)
 
     found, loops = extract(E.copy(), F.copy(), x, y, dialect.method, case.n_components)
     parts = Parts.of(found, np.array([0.0 if loop.tied else loop.gap for loop in loops]))
     expected = Expected(case, dialect, x, y, E, F, parts)
     return replace(expected, unsettled=min(expected.tied, default=None))
+
+
+def scalings(data: Data, dialect: Dialect) -> tuple[Scaling, Scaling]:
+    ddof = 1 if dialect.ddof is None else dialect.ddof
+    return survey(data.x, dialect.x_power, ddof).scaling, survey(data.y, dialect.y_power, ddof).scaling
 
 
 def within_tie(stage: Stage, w: Array, closeness: float = TIED) -> Array:

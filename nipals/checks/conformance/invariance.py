@@ -8,13 +8,21 @@ import numpy as np
 from nipals.base.arrays import Array
 from nipals.checks.conformance.cases import Case
 from nipals.checks.conformance.deviations import directions
-from nipals.checks.conformance.expected import MATRICES, Expected, Values
+from nipals.checks.conformance.expected import Expected, Values
+from nipals.checks.conformance.keys import MATRICES
 
 Undo = Callable[[str, Array], Array | None]  # takes a quantity back to the first data; None if it cannot
 
 
 def repeated(expected: Expected) -> tuple[Case, Undo]:
     return expected.case, lambda key, value: value
+
+
+def refitted(expected: Expected) -> tuple[Case, Undo]:
+    """The same data, for an estimator that has just been fitted to others of the same shape."""
+    case = expected.case
+    other = replace(case, X=2 * case.X[:, ::-1] + 1, Y=3 * case.Y[::-1] - 1)
+    return replace(case, after=other), lambda key, value: value
 
 
 def reordered(expected: Expected) -> tuple[Case, Undo]:
@@ -34,8 +42,8 @@ def rescaled(expected: Expected) -> tuple[Case, Undo]:
     """New origins and new units: one for each column of a table that is scaled, otherwise one for all."""
     case, dialect = expected.case, expected.dialect
     p, m = case.X.shape[1], case.Y.shape[1]
-    x = np.resize([12.0, 0.05, 3.0] if dialect.scale_x else [12.0], p)
-    y = np.resize([0.04, 7.0] if dialect.scale_y else [0.04], m)
+    x = np.resize([12.0, 0.05, 3.0] if dialect.x_power == 1 else [12.0], p)
+    y = np.resize([0.04, 7.0] if dialect.y_power == 1 else [0.04], m)
     x_shift, y_shift = np.ptp(case.X, axis=0), -np.ptp(case.Y, axis=0)
 
     def undo(key: str, value: Array) -> Array | None:
@@ -48,7 +56,7 @@ def rescaled(expected: Expected) -> tuple[Case, Undo]:
     return replace(case, X=(case.X + x_shift) * x, Y=(case.Y + y_shift) * y), undo
 
 
-CHANGES = {"repeat": repeated, "order": reordered, "units": rescaled}
+CHANGES = {"repeat": repeated, "order": reordered, "units": rescaled, "refit": refitted}
 
 
 def comparable(expected: Expected, first: Values, second: Values, undo: Undo) -> dict[str, Array]:

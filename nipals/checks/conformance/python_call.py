@@ -1,34 +1,24 @@
 """Calling an implementation in this process: a function, or an estimator in scikit-learn's style."""
 
-import copy
 import signal
 import threading
+import time
 import traceback
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
+from types import FrameType
 from typing import Any
 
 import numpy as np
 
 from nipals.base.errors import InputError
-from nipals.checks.conformance.answers import Answer, brief, read, refusal
+from nipals.checks.conformance.adapters import adapter
+from nipals.checks.conformance.answers import START_UP, Answer, brief, no_values, read
 from nipals.checks.conformance.cases import Case
-from nipals.checks.conformance.expected import KEYS, keys_of
-from nipals.core.method import Method
 from nipals.core.trace import Trace
-
-_ATTRIBUTES = {
-    "x_weights_": "W", "x_scores_": "T", "x_loadings_": "P", "y_weights_": "C", "y_loadings_": "C",
-    "y_scores_": "U", "x_rotations_": "R", "intercept_": "intercept",
-}  # fmt: skip
-_ACCIDENTS = (
-    AttributeError, FloatingPointError, ImportError, LookupError, MemoryError, NameError, OSError,
-    OverflowError, RecursionError, StopIteration, SystemExit, TypeError, ZeroDivisionError,
-)  # fmt: skip
 
 
 class _TimeUp(BaseException):
@@ -51,74 +41,31 @@ def require_callable(implementation: Any) -> None:
         )
 
 
-def call(implementation: Any, case: Case, timeout: float, method: Method) -> Answer:
+def call(implementation: Any, case: Case, timeout: float, algorithm: str, wanted: Sequence[str]) -> Answer:
     """Give the implementation its own copies of the inputs, and note what it does to them."""
     given = {"X": case.X.copy(), "Y": case.Y.copy(), "X_new": case.X_new.copy()}
+    earlier = [(case.after.X.copy(), case.after.Y.copy())] if case.after else []
+    tables = [*earlier, (given["X"], given["Y"])]
     with warnings.catch_warnings(record=True) as caught, np.errstate(all="ignore"):
         warnings.simplefilter("always")
         try:
             with _time_limit(timeout):
-                raw = _fields(_fit(implementation, given["X"], given["Y"], case.n_components), case, method)
-                if callable(raw.get("predict")):
-                    raw["predict"] = raw["predict"](given["X_new"])
-                elif raw.get("predict") is not None:
-                    return Answer(
-                        trouble="garbage", detail="predict must be a function; numbers go in fitted"
-                    )
-                answer = read(raw, case, [str(warning.message) for warning in caught])
+                result = adapter.fit(implementation, tables, case.n_components, algorithm)
+                result = result.model if isinstance(result, Trace) else result
+                raw = adapter.fields(result, list(wanted), given["X_new"], algorithm)
+                answer = read(raw, case, wanted, [str(warning.message) for warning in caught])
         except _TimeUp:
             return Answer(trouble="hang", detail=f"no answer within {timeout:g} s")
-        except (Exception, SystemExit) as error:
-            return _raised(error)
-    changed = (name for name, array in given.items() if not np.array_equal(array, getattr(case, name)))
-    return replace(answer, changed=tuple(changed))
-
-
-def _fit(implementation: Any, X: Any, Y: Any, count: int) -> Any:
-    if not hasattr(implementation, "fit"):
-        return implementation(X, Y, count)
-    if isinstance(implementation, type):
-        estimator = implementation(n_components=count)
-    else:
-        estimator = copy.deepcopy(implementation)
-        settings = estimator.get_params() if hasattr(estimator, "get_params") else {}
-        if nested := [name for name in settings if name.endswith("__n_components")]:  # a pipeline
-            estimator.set_params(**{nested[-1]: count})
-        else:
-            estimator.n_components = count
-    estimator.fit(X, Y)
-    return estimator
-
-
-def _fields(result: Any, case: Case, method: Method) -> dict[Any, Any]:
-    """A mapping as it is; of any other object, the attributes with our names or scikit-learn's."""
-    keys = keys_of(method)
-    if isinstance(result, Mapping):
-        return {key: value for key, value in result.items() if key in keys or key not in KEYS}
-    if isinstance(result, np.ndarray):  # its T is no table of scores
-        return {}
-    result = result.model if isinstance(result, Trace) else result
-    names = {name: key for name, key in ({key: key for key in KEYS} | _ATTRIBUTES).items() if key in keys}
-    if not method.predicts:  # its Y loadings are not its Y weights
-        names.pop("y_loadings_", None)
-    found = {key: value for name, key in names.items() if (value := getattr(result, name, None)) is not None}
-    if (
-        "coef" in keys and (coef := getattr(result, "coef_", None)) is not None
-    ):  # m×p since scikit-learn 1.3, p×m before
-        found["coef"] = np.transpose(coef) if np.shape(coef)[-1:] == case.X.shape[1:] else coef
-    return found
-
-
-def _raised(error: BaseException) -> Answer:
-    """An error is a refusal unless it is of an accidental kind or comes out of numpy or scipy."""
-    frame, line = list(traceback.walk_tb(error.__traceback__))[-1]
-    library = str(frame.f_globals.get("__name__")).partition(".")[0] in ("numpy", "scipy")
-    trouble = "crash" if library or isinstance(error, _ACCIDENTS) else refusal(str(error)).trouble
-    place = f" ({Path(frame.f_code.co_filename).name}, line {line})"
-    hidden = trouble == "refused" or frame.f_code.co_filename == __file__
-    return Answer(
-        trouble=trouble, detail=brief(f"{type(error).__name__}: {error}") + ("" if hidden else place)
+        except KeyboardInterrupt:
+            raise
+        except BaseException as error:  # pytest's skip, SystemExit and a panic in Rust are no Exceptions
+            return no_values(*adapter.meaning_of(error, case.has_blanks or case.has_new_blanks))
+    changed = (
+        name
+        for name, array in given.items()
+        if not np.array_equal(array, getattr(case, name), equal_nan=True)
     )
+    return replace(answer, changed=tuple(changed))
 
 
 @contextmanager
@@ -127,15 +74,31 @@ def _time_limit(seconds: float) -> Iterator[None]:
     if not hasattr(signal, "setitimer") or threading.current_thread() is not threading.main_thread():
         yield
         return
+    imports_end = time.monotonic() + START_UP
 
-    def interrupt(*_: Any) -> None:
-        raise _TimeUp
+    def start_clock() -> tuple[float, float]:
+        return signal.setitimer(signal.ITIMER_REAL, seconds, 0.1)  # again and again, past a bare `except`
+
+    def interrupt(_: int, frame: FrameType | None) -> None:
+        if not (_is_importing(frame) and time.monotonic() < imports_end):
+            raise _TimeUp
+        start_clock()
 
     handler = signal.signal(signal.SIGALRM, interrupt)
-    pending = signal.setitimer(signal.ITIMER_REAL, seconds, 0.1)  # again and again, past a bare `except`
+    pending = start_clock()
     try:
         yield
     finally:
         signal.setitimer(signal.ITIMER_REAL, 0)
         signal.signal(signal.SIGALRM, handler or signal.SIG_DFL)
         signal.setitimer(signal.ITIMER_REAL, *pending)
+
+
+def _is_importing(innermost: FrameType | None) -> bool:
+    """Whether the implementation, rather than whatever called the kit, is inside an import."""
+    for frame, _ in traceback.walk_stack(innermost):
+        if frame.f_code is call.__code__:
+            break
+        if frame.f_code.co_filename.startswith("<frozen importlib"):
+            return True
+    return False

@@ -62,19 +62,23 @@ def replay(method: Method, E: Array, F: Array, x: Scaling, count: int, choose: C
     found, gaps = Collector(method, E, F, count), []
     for k in range(count):
         known = starting_point(method, E, F, x, found.so_far())
-        stage = stage_of(method, known, k)
+        stage = stage_of(method, known, k, count)
         w = choose(stage)
         if w is None:
             break
-        component = close_component(method, known, w[:, None])
+        equations = method.stage(k + 1, count)
+        component = close_component(equations, known, w[:, None])
         found.add(component)
         gaps.append(1 - np.append(stage.sigma, 0.0)[1] / (stage.sigma[0] + TINY))
-        method.work_out(method.residuals, component)
+        equations.work_out(equations.residuals, component)
         E, F = component["E"], component["F"]
     return Parts.of(found.components([], None), np.array(gaps))
 
 
-def stage_of(method: Method, known: Known, k: int) -> Stage:
+def stage_of(method: Method, known: Known, k: int, count: int) -> Stage:
+    if method.earlier:  # each stage has a formula for w, and no choice
+        w = settle(method.stage(k + 1, count), known).iterates[-1]
+        return Stage(k, known["E"], known["F"], w[:, None], np.ones(1))
     S = method.driver.value(known)
     if method.partner is None:  # the one vector on offer is the loop's own
         return Stage(k, known["E"], known["F"], settle(method, known).weights(S), np.array([norm(S)]))

@@ -3,18 +3,31 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from nipals.base.arrays import Array
+from nipals.base.arrays import EPS, Array
+from nipals.checks.conformance import blanks, own_conventions
 from nipals.checks.conformance.answers import Answer
 from nipals.checks.conformance.cases import Case
 from nipals.checks.conformance.deviations import Deviation, Tolerances, differences
 from nipals.checks.conformance.dialects import Dialect
-from nipals.checks.conformance.expected import MATRICES, Expected, Values, expect, within_tie
+from nipals.checks.conformance.expected import Expected, Values, expect, within_tie
+from nipals.checks.conformance.keys import MATRICES, PREDICTIONS
 from nipals.checks.conformance.replay import Stage, leading
 
 Ask = Callable[[Case], Answer]
+
+
+class Terms(NamedTuple):
+    """What an implementation is held to."""
+
+    dialect: Dialect
+    tolerance: float
+    epsilon: float = EPS
+    strict: bool = True  # its own conventions count as faults
+    trusted: frozenset[str] = frozenset()  # the conventions that it has earned on ordinary data
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,13 +36,18 @@ class Submission:
 
     case: Case
     answer: Answer
-    dialect: Dialect
-    tolerance: float
-    ask: Ask | None
+    terms: Terms
+    ask: Ask | None = None
+
+    @property
+    def dialect(self) -> Dialect:
+        return self.terms.dialect
 
     @cached_property
     def expected(self) -> Expected:
-        """Ours, but where singular values are tied, with the valid direction nearest to theirs."""
+        """Ours, but where the definition leaves a choice, with the valid one nearest to theirs."""
+        if self.case.suite == "missing":
+            return blanks.nearest(self.case, self._with_plain_u() or self.dialect, self.answer.finite)
         ours = expect(self.case, self._with_plain_u() or self.dialect)
         if not ours.tied:
             return ours
@@ -45,14 +63,38 @@ class Submission:
         return replace(followed, unsettled=min(unknown, default=None))
 
     @cached_property
-    def theirs(self) -> Values:
+    def aligned(self) -> Values:
         """Their finite quantities, with our signs. Components past ours are left out."""
         aligned = self.expected.aligned(self.answer.values)
         return {key: value for key, value in aligned.items() if np.isfinite(value).all()}
 
     @cached_property
     def tolerances(self) -> Tolerances:
-        return self.expected.tolerances(self.tolerance)
+        return self.expected.tolerances(self.terms.tolerance, self.terms.epsilon)
+
+    @cached_property
+    def earned(self) -> frozenset[str]:
+        """The conventions that are no fault here, because the library's own predictions are right."""
+        if self.terms.strict:
+            return frozenset()
+        predictions = [key for key in PREDICTIONS if key in self.answer.values]
+        if predictions and all(map(self._is_right_as_given, predictions)):
+            return own_conventions.ALL
+        if not self.dialect.method.predicts or (not predictions and self._is_right_as_given("coef")):
+            return own_conventions.OF_VECTORS | self.terms.trusted
+        return self.terms.trusted
+
+    def _is_right_as_given(self, key: str) -> bool:
+        return key in self.aligned and self.expected.error(key, self.aligned[key]) <= self.tolerances[key]
+
+    @cached_property
+    def translation(self) -> own_conventions.Translation:
+        return own_conventions.translate(self.expected, self.aligned, self.tolerances, self.earned)
+
+    @property
+    def theirs(self) -> Values:
+        """`aligned`, and taken from their conventions to those of the dialect."""
+        return self.translation.values
 
     @cached_property
     def deviations(self) -> list[Deviation]:
@@ -76,8 +118,12 @@ class Submission:
         if self.dialect.conventions[3] == "abdi" or U is None or not U.size or self.case.Y.shape[1] > 1:
             return None
         plain = replace(self.dialect, normalisation="/".join([*self.dialect.conventions[:3], "abdi"]))
-        ours = expect(self.case, plain)
-        return plain if (ours.error("U", ours.aligned({"U": U})["U"])[:1] <= self.tolerance).any() else None
+        ours = (blanks.expect_with_blanks if self.case.suite == "missing" else expect)(self.case, plain)
+        return (
+            plain
+            if (ours.error("U", ours.aligned({"U": U})["U"])[:1] <= self.terms.tolerance).any()
+            else None
+        )
 
     def their_weights(self, ours: Expected, stage: Stage) -> Array | None:
         """Their w at this stage, up to its length, from whatever they report."""

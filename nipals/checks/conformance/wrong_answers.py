@@ -9,7 +9,7 @@ from nipals.base.arrays import TINY, Array
 from nipals.checks import mistakes
 from nipals.checks.conformance.dialects import Dialect
 from nipals.checks.conformance.expected import Expected, Values, expect
-from nipals.core.methods import ISLR, PCR
+from nipals.core.methods import CANONICAL, ISLR, PCR
 
 Mistakes = Iterator[tuple[str, Values]]
 
@@ -23,6 +23,7 @@ def formulas(expected: Expected) -> Mistakes:
         yield cause, expected.linear(wrong)
     yield "r_for_w", {"W": right["R"]}
     yield "w_for_p", {"P": right["W"]}
+    yield "undeflated_u", {"U": expected.undeflated_u()}
     own = X_new - X_new.mean(axis=0)
     spread = [np.where(x.constant, 1.0, Z.std(axis=0) + TINY) for Z in (X_new[:n], X_new)]
     for cause, predict in (
@@ -69,14 +70,19 @@ def recipes(expected: Expected) -> Mistakes:
     """Other components than those of PLS."""
     E, F, x, y = expected.E, expected.F, expected.x, expected.y
     raw_x, raw_y = E + x.mean / x.scale / x.unit, F + y.mean / y.scale / y.unit
+    yield "y_not_centred", expected.replayed(tables=(E, raw_y)).values
     yield "not_centred", _uncentred(expected, raw_x, F)
     yield "not_centred", _uncentred(expected, raw_x, raw_y)
-    yield "y_not_centred", expected.replayed(tables=(E, raw_y)).values
-    yield "principal_components", expected.replayed(method=PCR).values
+    if expected.dialect.method.follows_y:
+        yield "principal_components", expected.replayed(method=PCR).values
+    if expected.dialect.method.predicts and F.shape[1] > 1:
+        yield "separate_responses", _separate_responses(expected)
+        if expected.count <= F.shape[1]:
+            yield "canonical_mode", expected.replayed(method=CANONICAL).values
     yield "least_squares", expected.linear(expected.in_data_units(np.linalg.pinv(E) @ F))
     if F.shape[1] == 1:
         yield "slope_weights", expected.replayed(method=ISLR).values
-    for spread in (np.var, np.ptp, _pareto):
+    for spread in (np.var, np.ptp):
         dx, dy = (spread(Z, axis=0) for Z in (expected.case.X, expected.case.Y))
         dx, dy = np.where(x.constant, 1.0, dx), np.where(y.constant, 1.0, dy)
         wrong_x, wrong_y = replace(x, scale=dx, unit=1.0), replace(y, scale=dy, unit=1.0)
@@ -87,8 +93,10 @@ def recipes(expected: Expected) -> Mistakes:
                 yield "wrong_scaling", other.replayed(tables=tables).values
 
 
-def _pareto(Z: Array, axis: int) -> Array:
-    return np.asarray(np.sqrt(Z.std(axis=axis, ddof=1)))
+def _separate_responses(expected: Expected) -> Values:
+    case = expected.case
+    alone = (replace(case, Y=y[:, None]) for y in case.Y.T)
+    return expected.linear(np.hstack([expect(one, expected.dialect).values["coef"] for one in alone]))
 
 
 def _uncentred(expected: Expected, E: Array, F: Array) -> Values:

@@ -8,10 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from nipals.base.wording import count, listing
+from nipals.base.wording import listing
 from nipals.checks.conformance.case_checks import VALUE_CHECKS
-from nipals.checks.conformance.causes import CAUSES
-from nipals.checks.conformance.results import CaseFinding, Conformance, SideBySide
+from nipals.checks.conformance.causes import CAUSES, NEXT_STEPS
+from nipals.checks.conformance.own_conventions import MEANINGS
+from nipals.checks.conformance.results import Conformance, SideBySide
+from nipals.checks.conformance.verdict import model_verdict, tally
 from nipals.display.document import Document, Table, describe, numbered, record
 from nipals.display.views.report import report_record
 
@@ -24,49 +26,57 @@ _TITLES = {
 
 @describe.register
 def _describe(report: Conformance) -> Document:
-    by_case: dict[str, list[CaseFinding]] = {}
-    for finding in report.findings:
-        by_case.setdefault(finding.case, []).append(finding)
-    failing = len({finding.case for finding in report.failures})
-    verdict = f"{len(by_case) - failing} of {count(len(by_case), 'case')} right"
-    if nearly := report.wrong_intercept_only:
-        verdict += f", and {len(nearly)} more but for the intercept"
-    facts = [("Result", f"{report.summary}; {verdict}"), ("Dialect", str(report.dialect))]
-    if failing:
+    facts = [("Model", model_verdict(report)), ("Result", f"{report.summary}; {tally(report)}")]
+    facts.append(("Dialect", str(report.dialect)))
+    if str(report.scope):
+        facts.append(("Scope", str(report.scope)))
+    if report.failures:
         facts.append(("Right in", _right_in(report)))
-    for number, (cause, names) in enumerate(report.causes.items(), 1):
-        first = next(finding for finding in report.failures if finding.cause == cause)
-        facts.append((f"Fault {number}", f"[{cause}] {first.message}"))
-        if len(names) > 1:
-            facts.append(("  also in", listing(names[1:], 6)))
-    tables = [_cases(by_case), _findings(report)]
+    facts += [*_no_faults(report), *_faults(report)]
+    tables = [_cases(report), _findings(report)]
     tables += [table for numbers in report.numbers for table in _side_by_side(numbers)]
     return Document(report.title, facts, tables, notes=report.notes)
 
 
+def _no_faults(report: Conformance) -> Iterator[tuple[str, str]]:
+    for name, keys in report.conventions.items():
+        yield "Convention", f"[{name}] {', '.join(keys)}: {MEANINGS[name]}. This is no fault."
+    for topic, variants in report.variants.items():
+        yield "Variant", f"{topic}: " + "; ".join(f"[{name}] {words}" for name, words in variants.items())
+    for cause, names in report.accepted.items():
+        yield "Accepted", f"[{cause}] in {listing(names, 6)}"
+
+
+def _faults(report: Conformance) -> Iterator[tuple[str, str]]:
+    for number, (cause, names) in enumerate(report.causes.items(), 1):
+        first = next(finding for finding in report.failures if finding.cause == cause)
+        yield f"Fault {number}", f"[{cause}] {first.message}"
+        if len(names) > 1:
+            yield "  also in", listing(names[1:], 6)
+        yield "  try", NEXT_STEPS[cause]
+
+
 def _right_in(report: Conformance) -> str:
     """How often each kind of value was right, so that one fault in every case does not hide the rest."""
-    tally = Counter((finding.check, finding.status) for finding in report.findings)
-    passed = {check: tally[check, "passed"] for check in VALUE_CHECKS}
-    judged = {check: passed[check] + tally[check, "failed"] for check in VALUE_CHECKS}
+    counts = Counter((finding.check, finding.status) for finding in report.findings)
+    passed = {check: counts[check, "passed"] for check in VALUE_CHECKS}
+    judged = {check: passed[check] + counts[check, "failed"] for check in VALUE_CHECKS}
     shares = (f"{check} {passed[check]} of {total}" for check, total in judged.items() if total)
     return ", ".join(shares) or "no value could be checked"
 
 
-def _cases(by_case: Mapping[str, list[CaseFinding]]) -> Table:
-    rows = []
-    for findings in by_case.values():
-        failed = [finding for finding in findings if finding.status == "failed"]
+def _cases(report: Conformance) -> Table:
+    by_case, outcomes, rows = report.by_case, report.outcomes, []
+    for case, findings in by_case.items():
+        failed = [finding for finding in findings if finding.cause]
         measured = [finding for finding in findings if finding.error is not None and finding.tolerance]
         nearest = max(measured, key=lambda f: (f.error or 0) / (f.tolerance or 1), default=findings[0])
         shown = failed[0] if failed else nearest
-        refused = all(finding.status == "skipped" for finding in findings[1:])
-        result = "failed" if failed else "refused" if refused else "passed"
         causes = ", ".join(dict.fromkeys(finding.cause for finding in failed))
-        rows.append((shown.suite, result, shown.name, shown.error, shown.tolerance, causes))
+        rows.append((shown.suite, outcomes[case], shown.name, shown.error, shown.tolerance, causes))
     columns = ("Suite", "Status", "Quantity", "Error", "Tolerance", "Likely cause")
     note = (
-        "The quantity is the first that went wrong or, in a case that passed, the nearest to its tolerance."
+        "The quantity is the first that went wrong or, in a case that is right, the nearest to its tolerance."
     )
     return Table("cases", "Cases", "Case", list(by_case), columns, rows, note, "error", whole=True)
 
@@ -99,5 +109,18 @@ def _side_by_side(numbers: SideBySide) -> Iterator[Table]:
 
 @record.register
 def _record(report: Conformance) -> Mapping[str, Any]:
-    causes = {cause: {"meaning": CAUSES[cause], "cases": names} for cause, names in report.causes.items()}
-    return {**report_record(report), "dialect": asdict(report.dialect), "causes": causes}
+    causes = {
+        cause: {"meaning": CAUSES[cause], "try": NEXT_STEPS[cause], "cases": names}
+        for cause, names in report.causes.items()
+    }
+    return {
+        "model": model_verdict(report),
+        **report_record(report),
+        "dialect": asdict(report.dialect),
+        "scope": asdict(report.scope),
+        "outcomes": report.outcomes,
+        "conventions": report.conventions,
+        "variants": report.variants,
+        "causes": causes,
+        "accepted": report.accepted,
+    }

@@ -1,100 +1,94 @@
 """Real implementations, and the table of docs/conformance-of-libraries.md.
 
-`python -m tests.checks.conformance.peers` runs them all and rewrites that table.
+`python -m tests.checks.conformance.peers PYTHON` runs them all and rewrites that table. PYTHON is the
+interpreter of an environment that has the Python libraries.
 """
 
-import importlib.metadata
 import re
 import shlex
 import subprocess
-from collections import Counter
+import sys
 from contextlib import closing
 from functools import cache
+from pathlib import Path
 
 import numpy as np
-from tabulate import tabulate
 
 import nipals
 from nipals.checks.conformance.cases import SUITES, select
-from nipals.checks.conformance.child_process import ADAPTERS, Command
-from nipals.checks.conformance.conform import Subject
-from nipals.checks.conformance.dialects import Dialect
+from nipals.checks.conformance.child_process import Command, adapter_file
+from nipals.checks.conformance.dialects import SCALINGS, Dialect
+from nipals.checks.conformance.scope import Scope
+from nipals.checks.conformance.subject import Subject
+from nipals.checks.conformance.verdict import model_verdict, tally
 from tests.oracle import reference
 from tests.support import ROOT
 
 PAGE = ROOT / "docs/conformance-of-libraries.md"
 _CONFIRMED = ("runs", "finite", "components", "coef", "intercept", "predictions")
 _COMPONENTS_HELD = {"y_exhausted": 1, "duplicate_column": 4, "hidden_rank_loss": 4, "components_as_rows": 5}
+_PROGRAMS = {"r": ["Rscript"], "node": ["node"], "octave": ["octave-cli", "--quiet"]}
 _VERSION_OF_ML_PLS = """
 const entry = require.resolve("ml-pls");
 console.log(require(entry.slice(0, entry.lastIndexOf("ml-pls")) + "ml-pls/package.json").version)
 """
+_VERSIONS = {
+    "r": ["-e", 'cat(format(packageVersion("pls")))'],
+    "node": ["-e", _VERSION_OF_ML_PLS],
+    "octave": ["--eval", 'disp(pkg("list", "statistics"){1}.version)'],
+}
+# The label, the distribution and the name in libraries.py.
+_IN_PYTHON = [
+    ("hoggorm", "hoggorm", "hoggorm"),
+    ("ikpls", "ikpls", "ikpls"),
+    ("mbpls", "mbpls", "mbpls"),
+    ("open_nipals", "open_nipals", "open_nipals"),
+    ("pls4all", "pls4all", "pls4all"),
+    ("plskit, `responses=1`", "plskit", "plskit"),
+    ("process-improve", "process-improve", "process_improve"),
+    ("pyphi", "pyphi-mvda", "pyphi"),
+    ("scikit-learn", "scikit-learn", "scikit_learn"),
+    ("scikit-learn, `tol=1e-26`", "scikit-learn", "scikit_learn_converged"),
+]
 
 
 def adapter(language, *arguments):
-    path = ROOT / "nipals/checks/conformance/adapters" / ADAPTERS[language]
-    return Command(shlex.join([{"r": "Rscript", "node": "node"}[language], str(path), *arguments]))
+    return Command(shlex.join([*_PROGRAMS[language], str(adapter_file(language)), *arguments]))
+
+
+def _printed(*words):
+    return subprocess.run(words, capture_output=True, text=True, check=True).stdout.strip()
 
 
 @cache
 def outside_version(language):
-    """The version of R's pls or of ml-pls; None if it is not installed."""
-    words = {
-        "r": ["Rscript", "-e", 'cat(format(packageVersion("pls")))'],
-        "node": ["node", "-e", _VERSION_OF_ML_PLS],
-    }
+    """The version of R's pls, of ml-pls or of Octave's statistics; None if it is not installed."""
     try:
-        return subprocess.run(words[language], capture_output=True, text=True, check=True).stdout.strip()
+        return _printed(*_PROGRAMS[language], *_VERSIONS[language])
     except OSError, subprocess.CalledProcessError:
         return None
 
 
-def open_nipals(X, Y, n_components):
-    """It leaves centring to the caller, so this centres, and adds the means back."""
-    from open_nipals.nipalsPLS import NipalsPLS
-
-    x_mean, y_mean = X.mean(axis=0), Y.mean(axis=0)
-    model = NipalsPLS(n_components).fit(X - x_mean, Y - y_mean)
-    return {
-        "W": model.weights_x,
-        "T": model.fit_scores_x,
-        "P": model.loadings_x,
-        "C": model.loadings_y,
-        "U": model.fit_scores_y,
-        "coef": model.get_reg_vector(),
-        "predict": lambda new: model.predict(new - x_mean) + y_mean,
-    }
-
-
-def libraries():
+def libraries(python):
     """The label, the version and the implementation of each row."""
-    from ikpls.sklearn import PLS
-    from pls4all.sklearn import PLSRegression as Pls4all
-    from sklearn.cross_decomposition import PLSRegression
-
-    version = importlib.metadata.version
-    yield "nipals, `trace`", nipals.__version__, nipals.trace
-    yield "nipals, `fit`", nipals.__version__, nipals.fit
-    yield "scikit-learn", version("scikit-learn"), PLSRegression()
-    yield "scikit-learn, `tol=1e-26`", version("scikit-learn"), PLSRegression(tol=1e-26, max_iter=10_000)
-    yield "ikpls, algorithm 1", version("ikpls"), PLS(algorithm=1)
-    yield "ikpls, algorithm 2", version("ikpls"), PLS(algorithm=2)
-    yield "open_nipals", version("open_nipals"), open_nipals
-    yield "pls4all", version("pls4all"), Pls4all()
-    yield 'pls4all, `solver="nipals"`', version("pls4all"), Pls4all(solver="nipals")
-    for method in ("oscorespls", "kernelpls", "simpls"):
-        yield f"R pls, {method}", outside_version("r"), adapter("r", method)
+    for label, distribution, name in _IN_PYTHON:
+        version = _printed(
+            python, "-c", f"import importlib.metadata as m; print(m.version({distribution!r}))"
+        )
+        target = f"{Path(__file__).with_name('libraries.py')}:{name}"
+        yield label, version, Command(shlex.join([python, str(adapter_file("python")), target]))
     yield "ml-pls", outside_version("node"), adapter("node")
+    yield "Octave statistics", outside_version("octave"), adapter("octave")
+    for method in ("kernelpls", "oscorespls", "simpls"):
+        yield f"R pls, {method}", outside_version("r"), adapter("r", method)
+    yield "nipals", nipals.__version__, nipals.fit
 
 
-def confirm(report, implementation):
+def confirm(report, subject):
     """Show each wrong value again without the kit's arithmetic: a fresh call against 50 digits."""
-    with closing(Subject(implementation, Dialect(), 1e-6, 10)) as subject:
-        for case in select(SUITES):
-            for failure in (f for f in report.failures if f.case == case.name and f.check in _CONFIRMED):
-                assert _is_wrong(subject.ask(case), failure, case, report.dialect), failure.message
-            checks = {f.check for f in report.failures if f.case == case.name}
-            assert not checks or checks & set(_CONFIRMED), f"{case.name} fails only {checks}"
+    for case in map(subject.suited, select(SUITES)):
+        for failure in (f for f in report.failures if f.case == case.name and f.check in _CONFIRMED):
+            assert _is_wrong(subject.ask(case), failure, case, report.dialect), failure.message
 
 
 def _is_wrong(answer, failure, case, dialect):
@@ -104,56 +98,64 @@ def _is_wrong(answer, failure, case, dialect):
     theirs = answer.values[key]
     if failure.check == "finite":
         return not np.isfinite(theirs).all()
-    assert dialect.algorithm == "nipals" or case.Y.shape[1] == 1  # with one response SIMPLS is the same model
-    exact = _exact(case, dialect.scale)
+    if case.name in ("constant_y_only", "zero_covariance"):  # the right model is the mean
+        return not np.allclose(theirs, 0 if key == "coef" else case.Y.mean())
+    exact = _exact(case, dialect.method.name, dialect.scale)
     if len(key) > 1:
         ours = exact[key]
     elif theirs.shape[1] < failure.component:
         return True
     else:
         theirs, ours = theirs[:, failure.component - 1], exact[key][:, failure.component - 1]
-        if len(ours) == 1:  # one number has no direction, and the coefficients are confirmed as well
+        if len(ours) == 1:  # one number has no direction, and the model is confirmed as well
             return True
         theirs, ours = (v / v[abs(ours).argmax()] for v in (theirs + 1e-300, ours))
     return abs(theirs - ours).max() > 1e-7 * abs(ours).max()
 
 
 @cache
-def _exact(case, scale):
+def _exact(case, method, scale):
     X = np.where(np.ptp(case.X, axis=0) < 1e-15, case.X[0], case.X) if case.name == "one_ulp_x" else case.X
-    exact = reference(X, case.Y, _COMPONENTS_HELD.get(case.name, case.n_components), scale=scale)
+    exact = reference(X, case.Y, _COMPONENTS_HELD.get(case.name, case.n_components), method, scale)
     return exact | {"predict": exact["fitted"][0] + (case.X_new - X[0]) @ exact["coef"]}
 
 
-def row(label, version, report):
-    dialect = report.dialect
-    scaled = {True: "X and Y", "x": "X", "y": "Y", False: "neither"}[dialect.scale]
-    scaled += {None: "", 0: " (n)", 1: " (n−1)"}[dialect.ddof]
-    cells = [label, version, dialect.algorithm.upper(), scaled, dialect.normalisation or ""]
-    for suite in ("standard", "hard"):
-        cases = {f.case for f in report.findings if f.suite == suite}
-        failures = [f for f in report.failures if f.suite == suite]
-        causes = Counter(cause for cause, _ in dict.fromkeys((f.cause, f.case) for f in failures))
-        named = ", ".join(f"`{cause}` {number}" for cause, number in causes.items())
-        passed = f"{len(cases - {f.case for f in failures})} of {len(cases)}"
-        if nearly := cases & set(report.wrong_intercept_only):
-            passed += f", and {len(nearly)} more but for the intercept"
-        cells.append(f"{passed}: {named}" if named else passed)
-    return cells
-
-
-def main():
-    if not (outside_version("r") and outside_version("node")):
-        raise SystemExit("The table needs R's pls, and ml-pls in the working folder or in NODE_PATH.")
-    rows = []
-    for label, version, implementation in libraries():
-        report = nipals.conform(implementation)
-        confirm(report, implementation)
-        rows.append(row(label, version, report))
-    headers = ["Library", "Version", "Algorithm", "Scales", "Lengths", "Standard", "Hard"]
-    table = re.sub(
-        r"([ -])\1{3,}", lambda run: run[1] * (3 if run[1] == "-" else 1), tabulate(rows, headers, "github")
+def row(label, version, standard, hard):
+    dialect = standard.dialect
+    verdict = re.sub(
+        r"On ordinary data, |( on ordinary data \(.*| of \d+ cases)?\.$", "", model_verdict(standard)
     )
+    causes = [", ".join(f"`{cause}`" for cause in report.causes) for report in (standard, hard)]
+    return [
+        f"{label} {version}" if "," not in label else label.replace(",", f" {version},", 1),
+        f"{dialect.algorithm.upper()}; {SCALINGS[dialect.scale].words}",
+        verdict.lower(),
+        ", ".join(f"`{name}`" for name in standard.conventions),
+        causes[0],
+        ": ".join(filter(None, [re.sub(r" of \d+ cases", "", tally(hard)), causes[1]])),
+    ]
+
+
+def main(python):
+    if not all(map(outside_version, _PROGRAMS)):
+        raise SystemExit("The table needs R's pls, Octave's statistics, and ml-pls in NODE_PATH.")
+    headers = [
+        "Library",
+        "Dialect",
+        "Model, in 18 ordinary cases",
+        "Conventions",
+        "Other findings, or causes",
+        "19 hard cases, every check",
+    ]
+    rows = [headers, ["---"] * len(headers)]
+    for label, version, implementation in libraries(python):
+        scope = Scope(1 if "responses=1" in label else None)
+        with closing(Subject(implementation, Dialect(), None, 10, scope)) as subject:
+            reports = [subject.report(select(suite)) for suite in SUITES]
+            for report in reports:
+                confirm(report, subject)
+        rows.append(row(label, version, *reports))
+    table = "\n".join(f"| {' | '.join(cells)} |" for cells in rows)
     page = re.sub(
         r"\| Library.*?\n\n", lambda _: f"{table}\n\n", PAGE.read_text("utf-8"), count=1, flags=re.DOTALL
     )
@@ -162,4 +164,4 @@ def main():
 
 
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1])

@@ -5,6 +5,14 @@ import itertools
 import numpy as np
 
 EPS = np.finfo(float).eps
+SCALED = {
+    True: (True, True),
+    "x": (True, False),
+    "y": (False, True),
+    False: (False, False),
+    "pareto": ("pareto", False),
+    "pareto_both": ("pareto", "pareto"),
+}
 MODEL_ONLY = ("coef", "intercept")
 
 
@@ -17,10 +25,11 @@ def specimen(fault="", algorithm="nipals", scale=True, ddof=1, normalisation="wo
             used = "simpls" if fault == "simpls when wide" else used
             divisor = 0 if fault == "divisor n when wide" else divisor
             lengths = "abdi" if fault == "other lengths when wide" else lengths
-        E, x_mean, x_sd, x_size = _standardise(X, scale in (True, "x"), divisor, fault, "X")
-        F, y_mean, y_sd, y_size = _standardise(Y, scale in (True, "y"), divisor, fault, "Y")
+        E, x_mean, x_sd, x_size = _standardise(X, SCALED[scale][0], divisor, fault, "X")
+        F, y_mean, y_sd, y_size = _standardise(Y, SCALED[scale][1], divisor, fault, "Y")
         count -= fault == "one component short" and count > 1
         count = {"one component too many": count + 1, "ignores the count": min(X.shape)}.get(fault, count)
+        count = min(count, 10) if fault == "at most ten components" else count
         parts = _components(E, F, count, used, (x_size, y_size), fault, next(calls))
         result = _model(parts, lengths, (x_mean, x_sd, y_mean, y_sd), X, fault)
         if fault == "centres in place":
@@ -39,7 +48,7 @@ def _standardise(Z, scaled, ddof, fault, table):
     if fault == "one-pass variance":
         sd = np.sqrt(abs((Z**2).sum(axis=0) - len(Z) * mean**2) / (len(Z) - ddof))
     sd = {"divides by the variance": sd**2, "divides by the range": np.ptp(Z, axis=0)}.get(fault, sd)
-    sd = np.sqrt(sd) if fault == "Pareto scaling" else sd
+    sd = np.sqrt(sd) if scaled == "pareto" else sd
     mean = np.median(Z, axis=0) if fault == f"{table} centred on its median" else mean
     sd = np.where(constant | ((sd < 1e-10) & (fault == "small deviations count as zero")), 1.0, sd)
     if fault == f"{table} not centred":
@@ -62,6 +71,8 @@ def _weights(E, F, S, fault, call):
             if not np.linalg.norm(w - before) >= (1e-3 if fault == "loose tolerance" else 1e-14):
                 break
         return w
+    if fault == "responses weighted":
+        return np.linalg.svd(S * 1.02 ** np.arange(S.shape[1]))[0][:, 0]
     if fault == "principal axis":
         return np.linalg.svd(E)[2][0]
     if fault == "slopes as weights" and F.shape[1] == 1:
@@ -126,12 +137,13 @@ def _model(parts, normalisation, moments, X, fault):
         "wold": (1, s, b / s, s / b),
         "mixomics": (1, s, 1, 1),
         "geladi": (g / s, g, 1, 1),
+        "nag": (1, 1, b, b),
         "dejong": (1 / s, 1, b, b),
         "abdi/abdi/dejong/abdi": (1, 1, b, 1),
     }[normalisation]
     result = {"W": W * w, "T": T * t, "P": P / t, "C": C * c, "U": U * u, "R": R * t, "coef": coef}
-    result |= {"intercept": y_mean - x_mean @ coef, "fitted": predict(X), "predict": predict}
-    return result | {
+    result.update(intercept=y_mean - x_mean @ coef, fitted=predict(X), predict=predict)
+    spoilt = {
         "intercept is the mean": {"intercept": y_mean},
         "intercept with a plus": {"intercept": y_mean + x_mean @ coef},
         "standardised coef": {"coef": slopes},
@@ -146,4 +158,5 @@ def _model(parts, normalisation, moments, X, fault):
         "rounds to four decimals": {"coef": coef.round(4)},
         "NaN in the last score": {"T": np.where(np.arange(len(b)) == len(b) - 1, np.nan, result["T"])},
         "loses a row": {"T": result["T"][1:]},
-    }.get(fault, {})
+    }
+    return {**result, **spoilt.get(fault, {})}  # this file also runs on Python 3.6

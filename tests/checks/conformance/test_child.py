@@ -10,6 +10,7 @@ import pytest
 import nipals
 from nipals.checks.conformance.cases import select
 from nipals.checks.conformance.child_process import Child, Command
+from nipals.checks.conformance.keys import EVERY_KEY
 
 CASES = {case.name: case for case in select(("standard", "hard"))}
 PROGRAM = """
@@ -23,8 +24,15 @@ for line in sys.stdin:
 """
 
 
-def child(on_wine, timeout=10):
-    return closing(Child(Command(shlex.join([sys.executable, "-S", "-c", PROGRAM, on_wine])), timeout))
+class Asked(Child):
+    def __call__(self, case):
+        return super().__call__(case, "nipals", EVERY_KEY)
+
+
+def child(on_wine, timeout=10, start=""):
+    return closing(
+        Asked(Command(shlex.join([sys.executable, "-S", "-c", start + PROGRAM, on_wine])), timeout)
+    )
 
 
 @pytest.mark.parametrize(
@@ -32,14 +40,18 @@ def child(on_wine, timeout=10):
     [
         ("1 / 0", "crash", "ZeroDivisionError"),
         ("os._exit(0)", "crash", "status 0"),
-        ("print('Loading...')", "garbage", "Loading..."),
-        ("os.write(1, b'\\xff\\xfe\\n')", "garbage", "not a JSON object"),
-        ("print('[' * 100000)", "garbage", "not a JSON object"),
-        ("answer = [1]", "garbage", "not a JSON object"),
+        ("print('Loading...')", "", ""),
+        ("print('{1, 2}', end='')", "", ""),
+        ("print(json.dumps({'level': 'info'}))", "", ""),
+        ("os.write(1, b'\\xff\\xfe\\n')", "", ""),
+        ("print(json.dumps(answer)[:-1] + ', \"W\": ' + '[' * 100000)", "garbage", "not a JSON object"),
         ("answer['id'] += 1", "garbage", "with id 2"),
         ("answer['W'] = {'a': 1}", "garbage", "W is not a table"),
         ("answer['W'] = [[1, 2]]", "shape", "(1, 2), not (4, 3)"),
-        ("answer['error'] = 'too few rows'", "refused", "too few rows"),
+        ("answer['refused'] = 'NaN in an index'", "refused", "NaN in an index"),
+        ("answer['refused'] = ''", "crash", "no message"),
+        ("answer['error'] = 'too few rows'", "crash", "too few rows"),
+        ("answer['skip'] = 'not today'", "skipped", "not today"),
         ("sys.stderr.write('x' * 10**6); print()", "", ""),
     ],
 )
@@ -63,6 +75,11 @@ def test_a_program_that_hangs_is_ended_and_replaced():
             os.kill(process, 0)
 
 
+def test_a_slow_start_is_no_hang_even_after_a_crash():
+    with child("1 / 0", 0.3, "import time; time.sleep(0.6)") as ask:
+        assert [ask(CASES[name]).trouble for name in ("tall", "wine", "tall")] == ["", "crash", ""]
+
+
 def test_null_is_not_finite_and_warnings_are_kept():
     with child("answer |= {'intercept': [1, None, 3], 'warnings': ['slow']}") as ask:
         answer = ask(CASES["wine"])
@@ -71,7 +88,7 @@ def test_null_is_not_finite_and_warnings_are_kept():
 
 def test_no_shell_reads_the_command(tmp_path):
     words = shlex.join([sys.executable, "-S", "-c", "import sys; print(sys.argv[1:])"])
-    with closing(Child(Command(f"{words} $HOME > {tmp_path / 'made'}"), 10)) as ask:
+    with closing(Asked(Command(f"{words} $HOME > {tmp_path / 'made'}"), 10)) as ask:
         assert "'$HOME', '>'" in ask(CASES["wine"]).detail
     assert not (tmp_path / "made").exists()
 

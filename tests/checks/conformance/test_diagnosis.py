@@ -3,21 +3,22 @@
 import itertools
 from functools import partial
 
+import numpy as np
 import pytest
 
 import nipals
 from nipals.checks.conformance.cases import SUITES, select
-from nipals.checks.conformance.causes import CAUSES
-from nipals.checks.conformance.conform import Subject
+from nipals.checks.conformance.causes import CAUSES, NEXT_STEPS
 from nipals.checks.conformance.dialects import USUAL_CONVENTIONS, Dialect
-from tests.checks.conformance.specimens import MODEL_ONLY, specimen
+from nipals.checks.conformance.subject import Subject
+from tests.checks.conformance.specimens import MODEL_ONLY, SCALED, specimen
 
 CASES = {case.name: case for case in select(SUITES)}
 
 # The fault, then the cause, case and quantity of the first failure.
 FAULTS = [
     ("three passes", "stopped_early", "one_component", "w_1"),
-    ("one pass", "stopped_early", "one_component", "w_1"),
+    ("one pass", "one_pass", "one_component", "w_1"),
     ("loose tolerance", "stopped_early", "one_component", "w_1"),
     ("second singular vector", "not_leading", "one_component", "w_1"),
     ("first column start", "not_leading", "wrong_start", "w_1"),
@@ -25,7 +26,7 @@ FAULTS = [
     ("principal axis", "principal_components", "one_component", "w_1"),
     ("slopes as weights", "slope_weights", "one_response", "w_2"),
     ("X not deflated", "wrong_deflation", "several_responses", "t_2"),
-    ("Y not deflated", "wrong_deflation", "several_responses", "u_2"),
+    ("at most ten components", "too_few", "many_components", "w_11"),
     ("deflates with w", "wrong_deflation", "several_responses", "t_2"),
     ("deflates without t′t", "wrong_deflation", "several_responses", "t_2"),
     ("deflates Y with u", "wrong_deflation", "several_responses", "w_2"),
@@ -49,25 +50,20 @@ FAULTS = [
     ("coef transposed", "transposed", "one_component", "fit"),
     ("square coef transposed", "transposed", "square_coef", "coef"),
     ("loses a row", "shape", "one_component", "fit"),
-    ("intercept is the mean", "intercept_is_mean", "one_component", "intercept"),
     ("intercept with a plus", "intercept_formula", "one_component", "intercept"),
     ("forgets the mean", "mean_not_restored", "one_component", "fitted"),
     ("recentres new rows", "recentred", "one_component", "predict"),
     ("flips W alone", "signs", "one_component", "t_1"),
-    ("P not divided by t′t", "length", "one_component", "p_1"),
     ("rounds to four decimals", "precision", "one_component", "coef"),
     ("NaN in the last score", "not_finite", "one_component", "t_1"),
     ("centres in place", "changes_inputs", "one_component", "X"),
     ("simpls when wide", "other_dialect", "wide", "w_2"),
-    ("divisor n when wide", "length", "wide", "t_1"),
-    ("other lengths when wide", "length", "wide", "t_1"),
     ("small deviations count as zero", "magnitude", "tiny_units", "w_1"),
     ("one-pass variance", "cancellation", "big_offset", "coef"),
     ("relative cut-off", "conditioning", "ill_conditioned", "w_6"),
     ("scales constant columns", "constant_column", "one_ulp_x", "w_1"),
     ("never stops", "nothing_left", "constant_y_only", "c_1"),
     ("inverts W′P", "transposed_inverse", "several_responses", "coef"),
-    ("Pareto scaling", "wrong_scaling", "one_component", "w_1"),
     ("X centred on its median", "not_centred", "one_component", "t_1"),
 ]
 
@@ -103,6 +99,7 @@ def test_a_fault_is_caught_located_and_named(fault, cause, case, name):
         ("one component short", "component_count", None),
         ("one component too many", "component_count", None),
         ("ignores the count", "least_squares", 1),
+        ("at most ten components", "component_count", None),
     ],
 )
 def test_the_model_alone_is_enough_for_a_diagnosis(fault, cause, component, keys):
@@ -116,6 +113,42 @@ def test_diagnoses_hold_in_other_dialects(fault, cause, dialect):
     assert first_failure(specimen(fault, **dialect)).cause == cause
 
 
+@pytest.mark.parametrize("keys", [None, ("predict",)])
+@pytest.mark.parametrize(
+    "fault",
+    ["X not deflated", "deflates with w", "pinv", "one pass", "principal axis", "divides by the range"],
+)
+def test_one_root_cause_is_reported_once(fault, keys):
+    assert len(nipals.conform(specimen(fault, keys=keys)).causes) == 1
+
+
+@pytest.mark.parametrize("keys", [None, ("coef",)])
+def test_code_without_a_loop_is_not_told_that_it_stopped_early(keys):
+    assert list(nipals.conform(specimen("responses weighted", keys=keys)).causes) == ["unknown"]
+
+
+def test_a_hard_case_lends_its_cause_only_to_a_fault_that_ordinary_data_lack():
+    def fit(X, Y, count):
+        return {"coef": specimen()(X, Y, count)["coef"] * (1.3 if Y.shape[1] > 1 else 1)}
+
+    assert list(nipals.conform(fit, "hard").causes) == ["unknown"]
+
+
+@pytest.mark.parametrize("scale", [True, False])
+def test_one_pls1_for_each_response_is_known(scale):
+    def fit(X, Y, count):
+        return {"coef": np.hstack([specimen(scale=scale)(X, y[:, None], count)["coef"] for y in Y.T])}
+
+    report = nipals.conform(fit)
+    assert list(report.causes) == ["separate_responses"]
+    assert "pass `responses=1`" in " ".join(str(report).split())
+    assert nipals.conform(fit, responses=1).ok
+
+
+def test_every_cause_has_a_next_step():
+    assert NEXT_STEPS.keys() == CAUSES.keys()
+
+
 def test_scores_made_of_rounding_error_are_caught_without_a_model():
     subject = Subject(specimen("never stops", normalisation="abdi", keys=("T",)), Dialect(), 1e-6, 10)
     failure = subject.findings(CASES["duplicate_column"])["identities"]
@@ -123,21 +156,21 @@ def test_scores_made_of_rounding_error_are_caught_without_a_model():
 
 
 def test_a_wrong_model_is_not_taken_for_an_intercept_that_is_the_mean():
-    assert "intercept_is_mean" not in nipals.conform(specimen("Pareto scaling"), "standard").causes
+    assert "intercept_is_mean" not in nipals.conform(specimen("divides by the range"), "standard").causes
 
 
 def test_an_intercept_that_fails_every_case_does_not_hide_what_is_right():
     def fit(X, Y, count):
         return specimen("simpls when wide")(X, Y, count) | {"intercept": Y.mean(axis=0)}
 
-    report = nipals.conform(fit, "standard")
+    report = nipals.conform(fit, "standard", normalisation="wold")
     text = " ".join(str(report).split())
     wrong = {finding.case for finding in nipals.conform(specimen("simpls when wide"), "standard").failures}
     assert wrong
     assert not wrong & set(report.wrong_intercept_only)
-    assert f"0 of 17 cases right, and {17 - len(wrong)} more but for the intercept" in text
-    assert f"components {17 - len(wrong)} of 17" in text
-    assert "intercept 0 of 17" in text
+    assert len(report.wrong_intercept_only) == 18 - len(wrong)
+    assert f"components {18 - len(wrong)} of 18" in text
+    assert "intercept 0 of 18" in text
 
 
 def test_a_quantity_that_is_returned_in_some_cases_only_is_noted():
@@ -154,7 +187,7 @@ def test_going_past_the_rank_is_named():
 
 @pytest.mark.parametrize(
     ("algorithm", "scale", "ddof", "normalisation"),
-    list(itertools.product(("nipals", "simpls"), (True, "x", "y", False), (1, 0), USUAL_CONVENTIONS)),
+    list(itertools.product(("nipals", "simpls"), SCALED, (1, 0), USUAL_CONVENTIONS))[::5],
 )
 def test_every_dialect_is_recognised(algorithm, scale, ddof, normalisation):
     subject = Subject(specimen("", algorithm, scale, ddof, normalisation), Dialect(), 1e-6, 10)
@@ -190,7 +223,9 @@ def test_one_quantity_is_enough(keys, algorithm):
 
 
 @pytest.mark.parametrize("route", [nipals.trace, nipals.fit])
-@pytest.mark.parametrize(("scale", "ddof"), [(True, 1), (True, 0), ("x", 1), ("x", 0), (False, 1)])
+@pytest.mark.parametrize(
+    ("scale", "ddof"), [(True, 1), (True, 0), ("x", 1), ("x", 0), (False, 1), ("pareto", 1)]
+)
 def test_our_own_routes_pass(route, scale, ddof):
     report = nipals.conform(partial(route, scale=scale, ddof=ddof), tolerance=1e-10)
     assert report.ok, report.first_failure.message

@@ -10,11 +10,13 @@ import openpyxl
 import pytest
 
 import nipals
-from nipals.checks.conformance.cases import Case, select
+from nipals.checks.conformance.cases import EVERY_SUITE, Case, select
 from nipals.checks.conformance.causes import CAUSES
-from nipals.checks.conformance.conform import Subject
 from nipals.checks.conformance.dialects import Dialect
 from nipals.checks.conformance.expected import expect
+from nipals.checks.conformance.optional_checks import TREATMENTS
+from nipals.checks.conformance.subject import Subject
+from nipals.checks.conformance.variants import VARIANTS
 from tests.checks.conformance.specimens import specimen
 from tests.support import HARD_CASES, ROOT, assert_close, hard_case, problem
 
@@ -108,7 +110,7 @@ def test_signs_are_free():
         (ValueError("X has rank 4"), "wrong_start", "refused"),
         (ValueError("too wide"), "wide", "refused"),
         (ValueError(), "duplicate_column", "crash"),
-        (ValueError("array must not contain infs or NaNs"), "duplicate_column", "crash"),
+        (ValueError("the index of the last component is past the rank"), "duplicate_column", ""),
         (IndexError("pop from empty list"), "duplicate_column", "crash"),
         (SystemExit(3), "duplicate_column", "crash"),
     ],
@@ -119,8 +121,9 @@ def test_only_a_clear_refusal_of_degenerate_input_passes(error, case, cause):
     assert found["coef"].status == "skipped"
 
 
-def test_an_error_from_inside_numpy_is_no_refusal():
-    fit = except_on("duplicate_column", lambda *_: np.linalg.inv(np.zeros((2, 2))))
+@pytest.mark.parametrize("accident", [lambda X, *_: np.linalg.inv(0 * X.T @ X), lambda X, *_: X @ X])
+def test_an_error_from_numpy_is_no_refusal(accident):
+    fit = except_on("duplicate_column", accident)
     assert findings(fit, "duplicate_column")["runs"].cause == "crash"
 
 
@@ -195,7 +198,7 @@ def test_dependence_on_order_or_units_is_caught(check):
 
 
 def test_predictions_that_disagree_with_the_coefficients_are_caught():
-    found = findings(specimen("intercept is the mean"), "wine")
+    found = findings(specimen("intercept with a plus"), "wine")
     assert (found["predictions"].status, found["agreement"].status) == ("passed", "failed")
 
 
@@ -288,6 +291,10 @@ def test_correct_implementations_pass_on_random_data(seed):
         {"algorithm": "kernel"},
         {"scale": "z"},
         {"ddof": 2},
+        {"responses": 2},
+        {"ignore": ["u"]},
+        {"accept": ["unknown"]},
+        {"precision": "half"},
         {"normalisation": "wold/abdi"},
     ],
     ids=str,
@@ -297,9 +304,17 @@ def test_bad_options_are_refused(options):
         nipals.conform(**{"implementation": RIGHT} | options)
 
 
-def test_the_manual_lists_every_case_and_cause():
-    page = (ROOT / "docs/testing-an-implementation.md").read_text("utf-8")
-    assert f"through {len(CASES)} small cases" in page
-    for name, meaning in [*CAUSES.items(), *((case.name, case.about) for case in CASES.values())]:
+def test_a_slow_import_is_no_hang(tmp_path, monkeypatch):
+    (tmp_path / "slow_to_load.py").write_text("import time; time.sleep(0.7)")
+    monkeypatch.syspath_prepend(tmp_path)
+    fit = except_on("wide", lambda *arguments: __import__("slow_to_load") and RIGHT(*arguments))
+    assert findings(fit, "wide", 0.4)["runs"].status == "passed"
+
+
+def test_the_manual_lists_every_case_cause_and_variant():
+    page = (ROOT / "docs/conformance-reference.md").read_text("utf-8")
+    cases = ((case.name, case.about) for case in select(EVERY_SUITE))
+    for name, meaning in [*CAUSES.items(), *cases, *TREATMENTS.items()]:
         assert f"`{name}`" in page
         assert f"| {meaning} |" in page
+    assert all(f"`{name}`" in page for key in ("vip", "hotelling_t2", "spe") for name in VARIANTS[key])

@@ -10,9 +10,11 @@ import pytest
 import nipals
 from nipals.checks.conformance.cases import select
 from nipals.checks.conformance.dialects import Dialect
+from nipals.checks.conformance.keys import STATISTICS
 from nipals.checks.conformance.vectors import vector
+from nipals.core.methods import METHODS
 from tests.checks.conformance.specimens import specimen
-from tests.oracle import reference
+from tests.oracle import reference, reference_with_blanks
 
 CASES = {case.name: case for case in select(("standard", "hard"))}
 
@@ -26,33 +28,96 @@ def assert_within(record, name, actual):
 
 
 @pytest.mark.parametrize(
-    ("name", "scale"),
-    [(name, True) for name in CASES]
-    + [(name, scale) for name in ("wine", "tiny_units", "ill_conditioned") for scale in ("x", False)],
+    ("name", "scale", "method", "responses"),
+    [(name, True, method, None) for name in CASES for method in METHODS]
+    + [(name, True, "pls", 1) for name in CASES if CASES[name].Y.shape[1] > 1]
+    + [
+        (name, scale, "pls", None)
+        for name in ("wine", "tiny_units", "ill_conditioned")
+        for scale in ("x", False, "pareto")
+    ],
 )
-def test_every_value_is_within_its_tolerance_of_50_digits(name, scale):
-    record = vector(CASES[name], Dialect("nipals", scale, 1, "abdi"), 1e-12)
+def test_every_value_is_within_its_tolerance_of_50_digits(name, scale, method, responses):
+    dialect = Dialect(method, scale, 1, "abdi")
+    record = vector(CASES[name].suited_to(dialect.method, responses), dialect, 1e-12)
     X, Y, found = np.array(record["X"]), np.array(record["Y"]), record["components_found"]
     if name == "one_ulp_x":  # constant by our rule, though not in exact arithmetic
         X[:, 2] = 0.3
     if not found:
-        assert_within(record, "coef", np.zeros((X.shape[1], 1)))
-        assert_within(record, "intercept", Y.mean(axis=0))
+        assert abs((X - X.mean(axis=0)).T @ (Y - Y[0])).max() == 0
+        if "coef" in record["expected"]:
+            assert_within(record, "coef", np.zeros((X.shape[1], 1)))
+            assert_within(record, "intercept", Y.mean(axis=0))
         return
-    exact = reference(X, Y, found, scale=scale)
-    values = {key: exact[key] for key in ("coef", "intercept", "fitted")}
-    values["predict"] = np.vstack(
-        [exact["fitted"], exact["fitted"][0] + (np.array(record["X_new"])[len(X) :] - X[0]) @ exact["coef"]]
-    )
-    values |= {f"{letter}_{k}": table for letter in "EF" for k, table in enumerate(exact[letter])}
-    for k in range(found):
-        values |= {f"{letter.lower()}_{k + 1}": exact[letter][:, k] for letter in "WTCUPR"}
-        values |= {f"b_{k + 1}": exact["b"][k], f"singular_value_{k + 1}": exact["singular_values"][k]}
-    assert set(record["expected"]) == (
-        {"E_0", "F_0", "singular_value_1"} if name == "exact_tie" else set(values)
-    )
-    for key in record["expected"]:
+    if record["not_unique"]:  # only what comes before the tie is given
+        assert record["expected"].keys() <= {"E_0", "F_0", "singular_value_1"}
+        found = 1
+    if method == "pcr" and name in (
+        "constant_y_only",
+        "zero_covariance",
+    ):  # there is no c, but there is a PCA
+        method, record["expected"] = (
+            "pca",
+            {k: v for k, v in record["expected"].items() if k[0] in "wtprEs" and "_" in k},
+        )
+    exact = reference(X, Y, found, "pca" if record["not_unique"] and method == "pcr" else method, scale)
+    values = by_name(exact, X, np.array(record["X_new"]))
+    for key in record["expected"].keys() - set(STATISTICS) - ({"F_0"} - values.keys()):
         assert_within(record, key, values[key])
+    assert record["not_unique"] or {"w_1", "t_1", "p_1", "transform_1"} <= record["expected"].keys()
+
+
+def by_name(exact, X, X_new):
+    """The oracle's results under the names of the vectors."""
+    values = {key: exact[key] for key in ("coef", "intercept", "fitted") if key in exact}
+    if values:
+        values["predict"] = np.vstack(
+            [exact["fitted"], exact["fitted"][0] + (X_new[len(X) :] - X[0]) @ exact["coef"]]
+        )
+    values |= {f"{letter}_{k}": table for letter in "EF" for k, table in enumerate(exact.get(letter, ()))}
+    E = exact["E"][0]
+    per_unit = np.ptp(E, axis=0) / np.where(np.ptp(X, axis=0) > 0, np.ptp(X, axis=0), np.inf)
+    scores = np.vstack([exact["T"], exact["T"][0] + (X_new[len(X) :] - X[0]) * per_unit @ exact["R"]])
+    columns = {letter.lower(): exact[letter] for letter in "WTCUPR" if letter in exact} | {
+        "transform": scores
+    }
+    columns |= {"b": exact.get("b", []), "singular_value": exact.get("singular_values", [])}
+    return values | {
+        f"{key}_{k}": one for key in columns for k, one in enumerate(np.transpose(columns[key]), 1)
+    }
+
+
+@pytest.mark.parametrize("case", select("standard"), ids=lambda case: case.name)
+def test_the_statistics_follow_from_the_50_digit_components(case):
+    record, n = vector(case, Dialect(), 1e-12), len(case.X)
+    exact = reference(case.X, case.Y, case.n_components)
+    x_squares, y_squares = (np.array([(table**2).sum() for table in exact[letter]]) for letter in "EF")
+    gains = -np.diff(y_squares)
+    assert_within(record, "explained_x", -np.diff(x_squares) / x_squares[0])
+    assert_within(record, "explained_y", gains / y_squares[0])
+    assert_within(record, "vip", np.sqrt(case.X.shape[1] * exact["W"] ** 2 @ gains / gains.sum()))
+    assert_within(record, "hotelling_t2", (exact["T"] ** 2 / exact["T"].var(axis=0, ddof=1)).sum(axis=1))
+    assert_within(record, "spe", (exact["E"][-1] ** 2).sum(axis=1))
+    if "press" in record["expected"] and case.X.size <= 120:
+        errors = []
+        for i in range(n):
+            fold = reference(np.delete(case.X, i, 0), np.delete(case.Y, i, 0), case.n_components)
+            errors.append(case.Y[i] - case.X[i] @ fold["coef"] - fold["intercept"])
+        press = record["expected"]["press"]
+        assert (abs(np.square(errors).sum(axis=0) - press["value"][-1]) <= press["tolerance"][-1]).all()
+
+
+@pytest.mark.parametrize(
+    ("case", "method"),
+    [*((case, "pls") for case in select("missing")), (select("missing")[1], "pca")],
+    ids=lambda value: getattr(value, "name", value),
+)
+def test_the_components_with_blanks_are_those_of_50_digits(case, method):
+    record = vector(case, Dialect(method), 1e-10)
+    exact = reference_with_blanks(case.X, None if method == "pca" else case.Y, 3, method)
+    for letter in exact.keys() - {"b"}:
+        for k, column in enumerate(exact[letter].reshape(-1, 3).T, 1):
+            assert_within(record, f"{letter.lower()}_{k}", column)
 
 
 def simpls(X, Y, count):
@@ -109,7 +174,8 @@ def test_the_command_writes_the_same_numbers_as_json_and_csv(cli, tmp_path):
     folder = tmp_path / "new" / "vectors"
     assert cli("vectors", "-o", folder, "--suite", "hard", "--scale", "none").status == 0
     index = json.loads((folder / "index.json").read_text())
-    assert (index["version"], index["dialect"]["scale"]) == (1, False)
+    assert (index["version"], index["dialect"]["scale"]) == (2, False)
+    assert "format version 2" in (folder / "README.md").read_text("utf-8")
     assert [case["name"] for case in index["cases"]] == [case.name for case in select("hard")]
     record = json.loads((folder / "huge_units.json").read_text())
     X = np.loadtxt(folder / "huge_units/X.csv", delimiter=",", skiprows=1)

@@ -10,7 +10,7 @@ scale <- "scale" %in% arguments
 method <- match.arg(c(setdiff(arguments, "scale"), "kernelpls")[1],
                     c("kernelpls", "oscorespls", "simpls", "widekernelpls"))
 
-# Returns any of W, T, P, C, U, R, coef, intercept, fitted and predict, each as a matrix.
+# Returns any of the kit's keys, each as a matrix.
 fit <- function(X, Y, n_components, X_new) {
   model <- plsr(Y ~ X, ncomp = n_components, method = method, scale = scale)
   beta <- matrix(coef(model, intercept = TRUE), ncol = ncol(Y))
@@ -20,7 +20,9 @@ fit <- function(X, Y, n_components, X_new) {
     coef = beta[-1, , drop = FALSE] / (if (scale) model$scale else 1),  # pls gives them per sd of X
     intercept = beta[1, , drop = FALSE],
     fitted = matrix(model$fitted.values[, , n_components], ncol = ncol(Y)),
-    predict = matrix(predict(model, X_new, ncomp = n_components), ncol = ncol(Y))
+    predict = matrix(predict(model, X_new, ncomp = n_components), ncol = ncol(Y)),
+    transform = predict(model, X_new, type = "scores"),
+    explained_x = matrix(explvar(model))
   )
 }
 
@@ -30,7 +32,7 @@ field <- function(line, name, pattern) {
 read_number <- function(line, name) as.integer(field(line, name, "([0-9]+)"))
 read_matrix <- function(line, name) {
   rows <- strsplit(field(line, name, '\\[\\[([^"]*)\\]\\]'), "\\], *\\[")[[1]]
-  do.call(rbind, lapply(strsplit(rows, ","), as.numeric))
+  do.call(rbind, lapply(strsplit(gsub("null", "NaN", rows), ","), as.numeric))
 }
 
 json_list <- function(items) paste0("[", paste(items, collapse = ","), "]")
@@ -38,6 +40,14 @@ json_text <- function(text) sprintf('"%s"', gsub('["\\\\[:cntrl:]]', " ", enc2ut
 json_matrix <- function(values) {
   cells <- matrix(ifelse(is.finite(values), sprintf("%.17g", values), "null"), nrow(values))
   json_list(apply(cells, 1, json_list))
+}
+
+# A refusal is a stop() in the library itself, not in R's own functions. `calls` is the stack at the error.
+is_deliberate <- function(calls) {
+  stops <- which(vapply(calls, function(call) identical(call[[1]], quote(stop)), TRUE))
+  if (length(stops) == 0) return(FALSE)
+  owner <- topenv(sys.frame(sys.parents()[max(stops)]))
+  !environmentName(owner) %in% c("base", "stats")
 }
 
 answer <- function(line) {
@@ -58,7 +68,11 @@ answer <- function(line) {
 input <- file("stdin", "r")
 while (length(line <- readLines(input, 1)) > 0) {
   stopifnot(read_number(line, "protocol") == 1)
-  fields <- tryCatch(answer(line), error = function(e) paste0('"error":', json_text(conditionMessage(e))))
+  kind <- "error"
+  fields <- tryCatch(
+    withCallingHandlers(answer(line), error = function(e) if (is_deliberate(sys.calls())) kind <<- "refused"),
+    error = function(e) sprintf('"%s":%s', kind, json_text(conditionMessage(e)))
+  )
   cat(sprintf('{"id":%d,%s}\n', read_number(line, "id"), paste(fields, collapse = ",")))
   flush(stdout())
 }

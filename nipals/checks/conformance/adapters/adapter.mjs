@@ -13,7 +13,7 @@ import { pathToFileURL } from "node:url";
 const { PLS } = await import(pathToFileURL(createRequire(resolve("adapter.mjs")).resolve("ml-pls")));
 const tolerance = process.argv[2] === undefined ? undefined : Number(process.argv[2]);
 
-// Returns any of W, T, P, C, U, R, coef, intercept, fitted and predict, each as an array of rows.
+// Returns any of the kit's keys, each as an array of rows.
 function fit({ X, Y, n_components, X_new }) {
   const model = new PLS({ latentVectors: n_components, tolerance });
   model.train(X, Y);
@@ -27,6 +27,12 @@ function fit({ X, Y, n_components, X_new }) {
   };
 }
 
+// A refusal is thrown by the library itself, not by the language or by its matrix package.
+function isDeliberate(error) {
+  const thrower = error?.stack?.split("\n").find((line) => line.trimStart().startsWith("at ")) ?? "";
+  return !(error instanceof TypeError || error instanceof ReferenceError || thrower.includes("ml-matrix"));
+}
+
 for await (const line of createInterface({ input: process.stdin })) {
   const request = JSON.parse(line);
   if (request.protocol !== 1) throw new Error(`unknown protocol ${request.protocol}`);
@@ -34,8 +40,7 @@ for await (const line of createInterface({ input: process.stdin })) {
   try {
     answer = fit(request);
   } catch (error) {
-    if (error instanceof TypeError || error instanceof ReferenceError) throw error; // a crash, not a refusal
-    answer = { error: String(error) };
+    answer = { [isDeliberate(error) ? "refused" : "error"]: String(error) };
   }
   console.log(JSON.stringify({ id: request.id, ...answer })); // NaN and infinity become null
 }
