@@ -36,6 +36,7 @@ if TYPE_CHECKING:
     from nipals.saving.file import load_model, save_model
     from nipals.saving.model import SavedModel
     from nipals.workbook.audit.template import write_template
+    from nipals.workbook.own.marking import check_spreadsheet
     from nipals.workbook.worksheet.marking import check_worksheet
     from nipals.workbook.worksheet.writing import write_worksheet
     from nipals.workbook.writing import write_workbook
@@ -53,6 +54,7 @@ _LAZY = {
     "Significance": "nipals.analyses.significance.permutation",
     "assess": "nipals.analyses.assessment.assess",
     "check": "nipals.checks.hand.check",
+    "check_spreadsheet": "nipals.workbook.own.marking",
     "check_worksheet": "nipals.workbook.worksheet.marking",
     "classify": "nipals.analyses.classification.classify",
     "compare": "nipals.analyses.rivals.comparison",
@@ -91,6 +93,7 @@ __all__ = [
     "__version__",
     "assess",
     "check",
+    "check_spreadsheet",
     "check_worksheet",
     "classify",
     "compare",

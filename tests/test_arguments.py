@@ -48,6 +48,10 @@ CALLS = {
     "compare": (nipals.compare, {**DATA, "folds": 2}),
     "correlate": (nipals.correlate, {**DATA, "permutations": 0, "bootstraps": 0}),
     "check": (nipals.check, {**DATA, "answers": {"w_1": TRACE["w_1"]}}),
+    "check_spreadsheet": (
+        nipals.check_spreadsheet,
+        {"path": ROOT / "tests/user-files/faults/own-sheet-right.xlsx"},
+    ),
     "check_worksheet": (nipals.check_worksheet, {"path": ROOT / "tests/formats/1/wine-worksheet.xlsx"}),
     "conform": (nipals.conform, {"implementation": implementation, "suites": "standard"}),
     "load_example": (nipals.load_example, {"name": "wine"}),

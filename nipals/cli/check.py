@@ -14,6 +14,7 @@ from nipals.checks.hand.result import Marking
 from nipals.cli import grading
 from nipals.cli.inputs import Job, Paths, add_data_arguments, load
 from nipals.cli.output import add_output_arguments, emit
+from nipals.cli.own_spreadsheet import is_own, mark_own
 from nipals.core.data import pair_for
 from nipals.core.programs import NAMES
 from nipals.reading.answers import Answers, add_typed, read_ranges, read_typed
@@ -27,12 +28,17 @@ EXAMPLE = 'nipals check --example wine --answer "w_1=-0.51 0.20 0.57 0.61" --ans
 
 Marker = Callable[[Path], Marking]
 
+_WORKSHEETS_ALONE = (
+    "give your own workbook, or filled-in worksheets alone, which hold their own data and components, "
+    "or give the data with --answers FILE or --answer NAME=CELLS"
+)
+
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_data_arguments(parser, files=True)
     add = parser.add_argument_group(
         "answers",
-        "Without these, each FILE is a filled-in worksheet or a folder of them, and -o may be a folder.\n"
+        "Without these, each FILE is your own workbook, a worksheet or a folder; -o may be a folder.\n"
         "--scale, --ddof, --method, --convention and -n insist on what is otherwise recognised.",
     ).add_argument
     add(
@@ -67,14 +73,19 @@ def run(args: Namespace) -> int:
 
 
 def _worksheets(args: Namespace, pins: Pins) -> tuple[list[Path], Marker]:
-    if not args.files or args.example or args.x or args.y or args.components is not None:
-        raise InputError(
-            "give filled-in worksheets alone, which hold their own data and components, "
-            "or give the data with --answers FILE or --answer NAME=CELLS"
-        )
+    if not args.files:
+        raise InputError(_WORKSHEETS_ALONE)
+    return args.files, partial(_mark_workbook, args, pins)
+
+
+def _mark_workbook(args: Namespace, pins: Pins, path: Path) -> Marking:
+    if is_own(path):
+        return mark_own(args, pins, path)
+    if args.example or args.x or args.y or args.components is not None:
+        raise InputError(_WORKSHEETS_ALONE)
     if args.preprocess or args.missing:
         raise InputError("a worksheet records its own --preprocess and --missing; leave those out")
-    return args.files, partial(check_worksheet, decimals=args.decimals, **asdict(pins))
+    return check_worksheet(path, decimals=args.decimals, **asdict(pins))
 
 
 def _answers(args: Namespace, pins: Pins) -> tuple[list[Path], Marker]:
@@ -85,6 +96,8 @@ def _answers(args: Namespace, pins: Pins) -> tuple[list[Path], Marker]:
 
 def _mark(args: Namespace, pins: Pins, job: Job, path: Path) -> Marking:
     ranges, typed = _split(args.answer or [])
+    if args.answers and not args.answer and is_own(path):
+        return mark_own(args, pins, path, job)
     if args.answers and not ranges:
         if typed or path.suffix.lower() in SPREADSHEETS:
             raise InputError(

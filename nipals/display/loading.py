@@ -23,6 +23,7 @@ _VIEWS = {
     "Report": "report",
     "SavedModel": "saved_model",
     "Significance": "permutation",
+    "SpreadsheetMarking": "spreadsheet",
     "Summary": "marking",
     "Trace": "trace",
 }

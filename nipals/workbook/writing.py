@@ -42,6 +42,13 @@ def write_workbook(
     """
     path, inputs = file_path(path), getattr(getattr(result, "data", None), "sources", ())
     check_destination(path, inputs, force)
+    if (
+        type(result).__name__ == "SpreadsheetMarking"
+    ):  # a person's own workbook, of which they get a copy back
+        from nipals.workbook.own.copy import write_copy
+
+        write_copy(result, path, force)
+        return path
     import_for(result, "nipals.workbook", _LAYOUTS)
     with np.errstate(all="ignore"):  # formulas may divide by zero, and then catch the error
         book = lay_out(result, Options(mode, residuals, convention, spare_rows))

@@ -18,6 +18,7 @@ NAMES = (
     "comparison",
     "conformance",
     "hand",
+    "finder",
     "self_check",
     "scaling",
 )

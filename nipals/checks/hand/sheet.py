@@ -99,6 +99,11 @@ class AnswerSheet:
         return {table: [name for name in pair if name in self.entries] for table, pair in names.items()}
 
     @cached_property
+    def last_passes(self) -> dict[int, int]:
+        """By component, the last pass whose w is written."""
+        return {name.k: name.turn for name in self.entries if name.letter == "w" and name.turn}
+
+    @cached_property
     def results(self) -> list[Name]:
         return [name for name in self.entries if name.letter in RESULTS]
 

@@ -16,6 +16,7 @@ from nipals.checks.hand.precision import largest_size
 from nipals.checks.hand.printed import FROM_CROSS_PRODUCT
 from nipals.checks.hand.rounding import Verdict
 from nipals.checks.hand.sheet import AnswerSheet
+from nipals.checks.hand.weights import LastWritten
 from nipals.core.algebra import Number, Unit
 from nipals.core.quantities import RESIDUALS
 
@@ -73,9 +74,16 @@ class Track:
             if is_open and (name.turn is None or key != "w"):
                 return (self.slip[key],)
         is_settled_w = name.letter == "w" and name.turn is None
-        if is_settled_w and Name("EF", name.k) in self.sheet.entries and self.guess.has_singular_w:
-            return (*self.guess.formulas(name), FROM_CROSS_PRODUCT)
+        if is_settled_w and self.guess.has_singular_w:
+            return (*self.guess.formulas(name), *self._other_weights(name.k))
         return self.guess.formulas(name)
+
+    def _other_weights(self, k: int) -> list[Formula]:
+        """The ways to w that the person's earlier steps open."""
+        ways: list[Formula] = [FROM_CROSS_PRODUCT] * (Name("EF", k) in self.sheet.entries)
+        if not self.slip and (turn := self.sheet.last_passes.get(k)):
+            ways.append(LastWritten(turn, after_slip=self.trust == "all"))
+        return ways
 
     def ingredients(self, name: Name) -> list[Name]:
         """The quantities from which a written one was recomputed."""

@@ -74,6 +74,26 @@ class Settled:
         return rest_of_pass(at, at.track.estimate(at.name)).arithmetic(at.method.loop["w"], index)
 
 
+@dataclass(frozen=True)
+class LastWritten:
+    """The w of the last pass that is written, if that is as good as settled.
+
+    After a slip any last pass will do, as the passes may have been enough for the right numbers.
+    """
+
+    turn: int
+    after_slip: bool
+    equation: str = "the w of your last pass"
+
+    def __call__(self, at: Place) -> Array:
+        own, settled = at.value(at.name._replace(turn=self.turn)), spectrum(at)[0][:, 0]
+        distance = min(abs(own[0] - settled).max(), abs(own[0] + settled).max())
+        return own if self.after_slip or distance <= LOOSEST_STOP else Settled()(at)
+
+    def arithmetic(self, at: Place, index: Index) -> str:
+        return ""
+
+
 def _written_within(at: Place, space: Array) -> Array:
     """The unit vector of `space` that is nearest to the written w, or zeros if w is not all there."""
     entry = at.track.sheet.entries.get(at.name)

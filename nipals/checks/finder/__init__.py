@@ -1,0 +1,1 @@
+"""Finding a calculation in a person's own spreadsheet, so that the hand checker can mark it."""

@@ -1,0 +1,1 @@
+"""A person's own workbook: checking it as it is, and returning a marked copy."""
