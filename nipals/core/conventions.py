@@ -77,6 +77,7 @@ def sizes(W: Array, P: Array, b: Array, squares: Array, unit: float = 1.0) -> di
 
 
 _T_KEEPS_ITS_LENGTH = {"t": E @ w, "b": t.T @ u / (t.T @ t), "p": E.T @ t / (t.T @ t)}
+_OVER_U = {"w": unit(E.T @ u / (u.T @ u))}
 _OVER_W = {"t": E @ w / (w.T @ w)}
 _C_KEEPS_ITS_LENGTH = {"c": F.T @ t, "F": F - t @ c.T}
 _T_NORMALISED_LAST = Variant("t", E @ w, "t normalised once, after the loop", in_passes_only=True)
@@ -96,7 +97,7 @@ WOLD = Convention(
     factors={"t": s, "p": ONE / s, "c": b / s, "u": s / b, "b": ONE / b},
     equations=_T_KEEPS_ITS_LENGTH
     | {"c": F.T @ t / (t.T @ t), "u": F @ c / (c.T @ c), "b": ONE, "F": F - t @ c.T},
-    also=_OVER_W | {"b": _T_KEEPS_ITS_LENGTH["b"], "u": f},  # texts on one response take u to be y
+    also=_OVER_W | _OVER_U | {"b": _T_KEEPS_ITS_LENGTH["b"], "u": f},  # texts on one response take u to be y
     variants=(_U_FROM_UNIT_Q,),
 )
 MIXOMICS = Convention(
@@ -111,7 +112,7 @@ GELADI = Convention(
     "Geladi and Kowalski (p and c of unit length)",
     factors={"w": g / s, "t": g, "p": ONE / g, "b": ONE / g},
     equations=_T_KEEPS_ITS_LENGTH | {"p": unit(E.T @ t)},
-    also={"p": unit(_T_KEEPS_ITS_LENGTH["p"])},
+    also=_OVER_U | {"p": unit(_T_KEEPS_ITS_LENGTH["p"])},
     stretch=length(_T_KEEPS_ITS_LENGTH["p"]),
 )
 DEJONG = Convention(

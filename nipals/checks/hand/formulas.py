@@ -94,8 +94,9 @@ class Working:
         if term is DEVIATION:  # whose digits a large mean would cost
             return self.at.moments(self.at.table)[0]
         operation = divide if term.sign == "÷" else algebra.OPERATIONS[term.sign][0]
-        is_slope = type(term.left) is algebra.Ratio  # which is written down before it is normalised
-        return operation((self._noted if is_slope else self.value)(term.left), self.value(term.right))
+        is_normalising = type(term.right) is algebra.Length and term.right.of is term.left
+        left = self._noted if is_normalising else self.value  # a vector is written down before that
+        return operation(left(term.left), self.value(term.right))
 
     def _written_out(self, term: algebra.Unit | algebra.Without) -> Any:
         return self.value(term.written_out(self.value))

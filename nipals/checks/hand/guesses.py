@@ -166,9 +166,12 @@ def _weights(method: Method, convention: Convention, has_loop: bool) -> tuple[Fo
         return Worked(w.of.replacing(u, y)), Worked(w.of.replacing(u, f))
     settled = (SettledOverPresent if method.skips_blanks else Settled)(f"{w}, once the loop has settled")
     usual: Formula = settled if has_loop else Worked(w.replacing(u, f))
+    others: list[Formula] = []
+    if (rounded := convention.also.get("w")) and w is PLS.loop["w"] and not method.skips_blanks:
+        others = [Settled(settled.equation, term=rounded) if has_loop else Worked(rounded.replacing(u, f))]
     if convention.stretch:
-        return (Stretched(usual, convention.stretch),)
-    return (usual, settled) if method.partner and not has_loop else (usual,)
+        return tuple(Stretched(direction, convention.stretch) for direction in (usual, *others))
+    return (usual, settled, *others) if method.partner and not has_loop else (usual, *others)
 
 
 @dataclass(frozen=True)

@@ -26,8 +26,8 @@ def rest_of_pass(at: Place, w: Array) -> Working:
     return Working(at, **vectors)
 
 
-def next_weights(at: Place, w: Array) -> Array:
-    return rest_of_pass(at, at.rounded(w)).vector(at.method.loop["w"])
+def next_weights(at: Place, w: Array, term: Term | None = None) -> Array:
+    return rest_of_pass(at, at.rounded(w)).vector(term or at.method.loop["w"])
 
 
 def spectrum(at: Place) -> tuple[Array, Array]:
@@ -47,13 +47,14 @@ class Settled:
 
     equation: str = ""
     place: int = 0
+    term: Term | None = None  # the equation of w as the person rounds it, if not the method's own
 
     def __call__(self, at: Place) -> Array:
         vectors, ratios = spectrum(at)
         first = vectors[:, min(self.place, len(ratios) - 1)]
         if at.track.exact:
             return first[None]
-        moved = next_weights(at, first[None])
+        moved = next_weights(at, first[None], self.term)
         error = moved - moved[0]
         if self.place or len(ratios) == 1:
             return np.asarray(first + error)

@@ -10,7 +10,7 @@ from nipals.core.conventions import CONVENTIONS
 from nipals.core.methods import PLS
 from tests.checks.hand import simulation
 from tests.checks.hand.students import HABITS, STYLES, Student
-from tests.support import hard_case
+from tests.support import hard_case, problem
 
 X, Y = nipals.load_example("wine")
 TRACE = nipals.trace(X, Y, 2)
@@ -363,3 +363,22 @@ def test_the_tolerance_is_what_rounding_can_do_and_no_more(units, status):
     p = sheet["E_0"].T @ sheet["t_1"]
     p[0] += units * 1e-4 * np.sign(p[0])
     assert statuses(nipals.check(X, Y, sheet | {"p_1": p.round(4)}))["p_1"] == status
+
+
+@pytest.mark.parametrize("responses", [1, 3])
+def test_wolds_division_by_uu_may_be_rounded_before_w_is_normalised(responses):
+    """Wold, Sjöström and Eriksson (2001) write w = E′u ÷ u′u, and then scale it to length 1."""
+    alarms = 0
+    for seed in range(12):
+        x, y = (np.round(table) for table in problem(seed, 7, 4, responses))
+        trace = nipals.trace(x, y, 1, scale="x")
+        E, F, u = (
+            trace["E_0"].round(3),
+            trace["F_0"].round(3),
+            trace.in_convention("wold")["U"][:, 0].round(3),
+        )
+        u = F[:, 0] if responses == 1 else u
+        w = (E.T @ u / (u @ u)).round(3)
+        w = (w / np.linalg.norm(w)).round(3)
+        alarms += not nipals.check(x, y, {"E_0": E, "F_0": F, "w_1": w, "t_1": (E @ w).round(3)}).ok
+    assert alarms == 0
