@@ -21,6 +21,7 @@ class Expr:
     """`text` is the formula without "=". The result of an operator knows its `operands`."""
 
     __array_ufunc__ = None  # numpy scalars then defer to the reflected operators below
+    filled: Expr | None = None  # of formulas that stand for typed cells: 1 where those are not empty
 
     def __init__(
         self,
@@ -280,7 +281,8 @@ def is_filled(cells: Expr) -> Expr:
     def filled() -> Any:
         return np.isfinite(cells.held) if cells.held.dtype.kind == "f" else cells.held != ""
 
-    return 1 * Expr(f'{cells.text}<>""', f"{cells.legend} is filled", cells.shape, filled, _COMPARISON)
+    test = Expr(f'{cells.text}<>""', f"{cells.legend} is filled", cells.shape, filled, _COMPARISON)
+    return cells.filled or 1 * test
 
 
 def as_number(cell: Expr) -> Expr:

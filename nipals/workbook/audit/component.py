@@ -61,8 +61,8 @@ def component_sheet(
     `deflations` in the place of E and F.
     """
     method, k, book = step.model.method, step.number, sheet.book
-    sheet.frozen = (2, 1)
-    sheet.put(3, 1, call("IF", used, "", _UNUSED), styles.LEGEND)
+    sheet.frozen, top = (2, 1), sheet.row
+    sheet.put(top - 1, 1, call("IF", used, "", _UNUSED), styles.LEGEND)
     sheet.heading("The inner loop" if needs_loop(step) else "The component")
     sheet.paragraph(introduction(step, passes_shown(step, book, layout), book), styles.LEGEND, gap=1)
     loop = PassColumns(sheet, step, before, used, layout)
@@ -83,7 +83,7 @@ def component_sheet(
             after[letter] = deflations.record(step, letter, after[letter])
     if layout.residuals:
         after |= _deflation(sheet, step, after)
-    sheet.hide_rows(4, used)
+    sheet.hide_rows(top, used)
     return Component(step, before, vectors, after, sigma, noise, limit.alone if limit else None, used)
 
 

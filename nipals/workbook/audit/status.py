@@ -18,7 +18,7 @@ from nipals.workbook.audit.model import model_errors
 from nipals.workbook.audit.size import driver_shape
 from nipals.workbook.book import Block, Book, Sheet
 from nipals.workbook.checks import check_table
-from nipals.workbook.formula import Expr, call, first_of, is_ok, length, lift, only_if
+from nipals.workbook.formula import Case, Expr, call, first_of, is_ok, length, lift, only_if
 from nipals.workbook.guards import guard
 from nipals.workbook.standardised import Sides, preprocessing_case
 
@@ -56,9 +56,7 @@ def of_model(sheet: Sheet, model: Model, parts: Sequence[Component], sides: Side
     plural = call("IF", found.equals(1), " component", " components")
     verdict = "OK: every check holds for the model with " & found & plural
     if parts:
-        cases.append(
-            (_scores_are_real(sheet.book.safeguards, sides), _EXHAUSTED.format("as late as the last"))
-        )
+        cases.append(scores_are_real(sheet.book.safeguards, sides))
         with sheet.only_while(parts[0].used):
             limits = [blocks[f"tolerance_{part.step.number}"] for part in parts[-_MOST_ARGUMENTS:]]
             limit = sheet.scalar("Tolerance", call("MAX", *limits), "tolerance", styles.ERROR)
@@ -76,12 +74,13 @@ def of_model(sheet: Sheet, model: Model, parts: Sequence[Component], sides: Side
     return sheet.verdict("All checks", first_of(cases, verdict), "status_checks")
 
 
-def _scores_are_real(sheet: Sheet, sides: Sides) -> Expr:
+def scores_are_real(sheet: Sheet, sides: Sides) -> Case:
     """Where `size_X` caps a column, a score t = E_0 r may be that column's rounding error and no more."""
-    x, R = sides[0], sheet.book.blocks["model_R"]
+    x, R = sides[0], sheet.book.named("model_R")
     share = NOISE * call("SQRT", call("MAX", x.sizes**2 @ R**2))
     share = sheet.scalar("Rounding error in a score, at most", share, "score_noise", styles.ERROR)
-    return call("IF", length(x.sizes) / x.size > 1 + 1e-9, share <= 1, 1)
+    are_real = call("IF", length(x.sizes) / x.size > 1 + 1e-9, share <= 1, 1)
+    return are_real, _EXHAUSTED.format("as late as the last")
 
 
 def is_left(model: Model, known: Known, noise: Expr) -> Expr:
