@@ -175,15 +175,27 @@ def test_lasso_meets_its_optimality_conditions(seed):
     X = [X, X > 0, twins, twins + X * 10.0 ** -rng.integers(4, 15)][seed % 4]
     training = Training.of(pair(X, y), Settings())
     E, f = training.x.apply(X * 1.0), training.y.apply(y[:, None] * 1.0)[:, 0]
-    coefficients, penalties = lasso.lasso_path(training)
+    coefficients, penalties = lasso.lasso_paths([training])[0]
     B = coefficients[..., 0] * training.y.unit / training.x.unit
     pull = (f - B @ E.T) @ E / n / penalties[:, None]
     assert abs(pull).max() <= 1 + 1e-6
     assert pull[B != 0] == pytest.approx(np.sign(B[B != 0]), abs=1e-6)
 
 
+@pytest.mark.parametrize("shape", [(40, 12, 3), (15, 40, 2)])
+def test_the_homotopy_finds_the_lasso_of_the_active_set_method(shape):
+    trainings = [Training.of(pair(*problem(seed, *shape)), Settings()) for seed in range(3)]
+    E, Y = np.array([each.E for each in trainings]), np.array([each.F.T for each in trainings])
+    penalties = np.outer(abs(Y @ E).max(axis=(1, 2)), lasso.LASSO_GRID)
+    for table, responses, own, found in zip(E, Y, penalties, lasso.follow(E, Y, penalties), strict=True):
+        assert found == pytest.approx(np.array([lasso.solve(table, y, own) for y in responses]), abs=1e-8)
+
+
 def test_a_lasso_that_fails_its_check_is_not_reported(monkeypatch):
-    solve = lasso.solve
+    follow, solve = lasso.follow, lasso.solve
+    expected = nipals.compare(*problem(0), folds=3).coef
+    monkeypatch.setattr(lasso, "follow", lambda *problem: follow(*problem) * 1.0001)
+    assert nipals.compare(*problem(0), folds=3).coef == pytest.approx(expected, rel=1e-9)
     monkeypatch.setattr(lasso, "solve", lambda *problem: solve(*problem) * 1.0001)
     with pytest.raises(nipals.InputError, match="lasso"):
         nipals.compare(*problem(0))

@@ -1,24 +1,21 @@
 """`compare`: PLS against its rivals on the same folds, each tuned without sight of the held-out rows."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from nipals.analyses.rivals.lasso import lasso_path
-from nipals.analyses.rivals.ridge import Path, Training, least_squares, ridge_path
-from nipals.analyses.rivals.subsets import MOST_EXACT, subset_path
-from nipals.analyses.validation.cross_validation import validate_data
-from nipals.analyses.validation.folds import Folds, make_folds
+from nipals.analyses.rivals.ridge import Training, least_squares
+from nipals.analyses.rivals.subsets import MOST_EXACT
+from nipals.analyses.rivals.tuning import tune
+from nipals.analyses.validation.folds import make_folds
 from nipals.analyses.validation.scoring import Validated, score
 from nipals.base.arrays import TINY, Array, read_only
 from nipals.base.errors import InputError
 from nipals.base.progress import progress
 from nipals.base.wording import count
 from nipals.core.data import Data, Missing, pair
-from nipals.core.fast.fit import fit_data
 from nipals.core.scaling import constant_note, standardized
 from nipals.core.settings import Scale, Settings
 
@@ -26,21 +23,6 @@ METHODS = ("ols", "subset", "ridge", "lasso", "pcr", "pls")
 LEVEL = 0.05
 MOST_FOLDS = 1_000
 MOST_RANK = 2_000  # of rows and predictors, the smaller
-
-_PATHS: dict[str, Callable[[Training], Path]] = {
-    "subset": subset_path,
-    "ridge": ridge_path,
-    "lasso": lasso_path,
-}
-_PROJECTIONS: tuple[str, ...] = ("pcr", "pls")
-
-
-class _Tuned(NamedTuple):
-    """One training set, and the model that each of `METHODS` chose on it."""
-
-    training: Training
-    coefficients: Array  # methods × p × m, in working units
-    settings: Array
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -115,11 +97,11 @@ def compare(
         raise InputError(f"the limit is {MOST_FOLDS:,} folds in a comparison, not {len(partition):,}")
     if min(n, p) > MOST_RANK:
         raise InputError(f"a comparison needs at most {MOST_RANK:,} rows or predictors, not {n:,} and {p:,}")
-    final = _tune(data, settings, partition)
+    final = tune(data, settings, partition)
     predictions, chosen = np.empty((n, len(METHODS), m)), np.empty((len(partition), len(METHODS)))
     for fold in progress(range(len(partition)), "Comparing"):
         rows, held = partition.split(fold)
-        training, coefficients, chosen[fold] = _tune(data.take(rows), settings, partition.within(rows))
+        training, coefficients, chosen[fold] = tune(data.take(rows), settings, partition.within(rows))
         predictions[held] = training.predict(data.X[held], coefficients).swapaxes(0, 1)
     x, y = final.training.x, final.training.y
     working = final.coefficients
@@ -143,31 +125,6 @@ def t_tails(mean: float, standard_error: float, freedom: int) -> float:
         return float(half * weights @ np.sin(half * (1 + nodes)) ** (freedom - 1))
 
     return beyond(np.arctan2(abs(mean), standard_error * freedom**0.5)) / beyond(0.0)
-
-
-def _tune(data: Data, settings: Settings, folds: Folds) -> _Tuned:
-    """Choose each method's setting by cross-validation over `folds`, and fit it to all of `data`."""
-    training = Training.of(data, settings)
-    paths = [path(training) for path in _PATHS.values()]
-    n, _, m = data.shape
-    predictions = [np.empty((n, len(path.settings), m)) for path in paths]
-    for fold in progress(range(len(folds)), "Tuning"):
-        rows, held = folds.split(fold)
-        inner = Training.of(data.take(rows), settings)
-        for path, out in zip(_PATHS.values(), predictions, strict=True):
-            each = inner.predict(data.X[held], path(inner).coefficients)
-            # A fold of lower rank repeats its largest subset.
-            out[held] = each.take(range(out.shape[1]), axis=0, mode="clip").swapaxes(0, 1)
-    picks = [(least_squares(training)[0], np.nan)]
-    for (coefficients, values), out in zip(paths, predictions, strict=True):
-        best = score(out, data.Y, training.y, folds).best
-        picks.append((coefficients[best], values[best]))
-    for method in _PROJECTIONS:
-        options = Settings(method, settings.scale)
-        model = fit_data(data, options, validate_data(data, options, folds, None).best)
-        parts = model.components
-        picks.append((parts.R.T * parts.b @ parts.C, model.n_components))
-    return _Tuned(training, *map(np.array, zip(*picks, strict=True)))
 
 
 def _remarks(data: Data, training: Training, fewest: int) -> tuple[str, ...]:

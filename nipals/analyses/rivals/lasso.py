@@ -2,45 +2,70 @@
 
 While the active columns A keep their signs s, b = (A′A)⁻¹(A′y − λs). Columns join and leave one at a time,
 and each move lowers the loss. Every solution is then checked against the optimality conditions.
+The quicker `homotopy` is tried first, and stands only if it meets them a hundred times more closely.
 """
+
+from collections.abc import Sequence
 
 import numpy as np
 
+from nipals.analyses.rivals.homotopy import follow
 from nipals.analyses.rivals.ridge import Path, Training
-from nipals.analyses.rivals.subsets import orthonormal_step
-from nipals.base.arrays import EPS, TINY, Array, Indices, norm
+from nipals.analyses.rivals.subsets import orthogonalised
+from nipals.base.arrays import EPS, TINY, Array, Indices, blocks, norm
 from nipals.base.errors import InputError
 
 LASSO_GRID = np.logspace(0, -5, 81)  # times the least penalty at which every coefficient is 0
 TOLERANCE = 1e-6  # of the penalty, in the optimality conditions
+BATCH = 2**19  # numbers of E, times responses, whose paths are followed together
 _NEGLIGIBLE = 1e-12  # a column's part in another, below which it is only rounding
 _NEAR_TWIN = 1e4  # a column this many times longer than its distance from the others spoils a reflection
 _MOST_MOVES = 50  # for each penalty and each column that can be active
 
 
-def lasso_path(training: Training) -> Path:
-    """Minimise ‖f − E₀b‖² ÷ 2n + λ‖b‖₁ for each column f of F₀, with one λ for all."""
-    E, F = training.E, training.F
-    penalties = LASSO_GRID * (abs(F.T @ E).max() or 1.0)
-    coefficients = np.stack([solve(E, y, penalties) for y in F.T], axis=-1)
-    if not violation(E, F, coefficients, penalties) <= TOLERANCE:
-        raise InputError("the lasso cannot be solved accurately for these predictors; try scaling them")
+def lasso_paths(trainings: Sequence[Training]) -> list[Path]:
+    """For each training set, minimise ‖f − E₀b‖² ÷ 2n + λ‖b‖₁ for each column f of F₀, with one λ for all."""
+    penalties = np.array([LASSO_GRID * (abs(each.F.T @ each.E).max() or 1.0) for each in trainings])
+    E, Y = _stacked([each.E for each in trainings]), _stacked([each.F for each in trainings]).mT
+    guesses = np.hstack([follow(E, Y[:, part], penalties) for part in blocks(Y.shape[1], E.size, BATCH)])
+    return [_checked(*three) for three in zip(trainings, guesses, penalties, strict=True)]
+
+
+def _stacked(tables: list[Array]) -> Array:
+    """Rows of zeros, which change no product, bring them to one length."""
+    stack = np.zeros((len(tables), max(map(len, tables)), tables[0].shape[1]))
+    for place, table in zip(stack, tables, strict=True):
+        place[: len(table)] = table
+    return stack
+
+
+def _checked(training: Training, solutions: Array, penalties: Array) -> Path:
+    """`solutions` is m × penalties × p. Those of a response are found afresh if they are doubtful."""
+    E = training.E
+    for y, B in zip(training.F.T, solutions, strict=True):
+        if not violation(E, y, B, penalties) <= TOLERANCE / 100:
+            B[...] = solve(E, y, penalties)
+            if not violation(E, y, B, penalties) <= TOLERANCE:
+                raise InputError(
+                    "the lasso cannot be solved accurately for these predictors; try scaling them"
+                )
     with np.errstate(over="ignore"):
-        return Path(coefficients, penalties / training.rows * training.x.unit * training.y.unit)
+        return Path(
+            solutions.transpose(1, 2, 0), penalties / training.rows * training.x.unit * training.y.unit
+        )
 
 
-def violation(E: Array, F: Array, coefficients: Array, penalties: Array) -> float:
+@np.errstate(invalid="ignore", over="ignore")
+def violation(E: Array, y: Array, B: Array, penalties: Array) -> float:
     """The worst breach, as a share of λ and beyond rounding, of the conditions for a minimum.
 
     They are: eⱼ′(y − Eb) = λ·sign(bⱼ) where bⱼ ≠ 0, and |eⱼ′(y − Eb)| ≤ λ elsewhere.
     """
-    worst, lengths, limit = 0.0, np.sqrt(np.einsum("ij,ij->j", E, E)), penalties[:, None]
-    for y, B in zip(F.T, np.moveaxis(coefficients, -1, 0), strict=True):
-        pull = (y - B @ E.T) @ E
-        breach = np.where(B == 0, abs(pull) - limit, abs(pull - limit * np.sign(B)))
-        rounding = 16 * EPS * np.outer(norm(y) + abs(B) @ lengths, lengths)
-        worst = np.maximum(worst, ((breach - rounding) / limit).max())
-    return float(worst)
+    lengths, limit = np.sqrt(np.einsum("ij,ij->j", E, E)), penalties[:, None]
+    pull = (y - B @ E.T) @ E
+    breach = np.where(B == 0, abs(pull) - limit, abs(pull - limit * np.sign(B)))
+    rounding = 16 * EPS * np.outer(norm(y) + abs(B) @ lengths, lengths)
+    return float(((breach - rounding) / limit).max(initial=0.0))
 
 
 def solve(E: Array, y: Array, penalties: Array) -> Array:
@@ -130,5 +155,8 @@ class _ActiveSet:
 
     def _extend_basis(self, j: int) -> None:
         k = self.k
-        self.Q[k], self.K[k] = orthonormal_step(self.Q[:k], self.K[:k], self.E[:, j], j)
+        rest, inside = orthogonalised(self.Q[:k], self.E[:, j])
+        recipe = -inside @ self.K[:k]
+        recipe[j] += 1.0
+        self.Q[k], self.K[k] = rest / (length := norm(rest)), recipe / length
         self.k += 1

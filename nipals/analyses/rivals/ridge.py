@@ -1,14 +1,16 @@
-"""Least squares and ridge regression, and the training set as every rival of PLS sees it."""
+"""Least squares, ridge regression and PCR, and the training set as every rival of PLS sees it."""
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from nipals.base.arrays import Array, norm
 from nipals.core.data import Data
-from nipals.core.rules import pcr_noise_level
+from nipals.core.fast.factoring import Svd, shortened, thin_svd
+from nipals.core.fast.fit import principal_components
+from nipals.core.rules import most_components, pcr_noise_level
 from nipals.core.scaling import Scaling, scalings
 from nipals.core.settings import Settings
 from nipals.core.stopping import spent_length
@@ -35,11 +37,19 @@ class Training:
 
     @classmethod
     def of(cls, data: Data, settings: Settings) -> Training:
-        n, p, m = data.shape
+        n, p, _ = data.shape
         x, y = scalings(data, settings)
-        both: Any = np.c_[x.working(data.X), y.working(data.Y)]
-        both = np.linalg.qr(both, mode="r") if n > p + m else both
+        both = shortened(np.hstack([x.working(data.X), y.working(data.Y)]))
         return cls(both[:, :p].copy(), both[:, p:].copy(), x, y, n)
+
+    @cached_property
+    def svd(self) -> Svd:
+        return thin_svd(self.E, max(1, self.most))
+
+    @property
+    def most(self) -> int:
+        """The greatest rank that E can have."""
+        return int(most_components(self.rows, np.count_nonzero(~self.x.constant)))
 
     @cached_property
     def to_unit_length(self) -> Array:
@@ -66,9 +76,17 @@ def least_squares(training: Training) -> tuple[Array, int]:
 
 def ridge_path(training: Training) -> Path:
     """Minimise ‖F₀ − E₀B‖² + λ‖B‖². With E₀ = USV′, B = V·diag(s ÷ (s² + λ))·U′F₀."""
-    U, s, Vt = np.linalg.svd(training.E, full_matrices=False)
+    U, s, Vt = training.svd
     penalties = RIDGE_GRID * (s[0] ** 2 or 1.0)
-    shrunk = (s / (s**2 + penalties[:, None]))[..., None] * (U.T @ training.F)
-    coefficients = Vt.T @ shrunk * ~training.x.constant[:, None]
+    shrunk = (s / (s**2 + penalties[:, None]))[:, None] * (training.F.T @ U)
+    coefficients = np.tensordot(shrunk, Vt * ~training.x.constant, 1).mT
     with np.errstate(over="ignore"):
         return Path(coefficients, penalties * training.x.unit * training.x.unit)
+
+
+def pcr_path(training: Training) -> Path | None:
+    """With 0 components, and each number up to the rank. None if the SVD leaves them open, as in a tie."""
+    solution = principal_components(training.svd, training.F, training.x, training.rows, training.most)
+    steps = (solution.R * ~training.x.constant)[:, None] * solution.Q[..., None]
+    coefficients = np.cumulative_sum(steps, axis=0, include_initial=True).mT
+    return Path(coefficients, np.arange(len(coefficients), dtype=float)) if solution.trusted else None

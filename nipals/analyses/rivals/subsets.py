@@ -26,36 +26,32 @@ def subset_path(training: Training) -> Path:
 def _forward(E: Array, F: Array, most: int) -> tuple[list[int], Array, Array]:
     """The columns in the order chosen, and the coefficients and residual sum of squares at each size."""
     (r, p), m = E.shape, F.shape[1]
-    Q, K = np.zeros((most, r)), np.zeros((most, p))  # an orthonormal basis, and Q = K E′
-    coefficients, left = np.zeros((most + 1, p, m)), [norm(F) ** 2]
-    squares = np.einsum("ij,ij->j", E, E)
+    both, Q = np.hstack([E, F]), np.zeros((most, r))  # Q is an orthonormal basis of the chosen columns
+    loadings = np.zeros((most, p + m))
+    squares, S = np.einsum("ij,ij->j", E, E), F.T @ E  # each of what the chosen columns leave
     order: list[int] = []
     for k in range(most):
-        usable = squares > _DEPENDENT
-        if not usable.any():
+        gains = np.divide(np.einsum("ij,ij->j", S, S), squares, np.full(p, -1.0), where=squares > _DEPENDENT)
+        if (largest := gains[gains.argmax()]) < 0:
             break
-        S = F.T @ E
-        gains = np.divide(np.einsum("ij,ij->j", S, S), squares, out=np.full(p, -1.0), where=usable)
-        order.append(int(np.argmax(gains >= gains.max() * (1 - _ROUNDING))))
-        Q[k], K[k] = orthonormal_step(Q[:k], K[:k], E[:, order[-1]], order[-1])
-        slopes = Q[k] @ F
-        F = F - np.outer(Q[k], slopes)
-        squares -= (Q[k] @ E) ** 2
-        coefficients[k + 1] = coefficients[k] + np.outer(K[k], slopes)
-        left.append(norm(F) ** 2)
-    return order, coefficients[: len(left)], np.array(left)
+        order.append(j := int((gains >= largest * (1 - _ROUNDING)).argmax()))
+        rest = orthogonalised(Q[:k], E[:, j])[0]
+        taken = np.divide(rest, norm(rest), Q[k]).dot(both, loadings[k])
+        S -= taken[p:, None].dot(taken[None, :p])
+        squares -= taken[:p] ** 2
+    triangle, slopes = np.triu(loadings[: len(order), order]), loadings[: len(order), p:]
+    steps = np.zeros((len(order) + 1, m, p))
+    steps[1:, :, order] = np.linalg.inv(triangle).T[:, None] * slopes[..., None]
+    left = norm(F) ** 2 - np.cumulative_sum(np.vecdot(slopes, slopes), include_initial=True)
+    return order, steps.cumsum(axis=0).mT, left
 
 
-def orthonormal_step(Q: Array, K: Array, column: Array, j: int) -> tuple[Array, Array]:
-    """The next rows of Q and K when column j of E joins, by Gram–Schmidt done twice. Q = K E′."""
-    first = Q @ column
-    rest = column - first @ Q
-    second = Q @ rest
-    rest -= second @ Q
-    recipe = -(first + second) @ K
-    recipe[j] += 1.0
-    length = norm(rest)
-    return rest / length, recipe / length
+def orthogonalised(Q: Array, column: Array) -> tuple[Array, Array]:
+    """What the orthonormal rows Q leave of `column`, and how much of each it held. Gram–Schmidt twice."""
+    first = Q.dot(column)
+    rest = column - first.dot(Q)
+    second = Q.dot(rest)
+    return rest - second.dot(Q), first + second
 
 
 def _better_subsets(E: Array, F: Array, known: Array) -> dict[int, int]:

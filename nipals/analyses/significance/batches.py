@@ -15,8 +15,9 @@ from nipals.base.arrays import Array, Indices, blocks, norm
 from nipals.base.progress import progress
 from nipals.core.data import Data
 from nipals.core.fast import kernel
+from nipals.core.fast.factoring import thin_svd
 from nipals.core.preprocessing import learn
-from nipals.core.rules import pcr_noise_level
+from nipals.core.rules import most_components, pcr_noise_level
 from nipals.core.scaling import divisor, survey
 from nipals.core.settings import Settings
 
@@ -55,21 +56,11 @@ def turned_folds(data: Data, settings: Settings, folds: Folds) -> Iterator[Turne
         preprocessor, prepared = learn(data.take(training), settings)
         x = survey(prepared.x, settings.x_power, settings.ddof).scaling
         E, H = x.working(prepared.X), x.working(preprocessor.apply(data.x.take(held)).values)
-        sigma, axes = _principal_axes(E)
-        rank = np.count_nonzero(sigma > pcr_noise_level(x.size, norm(E), sum(E.shape)))
-        kept = slice(max(1, min(int(rank), len(E) - 1)))
+        left, sigma, axes = thin_svd(E, max(1, most_components(len(E), np.count_nonzero(x.lengths))))
+        kept = slice(max(1, int(np.count_nonzero(sigma > pcr_noise_level(x.size, norm(E), sum(E.shape))))))
         turned = np.zeros((len(folds.index), kept.stop))
-        turned[training] = E @ axes[:, kept]
-        yield Turned(number, held, 1.0 * (folds.index != number), turned, H @ axes[:, kept], sigma[kept] ** 2)
-
-
-def _principal_axes(E: Array) -> tuple[Array, Array]:
-    """The singular values, and the right singular vectors as columns."""
-    if len(E) < E.shape[1]:
-        axes, sigma, _ = np.linalg.svd(E.T, full_matrices=False)
-        return sigma, axes
-    _, sigma, axes = np.linalg.svd(np.linalg.qr(E, mode="r"))
-    return sigma, axes.T
+        turned[training] = left[:, kept] * sigma[kept]
+        yield Turned(number, held, 1.0 * (folds.index != number), turned, H @ axes[kept].T, sigma[kept] ** 2)
 
 
 def fits(
@@ -98,7 +89,7 @@ def _solved(fold: Turned, S: Array, y_squares: Array, settings: Settings, most: 
         S=S,
         gram_times=lambda r: r * values,
         principal_axes=lambda k: (np.append(values, 0.0)[: k + 1], np.eye(k, len(values))),
-        error_weights=values,
+        error_weights=None,
         x_squares=values.sum() * ones,
         y_squares=y_squares,
         x_size=values.sum() ** 0.5 * ones,

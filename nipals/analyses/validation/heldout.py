@@ -61,16 +61,17 @@ def _by_each_count(model: Model, rows: Matrix, wanted: int) -> Array:
     if not model.is_nested:
         return np.hstack([model.first(k).rule.predicted(Z) for k in range(wanted + 1)])
     steps = (model.C * model.b).T * model.y_scaling.scale
-    return _accumulate(Z @ model.R, steps, model.y_scaling.mean, wanted)
+    return np.asarray(
+        np.c_[Z @ model.R, np.ones(len(Z))] @ _running_sums(steps, model.y_scaling.mean, wanted)
+    )
 
 
-def _accumulate(T: Array, steps: Array, mean: Array, wanted: int) -> Array:
-    """mean + Σₖ tₖ·stepₖ over the first 0 to `wanted` components, side by side, as one matrix product."""
-    *batch, found, m = steps.shape
-    included = np.arange(found)[:, None] < np.arange(wanted + 1)
-    sums = T @ (steps[..., None, :] * included[..., None]).reshape(*batch, found, (wanted + 1) * m)
-    sums += np.tile(mean, wanted + 1)[..., None, :]
-    return np.asarray(sums)
+def _running_sums(steps: Array, mean: Array, wanted: int) -> Array:
+    """What takes scores, and a 1, to mean + Σₖ tₖ·stepₖ over 0 to `wanted` components, side by side."""
+    found, m = steps.shape[-2:]
+    included = np.arange(found + 1)[:, None] < np.arange((wanted + 1) * m) // m
+    included[-1] = True
+    return np.asarray(np.tile(np.concatenate([steps, mean[..., None, :]], axis=-2), wanted + 1) * included)
 
 
 class _Whole:
@@ -215,12 +216,12 @@ class _Batch:
         R[unused], Q[unused] = 0.0, 0.0
         with np.errstate(all="ignore"):  # the numbers of a fold that is not trusted will be replaced
             R *= x.factor[:, None]
-            T = np.empty((*self.rows.shape, R.shape[1]))
+            T = np.ones((*self.rows.shape, R.shape[1] + 1))
+            centres = np.matvec(R, x.mean)[:, None]
             for part, H in self._pieces():
-                np.matmul(H, R[part].mT, out=T[part])
-            T -= np.matvec(R, x.mean)[:, None]
+                np.subtract(H @ R[part].mT, centres[part], out=T[part, :, :-1])
             Q *= np.divide(to_data, y.factor, out=np.zeros_like(means), where=y.factor > 0)[:, None]
-            self._store(T, Q, means, predictions)
+            self._store(T, _running_sums(Q, means, whole.wanted), predictions)
         return np.asarray(sound & solution.trusted)
 
     @cached_property
@@ -239,11 +240,11 @@ class _Batch:
             H = self.whole.gather(rows, self.real[part], None if H is None else H[: len(rows)])
             yield part, H
 
-    def _store(self, T: Array, steps: Array, means: Array, predictions: Array) -> None:
+    def _store(self, T: Array, sums: Array, predictions: Array) -> None:
         length = max(1, _CACHE // 4 // (len(T) * predictions[0].size))
         for start in range(0, T.shape[1], length):
             part = np.s_[:, start : start + length]
-            values, real = _accumulate(T[part], steps, means, self.whole.wanted), self.real[part]
+            values, real = T[part] @ sums, self.real[part]
             if real.all():
                 predictions[self.rows[part]] = values
             else:

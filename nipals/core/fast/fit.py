@@ -8,6 +8,7 @@ from nipals.base.arrays import Array, Mask, norm
 from nipals.core.components import Components
 from nipals.core.data import Data
 from nipals.core.fast import kernel
+from nipals.core.fast.factoring import Svd
 from nipals.core.method import Method
 from nipals.core.model import Model
 from nipals.core.moments import Moments, moments
@@ -35,7 +36,8 @@ def _by_kernel(data: Data, settings: Settings, wanted: int) -> Model | None:
     x, problem = _problem(prepared, settings, wanted, F, y.scaling)
     solution = kernel.solve(problem, method, wanted)
     if not solution.trusted and not method.follows_y:
-        solution = _principal_components(x.working(prepared.X), F, x, min(wanted, problem.most))
+        svd = Svd(*np.linalg.svd(x.working(prepared.X), full_matrices=False))
+        solution = principal_components(svd, F, x, len(F), min(wanted, problem.most))
     if not solution.trusted:
         return None
     stop = _why_stopped(method, x, y.scaling, solution) if solution.found < wanted else None
@@ -124,10 +126,10 @@ def _by_passes(X: Array, sums: Moments, factor: Array, lengths: Array) -> Callab
     return gram_times
 
 
-def _principal_components(E: Array, F: Array, x: Scaling, most: int) -> kernel.Solution:
+def principal_components(svd: Svd, F: Array, x: Scaling, rows: int, most: int) -> kernel.Solution:
     """From the SVD of E itself, which keeps the small components that E′E loses. Ties are not trusted."""
-    left, sigma, right = np.linalg.svd(E, full_matrices=False)
-    noise = pcr_noise_level(norm(x.sizes(len(E))), norm(x.lengths), sum(E.shape))
+    left, sigma, right = svd
+    noise = pcr_noise_level(norm(x.sizes(rows)), norm(x.lengths), rows + len(x.lengths))
     found = min(most, int((sigma > noise).sum()))
     sigma, following, W = sigma[:found], np.append(sigma, 0.0)[1 : found + 1], right[:found]
     trusted = ~tied(sigma, following, noise).any()

@@ -2,7 +2,7 @@
 
 It sees X only through products with E₀′E₀, which squares the condition number. So it measures how much each
 component amplified rounding error, and says which problems it cannot vouch for. The caller redoes those by
-the textbook route. Every array may have leading batch axes, one entry for each fold.
+the textbook route. Every array may have a leading batch axis, with one entry for each fold.
 """
 
 from collections.abc import Callable
@@ -26,7 +26,7 @@ class Problem:
     S: Array  # F₀′E₀, m×p; the kernel overwrites it
     gram_times: Callable[[Array], Array]  # r → E₀′E₀r
     principal_axes: Callable[[int], tuple[Array, Array]]  # for PCR: leading eigenvalues and vectors of E₀′E₀
-    error_weights: Array  # the sums of squares from which each column's products were computed
+    error_weights: Array | None  # the sums of squares behind each column's products; None asks for no trust
     x_squares: Any  # ‖E₀‖²
     y_squares: Any  # ‖F₀‖²
     x_size: Any  # as in `rules.noise_level`
@@ -114,7 +114,7 @@ class _Vectors:
         r *= to_unit_score
         np.multiply(unscaled_p, to_unit_score, p)
         q = self.Q[..., k, :] = matvec(S, r)
-        S -= q[..., None] * p[..., None, :] if self.is_batch else q[:, None].dot(p[None])
+        S -= np.einsum("fj,fi->fji", q, p) if self.is_batch else q[:, None].dot(p[None])
 
     def each(self, total: Any) -> Any:
         """A number of each problem, shaped to go with each of its components."""
@@ -126,6 +126,8 @@ class _Vectors:
         possible = index < self.each(self.problem.most)
         kept = np.logical_and.accumulate(above_noise & possible, axis=-1)
         found = kept.sum(axis=-1)
+        if self.problem.error_weights is None:
+            return Solution(self.V, R, self.P, self.Q, found, np.zeros_like(found, dtype=bool))
         skew = np.where(index[:, None] > index, R @ self.P.mT, 0.0)  # of T′T: cancellation in r shows here
         of_products = np.matvec(R * R, self.problem.error_weights)
         amplified = np.maximum(of_products, np.sqrt(np.vecdot(skew, skew)) / EPS)
