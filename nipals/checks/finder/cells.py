@@ -18,7 +18,7 @@ type Block = Indices
 
 ACROSS, DOWN, SHEET = 1, 1 << 16, 1 << 40  # what a step in each direction adds to a key
 _MOST_DECIMALS = 7  # a number with more is taken to be unrounded
-_ONLY_MOVES = re.compile(r"=\+?(@|TRANSPOSE\(@\)|INDEX\(@[,\d ]*\))", re.IGNORECASE)
+_ONLY_MOVES = re.compile(r"=[-+]?(@|TRANSPOSE\(@\)|INDEX\(@[,\d ]*\))", re.IGNORECASE)
 
 
 def key_of(sheet: int, row: int, column: int) -> int:
@@ -127,7 +127,7 @@ class Cells:
 
     @cached_property
     def moved(self) -> Mask:
-        """The cells that only repeat another."""
+        """The cells that only repeat another, with either sign."""
         moved = np.zeros(len(self), dtype=bool)
         moved[[cell for cell, one in self.formulas.items() if _ONLY_MOVES.fullmatch(one.outline)]] = True
         return moved

@@ -155,10 +155,14 @@ class Placement:
         own = self.cells.values[block]
         own = np.where(np.isnan(own), expected, own)
         copies = self.search.find(own, rounding=False) if own.size > 1 or own.item() % 1 else []
-        if name.letter == "p":  # the same loadings worked out twice betray a missing deflation
-            copies = [copy for copy in copies if (self.cells.moved | self.cells.typed)[copy].all()]
+        if name.letter in "pEF":
+            copies = self.plain(copies)
         self.note(f"a copy of {name}", name, copies)
         return own
+
+    def plain(self, copies: Sequence[Block]) -> list[Block]:
+        """Those without a calculation. One that gives the same again may be a failed deflation."""
+        return [copy for copy in copies if (self.cells.moved[copy] | self.cells.typed[copy]).all()]
 
     def settle_lone_numbers(self) -> None:
         """A rounded number can turn up by chance inside a larger block, and is then no quantity."""

@@ -185,7 +185,7 @@ class Walk(Placement):
         copies = [self.search.find(column) for column in columns]
         chosen = max(range(len(columns)), key=lambda j: (traces[j] > 0, len(copies[j])))
         for blocks in copies:
-            self.note("the start of the loop", name, blocks)
+            self.note("the start of the loop", name, self.plain(blocks))
         known["given"] = columns[chosen]
         if name in self.assumed:
             self.take(name, _GIVEN, known)

@@ -149,6 +149,11 @@ def test_simulated_workbooks(seed, tmp_path):
     assert homework.located(case, marked(case))
 
 
+def test_a_last_residual_whose_column_was_not_deflated_fails(tmp_path):
+    cells = {f"H{131 + i}": f"=H{72 + i}-K128*{column}124*D126" for i, column in enumerate("BCDEF")}
+    assert nipals.check_spreadsheet(edited(tmp_path, **cells)).first_failure.name == "F_2"
+
+
 def test_the_copy_keeps_formulas_and_values_and_the_file_is_untouched(cli, tmp_path):
     mine, copy = DOLLAR.copy(tmp_path / "mine.xlsx"), tmp_path / "marked.xlsx"
     assert [cli("check", mine, "-o", path).status for path in (copy, copy, mine)] == [1, 1, 2]
