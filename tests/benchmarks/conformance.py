@@ -14,15 +14,15 @@ from tests.checks.conformance.specimens import specimen
 fit, spent = specimen(sys.argv[1]), []
 
 def timed(X, Y, count):
-    start = time.perf_counter()
+    start = time.process_time()
     result = fit(X, Y, count)
-    spent.append(time.perf_counter() - start)
+    spent.append(time.process_time() - start)
     return result
 
-start = time.perf_counter()
+start = time.process_time()
 report = nipals.conform(timed)
 assert report.ok == (not sys.argv[1])
-print(time.perf_counter() - start - sum(spent), len(spent))
+print(time.process_time() - start - sum(spent), len(spent))
 """
 
 

@@ -125,8 +125,9 @@ def statistic(findings: Findings, key: str) -> None:
     if best.failed and np.isfinite(best.error):
         best = best._replace(detail=f"{best.detail}, by the nearest definition ({variants[name].words})")
     cause = findings.root_cause(key, best.error, *_OF_THE_MODEL)
-    if not cause and best.error < _RECOGNISABLE and "stopped_early" in findings.ordinary.faults.causes:
-        cause = "stopped_early"  # the folds of `press` have loops of their own
+    folds_stop_early = key == "press" and "stopped_early" in findings.ordinary.faults.causes
+    if not cause and folds_stop_early and best.error < _RECOGNISABLE:
+        cause = "stopped_early"
     findings.judge(key, [best], cause or "wrong_statistic")
     findings.annotate(
         key, variants[name].words, variants=tuple((one, variants[one].words) for one in followed)

@@ -153,7 +153,7 @@ def test_another_method_does_not_pass_for_them(estimator, algorithm):
 
 
 def test_scikit_learn():
-    found = report(PLSRegression(), "several_responses wrong_start duplicate_column")
+    found = report(PLSRegression(), "several_responses cement wrong_start duplicate_column")
     assert found.dialect == Dialect("nipals", True, 1, "wold")
     assert "several_responses" in found.causes["stopped_early"]
     assert found.conventions == {"intercept_is_mean": ("intercept",)}
