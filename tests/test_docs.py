@@ -10,7 +10,7 @@ import nipals
 from tests.support import ROOT
 
 matplotlib.use("agg")
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 @pytest.mark.filterwarnings("ignore::nipals.NipalsWarning")
@@ -38,10 +38,10 @@ def test_examples_run_and_links_lead_somewhere(page, cli, tmp_path, monkeypatch)
 
 def test_the_readme_lists_every_page():
     readme = PAGES[0].read_text("utf-8")
-    assert [page.name for page in PAGES[1:] if f"docs/{page.name}" not in readme] == []
+    assert [page.name for page in PAGES[1:] if page.relative_to(ROOT).as_posix() not in readme] == []
 
 
 @pytest.mark.parametrize("name", sorted(set(nipals.__all__) - {"__version__"}))
 def test_every_public_name_exists_and_is_in_the_reference(name):
     assert getattr(nipals, name).__doc__
-    assert f"`{name}" in (ROOT / "docs/api.md").read_text("utf-8")
+    assert f"`{name}" in (ROOT / "docs/reference/api.md").read_text("utf-8")

@@ -37,7 +37,7 @@ _STAGES = "Component {} is the predictive one. Those before it are orthogonal to
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Model(Analysis):
-    """A model by any method. Matrices have one column per component; docs/algorithm.md defines the letters.
+    """A model by any method, one column per component. docs/reference/algorithm.md has the letters.
 
     It keeps its own copy of the data, from which scores, diagnostics and workbooks are made when asked for.
     """

@@ -1,1 +1,1 @@
-"""A model as a file without its training rows. docs/model-files.md has the format."""
+"""A model as a file without its training rows. docs/reference/model-files.md has the format."""

@@ -9,7 +9,7 @@ from tests.support import ROOT
 
 
 def test_bias_variance(tmp_path):
-    example = runpy.run_path(str(ROOT / "docs/bias_variance.py"))
+    example = runpy.run_path(str(ROOT / "docs/scripts/bias_variance.py"))
     dense, sparse = example["main"](tmp_path / "figure.png", draws=25).values()
     assert (tmp_path / "figure.png").read_bytes().startswith(b"\x89PNG")
     for bias, variance, error in (*dense.values(), *sparse.values()):

@@ -1,4 +1,4 @@
-"""An implementation in another process, spoken to in JSON lines (docs/conformance-formats.md)."""
+"""An implementation in another process, spoken to in JSON lines (docs/reference/conformance-formats.md)."""
 
 import json
 import os

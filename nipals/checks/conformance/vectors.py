@@ -1,4 +1,4 @@
-"""Test vectors: the suites as files, for tests that never run Python (docs/conformance-formats.md)."""
+"""Test vectors: the suites as files, for any language (docs/reference/conformance-formats.md)."""
 
 import csv
 import io

@@ -53,7 +53,7 @@ def test_the_limit_for_new_rows_comes_from_held_out_residuals(scale):
 
 
 def test_five_percent_means_about_five_percent():
-    for name, rates in runpy.run_path(str(ROOT / "docs/false_alarms.py"))["rates"](models=20).items():
+    for name, rates in runpy.run_path(str(ROOT / "docs/scripts/false_alarms.py"))["rates"](models=20).items():
         assert rates[:5].max() < 0.09, name
         assert rates[1] > 0.01, name
         assert rates[5] > 0.15 or name.startswith(
@@ -156,7 +156,7 @@ def test_very_few_rows(n):
 
 def test_rows_with_blanks_are_judged_like_whole_ones():
     rng = np.random.default_rng(9)
-    X, Y = runpy.run_path(str(ROOT / "docs/false_alarms.py"))["draw"](130, 12, 3, rng)
+    X, Y = runpy.run_path(str(ROOT / "docs/scripts/false_alarms.py"))["draw"](130, 12, 3, rng)
     X[rng.random(X.shape) < 0.08] = np.nan
     model = nipals.fit(X[:100], Y[:100], 3, missing="skip")
     training, new = nipals.assess(model), nipals.assess(model, X[100:], Y[100:])

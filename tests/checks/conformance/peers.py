@@ -1,4 +1,4 @@
-"""Real implementations, and the table of docs/conformance-of-libraries.md.
+"""Real implementations, and the table of docs/evidence/conformance-of-libraries.md.
 
 `python -m tests.checks.conformance.peers PYTHON` runs them all and rewrites that table. PYTHON is the
 interpreter of an environment that has the Python libraries.
@@ -24,7 +24,7 @@ from nipals.checks.conformance.verdict import model_verdict, tally
 from tests.oracle import reference
 from tests.support import ROOT
 
-PAGE = ROOT / "docs/conformance-of-libraries.md"
+PAGE = ROOT / "docs/evidence/conformance-of-libraries.md"
 _CONFIRMED = ("runs", "finite", "components", "coef", "intercept", "predictions")
 _COMPONENTS_HELD = {"y_exhausted": 1, "duplicate_column": 4, "hidden_rank_loss": 4, "components_as_rows": 5}
 _PROGRAMS = {"r": ["Rscript"], "node": ["node"], "octave": ["octave-cli", "--quiet"]}

@@ -312,7 +312,7 @@ def test_a_slow_import_is_no_hang(tmp_path, monkeypatch):
 
 
 def test_the_manual_lists_every_case_cause_and_variant():
-    page = (ROOT / "docs/conformance-reference.md").read_text("utf-8")
+    page = (ROOT / "docs/reference/conformance-reference.md").read_text("utf-8")
     cases = ((case.name, case.about) for case in select(EVERY_SUITE))
     for name, meaning in [*CAUSES.items(), *cases, *TREATMENTS.items()]:
         assert f"`{name}`" in page

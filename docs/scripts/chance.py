@@ -1,4 +1,4 @@
-"""How often pure noise is called a finding. Run: python docs/chance.py [DATA SETS]"""
+"""How often pure noise is called a finding. Run: python docs/scripts/chance.py [DATA SETS]"""
 
 import sys
 

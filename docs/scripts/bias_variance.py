@@ -1,4 +1,4 @@
-"""The trade-off between bias and variance, on simulated data: `python docs/bias_variance.py [FIGURE.png]`.
+"""Bias and variance on simulated data: `python docs/scripts/bias_variance.py [FIGURE.png]`.
 
 There are 50 rows and 45 predictors, and y depends on all of them or on two. The predictors stay fixed while
 the noise is drawn again and again; each method is fitted to every draw and judged on new rows.
