@@ -16,7 +16,7 @@ from tests.benchmarks.timing import duration, show
 from tests.checks.finder import homework
 from tests.checks.finder.marking import marked
 
-FIRST_SEED, EACH = 200_000, 150
+FIRST_SEED, EACH = 100_000, 150
 
 
 class Outcome(NamedTuple):
