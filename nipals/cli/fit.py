@@ -1,21 +1,19 @@
 """`nipals fit`."""
 
-import warnings
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
 from nipals.analyses.assessment.calibration import LEAST_ROWS
 from nipals.analyses.fitting import fit
 from nipals.analyses.significance.permutation import permute_model
+from nipals.analyses.validation.choice import CHOICES
 from nipals.base.arguments import whole_number
-from nipals.base.errors import NipalsWarning
 from nipals.base.wording import count
 from nipals.cli.console import note
 from nipals.cli.cv import add_fold_arguments, add_permutations_argument, load_with_folds
 from nipals.cli.inputs import Job, add_data_arguments, add_group_argument
 from nipals.cli.output import add_output_arguments, add_residuals_argument
 from nipals.cli.predictions import add_new_rows_arguments, emit_with_new_rows, load_new_rows
-from nipals.core.settings import DEFAULT_COMPONENTS
 
 EXAMPLE = "nipals fit --example linnerud -n 2 --save model.json"
 
@@ -48,19 +46,15 @@ def _wanted(job: Job, args: Namespace) -> Any:
     data = job.dataset
     if args.components is not None or data.n_components is None:
         return "cv" if args.components is None else args.components
-    can_choose = job.settings.definition.predicts and len(job.X) >= LEAST_ROWS
-    if can_choose and (data.chosen_by == "default" or _may_be_the_default(job)):
+    found = count(data.n_components, "component")
+    if not job.settings.definition.predicts or len(job.X) < LEAST_ROWS or data.chosen_by == "given":
+        return data.n_components
+    if data.chosen_by == "default":
         note(
-            f"  The workbook has trace's default of {count(data.n_components, 'component')}, so "
-            f"cross-validation chooses anew. To keep that number, give -n {data.n_components}."
+            f"  The workbook has a default of {found}, so cross-validation chooses anew. "
+            f"To keep that number, give -n {data.n_components}."
         )
         return "cv"
+    rule = data.chosen_by if data.chosen_by in CHOICES else "cv"
+    note(f"  Taking the workbook's {found} as given. To choose anew by cross-validation, give -n {rule}.")
     return data.n_components
-
-
-def _may_be_the_default(job: Job) -> bool:
-    """For a workbook that does not say who chose its number: whether `trace` would have found as many."""
-    if job.dataset.chosen_by is not None:
-        return False
-    with warnings.catch_warnings(action="ignore", category=NipalsWarning):
-        return job.n_components == fit(job.X, job.Y, DEFAULT_COMPONENTS, **vars(job.settings)).n_components

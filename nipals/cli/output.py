@@ -71,11 +71,12 @@ def add_residuals_argument(parser: ArgumentParser) -> None:
 def save_files(result: Result, args: Namespace, **workbook_options: Any) -> None:
     """Write the workbook and the plot that were asked for."""
     if args.output:
-        from nipals.workbook.writing import write_workbook
+        from nipals.workbook.options import Options
+        from nipals.workbook.writing import write_book
 
         if spare_rows := getattr(args, "spare_rows", None):
             workbook_options["spare_rows"] = spare_rows
-        write_workbook(result, args.output, args.mode, force=args.force, **workbook_options)
+        write_book(result, args.output, Options(args.mode, **workbook_options), args.force)
         note(f"Wrote {args.output}")
     if args.plot:
         from nipals.display.figure import save_plot

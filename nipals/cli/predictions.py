@@ -3,7 +3,7 @@
 import re
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -19,6 +19,9 @@ from nipals.display.loading import record_of
 from nipals.display.views.assessment import LAST_HEADINGS, predictions_table
 from nipals.reading.new_rows import Form, NewRows, read_new_rows
 from nipals.reading.options import Options
+
+if TYPE_CHECKING:
+    from nipals.analyses.significance.permutation import Significance
 
 
 def add_new_rows_arguments(parser: ArgumentParser) -> None:
@@ -112,7 +115,7 @@ def emit_with_new_rows(
     form: Form,
     new: NewRows | None,
     args: Namespace,
-    test: Result | None = None,
+    test: Significance | None = None,
     **workbook_options: Any,
 ) -> None:
     """`emit` for a model or a classifier, followed by any permutation `test`, and by the new rows."""
@@ -125,6 +128,8 @@ def emit_with_new_rows(
         note(f"Wrote {args.save}")
     if wants_csv(args):
         save_csv(found or assess(result), args)
+    elif args.output:
+        workbook_options["records"] = _records(new, found, test, args)
     save_files(result, without_csv(args), **workbook_options)
     if not args.json:
         print(*filter(None, (result, test, found)), sep="\n\n")
@@ -136,6 +141,15 @@ def emit_with_new_rows(
         fields["predictions"] = found.predicted_classes or found.predicted
         fields |= {"predicted_rows": found.row_names, "new_rows": record_of(found)}
     print_json(fields)
+
+
+def _records(
+    new: NewRows | None, found: Assessment | None, test: Significance | None, args: Namespace
+) -> Any:
+    from nipals.workbook.options import Predicted, Records
+
+    rows = Predicted(np.asarray(new.X), found, args.predict.name) if new and found else None
+    return Records(rows, test)
 
 
 def save_csv(found: Assessment, args: Namespace) -> None:

@@ -11,6 +11,7 @@ import numpy as np
 from nipals.base.errors import InputError
 
 CHART_DATA = "Chart data"  # the sheet of the tables that only charts need
+NO_CHART = "There is no chart of"  # starts a note that belongs beside the charts
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ import numpy as np
 
 from nipals.base.errors import InputError
 from nipals.base.files import check_output, replacing
-from nipals.display.document import Chart, Document
+from nipals.display.document import NO_CHART, Chart, Document
 from nipals.display.extras import require
 from nipals.display.grouping import split_groups
 from nipals.display.loading import charts_of
@@ -59,8 +59,10 @@ def _draw(new_figure: Any, result: Any, keys: str | Sequence[str] | None) -> Fig
     figure.get_layout_engine().set(h_pad=0.1, w_pad=0.1)  # type: ignore[union-attr, call-arg]
     if keys is None:
         figure.suptitle(literal(document.title, 120, 40 * across), fontweight="bold")
+        notes = [note for note in document.notes if note.startswith(NO_CHART)]
         if others := [chart.key for chart in document.charts if chart not in charts]:
-            text = f"Not on this page: {_in_runs(others)}. {_WHERE_ELSE}"
+            notes.append(f"Not on this page: {_in_runs(others)}. {_WHERE_ELSE}")
+        if text := " ".join(notes):
             figure.supxlabel(literal(text, 1000, 75 * across), fontsize=8, color="#555555")
     panels = [Panel(figure.add_subplot(down, across, i), c, document) for i, c in enumerate(charts, 1)]
     if any(series.named for chart in charts for series in chart.series):

@@ -193,7 +193,7 @@ def settings_table(
     if components is not None:
         entries["setting_components"] = ("Components", components)
     if components is not None and chosen_by is not None:
-        entries["setting_chosen_by"] = ("Number chosen by", chosen_by)
+        entries["setting_chosen_by"] = ("First chosen by", chosen_by)
     if settings is not None and settings.preprocess:
         entries["setting_preprocess"] = ("Row steps", " ".join(settings.preprocess))
     if settings is not None and settings.skips_blanks:

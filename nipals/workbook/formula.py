@@ -11,6 +11,8 @@ from typing import Any
 
 import numpy as np
 
+from nipals.analyses.distributions import beta_quantile, f_quantile, gamma_quantile, t_quantile
+
 Shape = tuple[int, ...]
 SCALAR = (1, 1)
 _COMPARISON, _JOIN, _SUM, _PRODUCT, _POWER, _ATOM = range(6)
@@ -215,14 +217,27 @@ def _is_error(value: Any) -> Any:
     return ~np.isfinite(value) if value.dtype.kind == "f" else np.zeros(value.shape, dtype=bool)
 
 
+def _quantile(function: Callable[..., float]) -> Callable[..., float]:
+    """Of single cells. It is an error unless all are positive."""
+
+    def of_cells(*cells: Any) -> float:
+        numbers = [cell.item() for cell in cells]
+        return function(*numbers) if all(0 < number < np.inf for number in numbers) else np.nan
+
+    return of_cells
+
+
 # Only functions of Excel 2016 that LibreOffice, Gnumeric and IronCalc were seen to share. INDEX and MATCH
 # fail there on a single cell, IF does not stretch a row over a matrix, and DEVSQ loses digits to an offset.
 _TO_ONE_NUMBER: dict[str, Callable[..., Any]] = {
     "AND": lambda *v: _all(*v).all(),
     "AVERAGE": np.mean,
+    "BETAINV": _quantile(beta_quantile),
     "COLUMNS": lambda v: float(v.shape[1]),
     "COUNT": lambda *v: float(np.isfinite(_all(*v)).sum()),
     "COUNTA": lambda *v: float(np.isfinite(_all(*v)).sum()),
+    "FINV": _quantile(lambda beyond, df1, df2: f_quantile(1 - beyond, df1, df2)),
+    "GAMMAINV": _quantile(lambda level, shape, scale: scale * gamma_quantile(level, shape)),
     "INDEX": lambda v, i: v.ravel()[int(i.item()) - 1],
     "MATCH": lambda wanted, v, _: float((v == wanted).argmax() + 1),
     "MAX": lambda *v: _all(*v).max(),
@@ -232,6 +247,7 @@ _TO_ONE_NUMBER: dict[str, Callable[..., Any]] = {
     "SMALL": lambda v, i: np.partition(v.ravel(), int(i.item()) - 1)[int(i.item()) - 1],
     "SUM": lambda *v: _all(*v).sum(),
     "SUMSQ": lambda v: (v**2).sum(),
+    "TINV": _quantile(lambda beyond, df: t_quantile(1 - beyond, df)),
 }
 _CELL_BY_CELL: dict[str, Callable[..., Any]] = {
     "ABS": np.abs,

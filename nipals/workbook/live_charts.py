@@ -14,9 +14,9 @@ from nipals.base.arrays import TINY
 from nipals.core.model import Model
 from nipals.display.document import CHART_DATA, Chart, Document, Table
 from nipals.display.grouping import split_groups
+from nipals.display.views.assessment_charts import MARGIN
 from nipals.display.views.chart_parts import CORNERS
 from nipals.display.views.model_charts import LEVEL, mapped_components
-from nipals.display.views.model_page import with_every_chart
 from nipals.workbook import styles
 from nipals.workbook.book import Block, Book, Sheet
 from nipals.workbook.chart_rows import Rows, place_ranked
@@ -31,8 +31,6 @@ FIXED = "Fixed: does not follow edits."
 def chart_data(book: Book, model: Model, document: Document) -> list[Chart]:
     """Place what the document's charts still lack, on a sheet of its own. Returns the charts to place."""
     sheet = book.sheet(CHART_DATA)
-    if not book.is_template:  # which has no original data to draw
-        document = with_every_chart(model, document)
     if not book.live:
         document = split_groups(document)
         for table in _lacking(book, document):
@@ -111,6 +109,8 @@ class _Formulas:
             "fit_shares": self._r_squared,
             "fit_diagonal": self._diagonal,
             "fit_titles": self._response_titles,
+            "chart_influence": self._influence,
+            "chart_limits": self._limits,
             "vip_ranked": self._ranked_vip,
             "vip_one": lambda table: _place(self.sheet, table, [self.blocks["vip"] * 0 + 1], ""),
         }
@@ -171,6 +171,17 @@ class _Formulas:
     def _response_titles(self, table: Table) -> None:
         names = [self.blocks["names_Y"].col(j) for j in range(len(table.columns))]
         place_texts(self.sheet, table, [[kind & name for name in names] for kind in ("Observed ", "Fitted ")])
+
+    def _influence(self, table: Table) -> None:
+        columns = [self.blocks[name] * 1 for name in ("hotelling_t2", "spe", "limit_share")]
+        place_table(self.sheet, table, [columns], legend="From the sheet Unusual rows.")
+
+    def _limits(self, table: Table) -> None:
+        t2, spe = self.blocks["t2_limit"], self.blocks["spe_limit"]
+        right = MARGIN * call("MAX", self.blocks["hotelling_t2"], t2)
+        top = MARGIN * call("MAX", self.blocks["spe"], spe)
+        ends = [[t2, lift(0)], [t2, call("IF", top.exceeds(), top, 1)], [lift(0), spe], [right, spe]]
+        place_table(self.sheet, table, ends, legend="Each line runs a little past the farthest row.")
 
     def _ranked_vip(self, table: Table) -> None:
         vip = self.blocks["vip"]

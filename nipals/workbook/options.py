@@ -2,11 +2,16 @@
 
 import warnings
 from dataclasses import dataclass
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from nipals.base.arguments import flag, one_of, whole_number
+from nipals.base.arrays import Array
 from nipals.base.errors import InputError, NipalsWarning
 from nipals.core.programs import known_name
+
+if TYPE_CHECKING:
+    from nipals.analyses.assessment.result import Assessment
+    from nipals.analyses.significance.permutation import Significance
 
 Mode = Literal["auto", "live", "compact", "values"]
 
@@ -16,11 +21,29 @@ MOST_CELLS = 20_000_000
 
 
 @dataclass(frozen=True)
+class Predicted:
+    """New rows from a file."""
+
+    X: Array  # as given, in the order of the model's columns
+    found: Assessment
+    file_name: str
+
+
+@dataclass(frozen=True)
+class Records:
+    """What a command found besides its model."""
+
+    new_rows: Predicted | None = None
+    test: Significance | None = None
+
+
+@dataclass(frozen=True)
 class Options:
     mode: Mode = "auto"
     residuals: bool = True  # whether an audit book has E and F of every component
     convention: str | None = None  # another tool, whose numbers an audit book also shows
     spare_rows: int = 0  # empty rows for more samples
+    records: Records = Records()
 
     def __post_init__(self) -> None:
         one_of(self.mode, "mode", ("auto", "live", "compact", "values"))

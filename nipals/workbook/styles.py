@@ -42,6 +42,7 @@ LINK = Style(bold=True, colour="0563C1", underlined=True, literal=True)
 STATUS = Style(bold=True, align="left")
 INPUT = Style(colour="0000FF", fill="FFF9E5", boxed=True, editable=True)
 RESULT = Style(bold=True, fill="EAF1FB")
+WARNING = Style(bold=True, colour=BAD[0], align="right")
 FIXED = Style(colour=GREY, italic=True)  # computed outside the workbook; does not follow edits
 
 DECIMALS, SCIENTIFIC, ERROR, PERCENT, INTEGER = "0.0000", "0.0000E+00", "0.0E+00", "0.00%", "0"

@@ -12,6 +12,7 @@ from nipals.display.loading import import_for
 from nipals.workbook.layouts import lay_out
 from nipals.workbook.options import Mode, Options
 from nipals.workbook.overwriting import check_destination
+from nipals.workbook.records import place_records
 from nipals.workbook.xlsx import save
 
 _LAYOUTS = {  # the modules that register with `lay_out`
@@ -40,7 +41,11 @@ def write_workbook(
     values. `convention` adds a sheet of another tool's numbers, and `spare_rows` room for more samples. A
     file at `path` is replaced only if it is as nipals wrote it, or with `force`.
     """
-    path, inputs = file_path(path), getattr(getattr(result, "data", None), "sources", ())
+    return write_book(result, file_path(path), Options(mode, residuals, convention, spare_rows), force)
+
+
+def write_book(result: Any, path: Path, options: Options, force: bool) -> Path:
+    inputs = getattr(getattr(result, "data", None), "sources", ())
     check_destination(path, inputs, force)
     if (
         type(result).__name__ == "SpreadsheetMarking"
@@ -51,8 +56,9 @@ def write_workbook(
         return path
     import_for(result, "nipals.workbook", _LAYOUTS)
     with np.errstate(all="ignore"):  # formulas may divide by zero, and then catch the error
-        book = lay_out(result, Options(mode, residuals, convention, spare_rows))
-    if spare_rows and not (book.live and "data_use" in book.blocks):
+        book = lay_out(result, options)
+        place_records(book, options.records)
+    if options.spare_rows and not (book.live and "data_use" in book.blocks):
         raise InputError("spare rows need the live workbook of a trace or a model")
     save(book, path, inputs, force)
     return path

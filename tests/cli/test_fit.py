@@ -136,9 +136,11 @@ def test_a_number_that_nobody_chose_is_not_inherited(cli, options):
     assert inherited("-n", 4) == (4, "given")
 
 
-def test_a_book_of_the_first_format_is_judged_by_its_number(cli):
+def test_a_book_of_the_first_format_keeps_its_number_and_says_so(cli):
     books = ROOT / "tests/formats/1"
-    assert "trace's default of 3 components" in cli("fit", books / "wine.xlsx").err
+    found = cli("fit", books / "wine.xlsx", "--json")
+    assert found.json["n_components"] == 3
+    assert "give -n cv" in found.err
     assert cli("fit", books / "cement-pcr.xlsx", "--json").json["verdict"]["chosen_by"] == "given"
 
 

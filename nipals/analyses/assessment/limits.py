@@ -10,7 +10,8 @@ from nipals.base.arrays import Array
 from nipals.base.stored import stored_tuple
 
 GROSS = 25  # times the upper quartile. Even χ² with 1 degree of freedom passes that only once in 10⁸
-_MOST_SHAPE = 1e6  # beyond this the SPEs are as good as equal
+MOST_SHAPE = 1e6  # beyond this the SPEs are as good as equal
+SAME = 1 + 1e-9  # a value that is at its limit but for rounding is not past it
 
 
 def t2_limit(rows: int, components: int, level: float, *, new: bool) -> float:
@@ -37,7 +38,7 @@ class SpeMoments(NamedTuple):
         """Box's (1954) g·χ²(h) with these moments: g = sd² ÷ (2·mean) and h = 2·mean² ÷ sd²."""
         if not 0 < self.mean < math.inf:
             return self.mean
-        shape = 1 / max((self.sd / self.mean) ** 2, 1 / _MOST_SHAPE)  # h ÷ 2
+        shape = 1 / max((self.sd / self.mean) ** 2, 1 / MOST_SHAPE)  # h ÷ 2
         return self.mean * gamma_quantile(level, shape) / shape
 
 

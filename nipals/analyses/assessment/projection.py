@@ -11,7 +11,7 @@ from nipals.base.result import Frozen
 from nipals.core.model import Model
 from nipals.core.prediction import PredictionRule
 
-_ROUNDING = EPS**0.5  # of a cell's size. The loadings of a badly conditioned table keep half their digits
+ROUNDING = EPS**0.5  # of a cell's size. The loadings of a badly conditioned table keep half their digits
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,7 +72,7 @@ class Projection(Frozen):
         x, n = self.rule.x_scaling, self.training_rows
         E, blank = self.Z - self.T @ self.P, np.isnan(self.Z)
         E[blank] = 0.0
-        rounding = _ROUNDING * (abs(self.Z) + x.lengths / n**0.5) + 16 * EPS * x.sizes(n) / n**0.5
+        rounding = ROUNDING * (abs(self.Z) + x.lengths / n**0.5) + 16 * EPS * x.sizes(n) / n**0.5
         E[(abs(E) <= np.nan_to_num(rounding)).all(axis=1)] = (
             0.0  # a row on the plane must not be flagged for its rounding
         )

@@ -7,14 +7,12 @@ import numpy as np
 
 from nipals.analyses.assessment.accuracy import Accuracy, accuracy
 from nipals.analyses.assessment.calibration import Calibration
-from nipals.analyses.assessment.limits import interval_factor, spe_moments, t2_limit
+from nipals.analyses.assessment.limits import SAME, interval_factor, spe_moments, t2_limit
 from nipals.analyses.assessment.projection import Projection
 from nipals.analyses.classification.labels import Label
 from nipals.base.arrays import Array, Indices, Mask, read_only
 from nipals.base.result import Result
 from nipals.base.wording import count
-
-_SAME = 1 + 1e-9  # a value that is at its limit but for rounding is not past it
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -89,11 +87,11 @@ class Assessment(Result):
 
     @property
     def past_t2(self) -> Mask:
-        return self.hotelling_t2 > _SAME * self.t2_limit
+        return self.hotelling_t2 > SAME * self.t2_limit
 
     @property
     def past_spe(self) -> Mask:
-        return self.projection.spe > _SAME * self._spe_limit
+        return self.projection.spe > SAME * self._spe_limit
 
     @cached_property
     def unusual(self) -> Mask:

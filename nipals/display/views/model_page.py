@@ -1,7 +1,7 @@
 """All the charts of a model, in the order of a report. Some take refits, so printing does without them."""
 
-from contextlib import suppress
 from dataclasses import replace
+from weakref import WeakKeyDictionary
 
 from nipals.analyses.assessment.assess import assess
 from nipals.analyses.assessment.calibration import LEAST_ROWS
@@ -10,7 +10,7 @@ from nipals.analyses.validation.folds import DEFAULT_FOLDS, folds_of
 from nipals.core.loop import Unsettled
 from nipals.core.model import Model
 from nipals.core.trace import Trace
-from nipals.display.document import Chart, Document, illustrate
+from nipals.display.document import NO_CHART, Chart, Document, illustrate
 from nipals.display.views.assessment_charts import assessment_charts
 from nipals.display.views.chart_parts import (
     MOST_RESPONSES,
@@ -30,17 +30,30 @@ _ORDER = (
     *("scores", "pair", "circle", "influence"),
     *("intervals", "vip", "s_plot", "scree", "explained", "loadings"),
 )
+_DRAWN: WeakKeyDictionary[Model, Document] = WeakKeyDictionary()  # a workbook and a plot share the refits
 
 
 def with_every_chart(model: Model, document: Document) -> Document:
-    """The model's document, with the charts that need held-out rows."""
-    drawn = [*document.tables, *document.charts]
-    with suppress(Unsettled):  # with blank cells a refit may fail where the model did not
-        tables, charts = assessment_charts(assess(model), model.data.groups)
-        drawn += [*tables, *charts]
-        drawn += _coefficients(model)
-    tables, charts = sorted_out(drawn)
-    return replace(document, tables=tables, charts=sorted(charts, key=_place))
+    """The model's document, with the charts that need held-out rows, or a note on why it lacks them."""
+    if model not in _DRAWN:
+        _DRAWN[model] = _from_refits(model)
+    more = _DRAWN[model]
+    tables, charts = [*document.tables, *more.tables], sorted([*document.charts, *more.charts], key=_place)
+    return replace(document, tables=tables, charts=charts, notes=[*document.notes, *more.notes])
+
+
+def _from_refits(model: Model) -> Document:
+    """With blank cells a refit may fail where the model did not."""
+    found, notes = assess(model), []
+    tables, charts = assessment_charts(found, model.data.groups)
+    if model.method.predicts and (obstacle := found.calibration.obstacle):
+        notes.append(f"{NO_CHART} held-out predictions, as {obstacle}.")
+    try:
+        more_tables, more_charts = sorted_out(_coefficients(model))
+    except Unsettled as error:
+        more_tables, more_charts = [], []
+        notes.append(f"{NO_CHART} the coefficients' intervals, as a refit failed: {error}")
+    return Document("", (), [*tables, *more_tables], [*charts, *more_charts], notes)
 
 
 def _coefficients(model: Model) -> Drawn:

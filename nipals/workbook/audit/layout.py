@@ -8,11 +8,12 @@ from nipals.core.algebra import Known
 from nipals.core.model import Model
 from nipals.core.steps import Step
 from nipals.core.trace import Trace, trace_data
-from nipals.display.document import Document
-from nipals.display.loading import charts_of
+from nipals.display.document import NO_CHART, Document
 from nipals.display.views.model import describe_model
+from nipals.display.views.model_page import with_every_chart
 from nipals.display.views.report import findings_table
-from nipals.display.views.trace import convergence
+from nipals.display.views.trace import convergence, describe_trace
+from nipals.display.views.verdict import led_by_verdict
 from nipals.workbook import jacobi, spectral, styles
 from nipals.workbook.audit import model as model_sheets
 from nipals.workbook.audit import proof, size, status, summary
@@ -23,6 +24,8 @@ from nipals.workbook.audit.passes import needs_loop
 from nipals.workbook.audit.predict import prediction_sheet
 from nipals.workbook.audit.size import Layout
 from nipals.workbook.audit.steering import Steering, choices
+from nipals.workbook.audit.unusual import unusual_sheet
+from nipals.workbook.audit.verdict import Findings, place_verdict
 from nipals.workbook.book import Block, Book, Sheet
 from nipals.workbook.charts import place_charts
 from nipals.workbook.data_sheets import Entries, data_sheet, settings_table, with_use
@@ -30,6 +33,7 @@ from nipals.workbook.guards import Guards
 from nipals.workbook.layouts import lay_out
 from nipals.workbook.live_charts import chart_data
 from nipals.workbook.options import Options
+from nipals.workbook.records import place_records
 from nipals.workbook.standardised import Sides, data_status, standardised_sheet
 from nipals.workbook.tables import place_table, values_book
 
@@ -42,25 +46,41 @@ def _model_book(model: Model, options: Options) -> Book:
     size.require_size(model, options)
     trace = trace_data(model.data, model.settings, model.requested, model.chosen_by)
     retraced = replace(trace.model, remarks=model.remarks, partition=model.partition)
-    return _trace_book(replace(trace, model=retraced), options)
+    judged = model if model.n_components == retraced.n_components else retraced  # its refits are then shared
+    return _book(replace(trace, model=retraced), judged, options)
 
 
 @lay_out.register
 def _trace_book(trace: Trace, options: Options) -> Book:
+    return _book(trace, trace.model, options)
+
+
+def _book(trace: Trace, judged: Model, options: Options) -> Book:
     model = trace.model
     if obstacle := size.without_formulas(model):
         options.is_live(0, obstacle)
         if options.convention:
             raise InputError(f"the workbook cannot show a convention: {obstacle}")
-        return values_book(charts_of(trace), model, model.n_components)
+        document = led_by_verdict(judged, with_every_chart(judged, describe_trace(trace)))
+        return values_book(document, model, model.n_components)
     layout = size.layout_for(model, options)
     book = Book(f"{model.settings.method_title} audit trail", layout.live, is_compact=layout is size.COMPACT)
-    return audit_book(book, trace, with_use(model.data, options.spare_rows), layout, options.convention)
+    entries, findings = (
+        with_use(model.data, options.spare_rows),
+        Findings(judged, options.records),
+    )
+    return audit_book(book, trace, entries, layout, options.convention, findings)
 
 
 def audit_book(
-    book: Book, trace: Trace, entries: Entries, layout: Layout, convention: str | None = None
+    book: Book,
+    trace: Trace,
+    entries: Entries,
+    layout: Layout,
+    convention: str | None = None,
+    findings: Findings | None = None,
 ) -> Book:
+    """A book without `findings` has no figure from held-out rows."""
     model, document = trace.model, describe_model(trace.model)
     front = book.sheet("Summary", book.title)
     data_sheet(book, model.data, summary.how_to_edit(book, entries), entries=entries)
@@ -69,6 +89,8 @@ def audit_book(
     count = lists["setting_components"][0] if book.is_template else model.n_components
     chosen_by = None if book.is_template else model.chosen_by
     summary.first_steps(front, entries)
+    if findings:
+        place_verdict(front, findings)
     method, *steered = settings_table(front, model.settings, count, chosen_by, lists)[: 1 + _STEERED]
     steering = Steering(book, model)
     summary.facts(front, model, document, steering)
@@ -81,12 +103,15 @@ def audit_book(
     guards = Guards(book, steered) if book.live else None
 
     model_sheets.place_all(front, model, document, steps.parts, sides, steering)
+    if steps.parts:
+        unusual_sheet(book.sheet("Unusual rows"), model, sides[0])
     if layout.live_predictions and model.method.predicts:
         same_names = guards.same_names.get("names_X") if guards else None
         prediction_sheet(book.sheet("Predict", "Predict new rows"), model, same_names)
     if steps.parts and convention:
         convention_sheet(book, trace, steps.parts, convention)
-    dated = [front, *_charts_and_findings(book, trace, document)]
+    _charts(book, trace, with_every_chart(findings.model, document) if findings else document)
+    dated = [front, *_verified(book, trace), *(place_records(book, findings.records) if findings else ())]
     book.sheets += steps.workings
     if guards and data and so_far:
         checks = status.of_model(steps.checks, model, steps.parts, sides, so_far)
@@ -161,16 +186,22 @@ class _Steps:
         return self.workings[-1]
 
 
-def _charts_and_findings(book: Book, trace: Trace, document: Document) -> list[Sheet]:
-    """The charts, and the sheet of fixed findings, which is returned. A template has nothing fixed."""
-    tables, loops = ([], []) if book.is_template else convergence(trace)
-    if document.charts:
-        sheet, loops = book.sheet("Charts"), [replace(c, title=f"{c.title} (original data)") for c in loops]
-        place_charts(sheet, [*chart_data(book, trace.model, document), *loops])
+def _charts(book: Book, trace: Trace, document: Document) -> None:
+    if not document.charts:
+        return
+    sheet, loops = book.sheet("Charts"), [] if book.is_template else convergence(trace)[1]
+    for note in (note for note in document.notes if note.startswith(NO_CHART)):
+        sheet.paragraph(note, styles.LEGEND, gap=1)
+    loops = [replace(chart, title=f"{chart.title} (original data)") for chart in loops]
+    place_charts(sheet, [*chart_data(book, trace.model, document), *loops])
+
+
+def _verified(book: Book, trace: Trace) -> list[Sheet]:
+    """The sheet of fixed checks. A template has nothing fixed."""
     if book.is_template:
         return []
     sheet = book.sheet("Verified", "Checks of the original data against LAPACK (fixed)")
     sheet.row = 5
-    for table in (findings_table(trace.verify()), *tables):
+    for table in (findings_table(trace.verify()), *convergence(trace)[0]):
         place_table(sheet, table, fixed=True)
     return [sheet]

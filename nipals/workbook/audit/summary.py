@@ -11,6 +11,7 @@ from nipals.workbook.audit.steering import POWERS, Steering
 from nipals.workbook.book import Block, Book, Sheet, cell_range
 from nipals.workbook.data_sheets import Entries, origin_facts
 from nipals.workbook.formula import Expr, call, first_of
+from nipals.workbook.records import PERMUTATIONS, PREDICTIONS
 from nipals.workbook.tables import place_facts
 
 # In reading order: results, then workings, then the appendix.
@@ -18,7 +19,10 @@ _SHEETS = {
     "Data": "Your table. In a live book, type over any blue number or sort the rows, and all follows.",
     "Charts": "The results as pictures.",
     "Model": "The components side by side and, in a regression, the coefficients and the fit.",
-    "Predict": "Type new rows of X and read the prediction.",
+    "Predict": "Type new rows of X and read the prediction, its interval and any flag.",
+    PREDICTIONS: "The new rows that nipals was given: predictions, intervals, flags and errors. Fixed.",
+    PERMUTATIONS: "How often shuffled responses are predicted as well. Fixed.",
+    "Unusual rows": "T² and SPE of the rows in the fit, their limits, and each variable's part.",
     "Diagnostics": "What each row and each variable contributes, and what is left of them.",
     "Convention": "The same components as another tool prints them.",
     "Categories": "The levels of each category.",
