@@ -5,6 +5,7 @@ from typing import Any
 
 from nipals.analyses.validation.cross_validation import cross_validate
 from nipals.base.errors import InputError
+from nipals.cli.console import note
 from nipals.cli.inputs import Job, add_data_arguments, load
 from nipals.cli.output import add_output_arguments, emit
 
@@ -33,7 +34,10 @@ def load_with_folds(args: Namespace) -> tuple[Job, Any]:
     """The data, and the `folds` argument that --folds stands for."""
     group = getattr(args, "group", None)
     if args.folds in (None, "loo"):
-        return load(args, labels=group), args.folds
+        job = load(args, labels=group)
+        if args.folds is None and job.dataset.folds:
+            note("  The folds are those of the workbook's column Fold. For new ones, give --folds.")
+        return job, args.folds or job.dataset.folds
     if args.folds.removeprefix("-").isdecimal():
         return load(args, labels=group), int(args.folds)
     if group not in (None, args.folds):
@@ -45,7 +49,7 @@ def load_with_folds(args: Namespace) -> tuple[Job, Any]:
 def add_arguments(parser: ArgumentParser) -> None:
     add_data_arguments(parser)
     add_fold_arguments(parser)
-    add_output_arguments(parser)
+    add_output_arguments(parser, mode=True)
 
 
 def run(args: Namespace) -> int:

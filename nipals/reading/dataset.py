@@ -29,7 +29,7 @@ from nipals.reading.new_rows import Form, read_new_rows
 from nipals.reading.options import Columns, Marks, Options, either, items_of, keywords_in_messages
 from nipals.reading.pairing import Side
 from nipals.reading.rows import names_of, not_excluded
-from nipals.reading.saved import own_cells
+from nipals.reading.saved import FOLD, Own, own_cells
 from nipals.reading.saved_categories import with_categories
 from nipals.reading.sides import Sides, from_own, sides_in
 from nipals.reading.table.labels import row_labels
@@ -53,6 +53,7 @@ class Dataset(Stored):
     responses: tuple[Variable, ...] = ()  # the columns that Y was made from
     missing_values: tuple[str, ...] = ()  # the marks that were named as missing values
     chosen_by: str | None = None  # who chose a workbook's `n_components`, if it says
+    folds: tuple[str, ...] | None = None  # the column Fold of a cross-validation's workbook
 
     def __iter__(self) -> Iterator[NamedArray]:
         return iter((self.X, self.Y))
@@ -133,7 +134,7 @@ def read_dataset(path: str | Path, options: Options) -> Dataset:
             options = replace(options, responses=False)
         if own.settings.skips_blanks and options.missing == "refuse":
             options = replace(options, missing="skip")
-        sides = from_own(own.x, own.y, options)
+        sides = _with_folds(own, options)
         as_in_its_formulas = replace(options, missing_values=[*items_of(options.missing_values), "none"])
         data = _dataset(sides, as_in_its_formulas)
         predictors = with_categories(data.predictors, book, data.notes)
@@ -141,12 +142,23 @@ def read_dataset(path: str | Path, options: Options) -> Dataset:
         if own.unused:
             data.X.left_out, data.Y.left_out = map(own.unused.of, data)
         data = replace(data, predictors=predictors, settings=own.settings)
+        if own.folds and sides.groups is own.folds:
+            data = replace(data, folds=data.labels)
         return replace(data, n_components=own.n_components, chosen_by=own.chosen_by)
     sides = sides_in(source, options)
     if not isinstance(book, Grid) and len(book.sheets) > 1:
         sheets = dict.fromkeys(repr(side.table.grid.sheet) for side in sides[:2] if side.table.grid.sheet)
         sides = sides._replace(y=sides.y.take(slice(None), f"Read from sheet {' and '.join(sheets)}."))
     return _dataset(sides, options)
+
+
+def _with_folds(own: Own, options: Options) -> Sides:
+    """A book's column Fold is its column of labels, unless another is asked for."""
+    if own.folds and options.labels in (None, FOLD):
+        sides = from_own(own.x, own.y, replace(options, labels=None))
+        if np.array_equal(sides.x.table.rows, own.folds.table.rows):
+            return sides._replace(groups=own.folds)
+    return from_own(own.x, own.y, options)
 
 
 def _dataset(sides: Sides, options: Options) -> Dataset:

@@ -26,8 +26,9 @@ from nipals.reading.table.ranges import sampled
 from nipals.reading.values import numbers_of
 
 FORMAT = 2  # of the names by which a workbook is read back; docs/guide/workbook.md lists them
-USE = "Use"
+USE, FOLD = "Use", "Fold"
 UP_TO = "up to "  # before a number of components, which the data need not reach
+_LABEL_COLUMNS = ("data_groups", "data_folds")
 _NOT_USED = " (Use is 0)."
 _EARLIER = "From the workbook: "  # its data may have been edited since a note was written
 
@@ -50,6 +51,7 @@ class Own:
     n_components: int | None
     chosen_by: str | None = None  # as in `Model`; None if the book does not say
     unused: Unused | None = None
+    folds: Side | None = None  # the column Fold of a cross-validation
 
 
 @dataclass(frozen=True)
@@ -125,9 +127,18 @@ def own_cells(book: Book, options: Options) -> Own | None:
     unused = Unused((x.take(left_out), y.take(left_out)), places, int(is_spare.sum()))
     x, y = x.take(used, *_earlier_notes(book), *notes), y.take(used)
     settings, count = _settings(book)
+    spare = unused if places or unused.spare_rows else None
     return Own(
-        x, y, settings, count, _chosen_by(book, count), unused if places or unused.spare_rows else None
+        x, y, settings, count, _chosen_by(book, count), spare, _column(book, x.table, "data_folds", FOLD)
     )
+
+
+def _column(book: Book, table: Table, name: str, heading: str) -> Side | None:
+    """A named column of labels, in the rows of `table`."""
+    area = area_of(book.defined.get(name, ""))
+    if area is None or area.left >= table.grid.kinds.shape[1]:
+        return None
+    return Side(replace(table, columns=np.array([area.left]), names=(heading,)), [0], None)
 
 
 def _chosen_by(book: Book, count: int | None) -> str | None:
@@ -244,8 +255,8 @@ def _one_table(book: Book) -> tuple[Side, Side]:
     headers = np.flatnonzero(grid.numbers == top)
     if not len(headers) or not 0 <= label < x.left or top >= x.top:
         raise grid.error("the names are no longer above the data and to their left; undo the move")
-    header, groups = int(headers[0]), area_of(book.defined.get("data_groups", ""))
-    others = [j for j in (groups and groups.left, _use_column(book, grid, header)) if j is not None]
+    header, beside = int(headers[0]), (area_of(book.defined.get(name, "")) for name in _LABEL_COLUMNS)
+    others = [j for j in (*(a.left for a in beside if a), _use_column(book, grid, header)) if j is not None]
     last = max([y.right, *others])
     while last + 1 < grid.kinds.shape[1] and grid.kinds[header, last + 1] != BLANK:
         last += 1

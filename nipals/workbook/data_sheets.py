@@ -1,7 +1,8 @@
 """What a book is read back from: the Data sheet and the settings. docs/guide/workbook.md gives the format."""
 
+import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from nipals.base.version import __version__
 from nipals.core.data import Data
 from nipals.core.settings import Settings
 from nipals.reading.options import SCALES
-from nipals.reading.saved import FORMAT, USE, fingerprint
+from nipals.reading.saved import FOLD, FORMAT, USE, fingerprint
 from nipals.workbook import styles
 from nipals.workbook.book import Block, Book, Sheet, cell_range
 from nipals.workbook.canvas import MOST_COLUMNS, MOST_ROWS
@@ -21,6 +22,7 @@ from nipals.workbook.formula import Case, call
 _HEADER_ROW = 6  # the row above it is blank, so that Sort takes the table and nothing else
 _LONGEST_NOTE = 32_000  # about what a cell holds; the summary has the whole text
 _SPARE_ROWS = 20  # below the data, watched for rows that someone adds
+_WHOLE = re.compile(r"0|-?[1-9][0-9]{0,8}")
 _EDITING = "Type over any number or name, or sort the rows."
 
 
@@ -50,6 +52,17 @@ class Entries:
     y_names: Sequence[str]
     groups: Sequence[str] = ()
     use: Array | None = None
+    folds: Sequence[str | int] = ()
+
+    @classmethod
+    def of(cls, data: Data) -> Entries:
+        return cls(data.X, data.Y, data.row_names, data.x_names, data.y_names, data.groups)
+
+
+def as_cells(labels: Sequence[Any]) -> list[str | int]:
+    """Labels as a person would type them: plain whole numbers as numbers, and all else as text."""
+    texts = [str(label) for label in labels]
+    return [int(text) if _WHOLE.fullmatch(text) else text for text in texts]
 
 
 def with_use(data: Data, spare_rows: int) -> Entries:
@@ -89,8 +102,7 @@ def data_sheet(
 ) -> None:
     """The sheet "Data": one table of the row labels, `data_X`, `data_Y`, and any groups and `data_use`."""
     require_grid(data)
-    names = data.row_names, data.x_names, data.y_names
-    entries = entries or Entries(data.X, data.Y, *names, groups or data.groups)
+    entries = entries or replace(Entries.of(data), groups=groups or data.groups)
     sheet = book.sheet("Data")
     (_, p, m), top = data.shape, _HEADER_ROW + 1
     look = styles.INPUT if book.live else styles.PLAIN
@@ -121,14 +133,19 @@ def data_sheet(
 
 
 def _last_columns(sheet: Sheet, column: int, entries: Entries, look: styles.Style) -> None:
-    if entries.groups:
-        sheet.put(_HEADER_ROW, column, "Group", styles.CORNER)
-        sheet.put(_HEADER_ROW + 1, column, _texts(entries.groups), look.but(literal=True), "data_groups")
-        column += 1
+    for heading, labels, name in (
+        ("Group", entries.groups, "data_groups"),
+        (FOLD, entries.folds, "data_folds"),
+    ):
+        if labels:
+            sheet.put(_HEADER_ROW, column, heading, styles.CORNER)
+            is_text = any(isinstance(label, str) for label in labels)
+            sheet.put(_HEADER_ROW + 1, column, _texts(labels), look.but(literal=is_text, align="left"), name)
+            column += 1
     if entries.use is not None:
-        heading = sheet.put(_HEADER_ROW, column, USE, styles.HEADER.but(fill="E2EFDA"))
+        header = sheet.put(_HEADER_ROW, column, USE, styles.HEADER.but(fill="E2EFDA"))
         use = sheet.put(_HEADER_ROW + 1, column, entries.use[:, None], look, "data_use")
-        use.headings = heading
+        use.headings = header
         if sheet.book.live:
             sheet.choices.append((use.cells, (1, 0)))
 
@@ -145,7 +162,7 @@ def _categories(sheet: Sheet, levels: Levels) -> None:
         sheet.widen(column, max(map(len, texts)))
 
 
-def _texts(names: Sequence[str]) -> Any:
+def _texts(names: Sequence[str | int]) -> Any:
     return np.array(names, dtype=object)[:, None]
 
 
@@ -225,7 +242,7 @@ def table_conditions(book: Book) -> list[Case]:
     tables = data_blocks(book)
     X, use = tables[0], book.blocks.get("data_use")
     sheet, n, width = X.sheet, X.shape[0], sum(table.shape[1] for table in tables)
-    others = ("data_groups" in book.blocks) + (use is not None)
+    others = sum(name in book.blocks for name in ("data_groups", "data_folds", "data_use"))
     whole = Block(sheet, _HEADER_ROW, 1, np.broadcast_to(0.0, (1 + n, 1 + width + others)))
     unmoved = [
         call(function, block).equals(size)

@@ -23,7 +23,7 @@ _OTHER_DATA = (
 _SAVED_DIGITS = 1e-13  # a spreadsheet may save only 15 digits
 _SAVED_DECIMALS = 1e-20  # and LibreOffice only 20 decimals, of a number that has any
 _READ_DECIMALS = 1e-15  # some programs read only 15 decimals
-_NAMES = ("names_rows", "names_X", "names_Y", "data_groups")
+_NAMES = ("names_rows", "names_X", "names_Y", "data_groups", "data_folds")
 
 
 class Guards:

@@ -13,7 +13,7 @@ from nipals.display.grouping import split_groups
 from nipals.workbook import styles
 from nipals.workbook.book import Block, Book, Sheet
 from nipals.workbook.charts import place_charts
-from nipals.workbook.data_sheets import data_sheet, origin_facts, settings_table
+from nipals.workbook.data_sheets import Entries, data_sheet, origin_facts, settings_table
 from nipals.workbook.formula import Expr
 from nipals.workbook.options import require_room
 
@@ -86,7 +86,9 @@ def _listed(names: Block) -> Expr:
     return text & f" and {count - _MOST_LISTED:,} more" if count > _MOST_LISTED else text
 
 
-def values_book(document: Document, result: Any, components: int | None = None) -> Book:
+def values_book(
+    document: Document, result: Any, components: int | None = None, entries: Entries | None = None
+) -> Book:
     """A summary with the charts, each table on the sheet that it names, and any data."""
     data = getattr(result, "data", None)
     cells = sum(len(table.rows) * len(table.columns) for table in document.tables)
@@ -105,7 +107,7 @@ def values_book(document: Document, result: Any, components: int | None = None) 
         if table.key != "data_Y":
             place_table(sheets[table.sheet], table)
     if data is not None:
-        data_sheet(book, data)
+        data_sheet(book, data, entries=entries)
         origin_facts(summary, data)
         settings_table(
             summary, getattr(result, "settings", None), components, getattr(result, "chosen_by", None)

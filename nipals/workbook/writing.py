@@ -17,6 +17,7 @@ from nipals.workbook.xlsx import save
 
 _LAYOUTS = {  # the modules that register with `lay_out`
     "Correlation": "correlation",
+    "CrossValidation": "validation.layout",
     "Marking": "worksheet.marked",
     "Model": "audit.layout",
     "Trace": "audit.layout",

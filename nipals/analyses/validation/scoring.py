@@ -14,7 +14,7 @@ from nipals.core.data import Analysis, Data
 from nipals.core.scaling import Scaling
 from nipals.core.settings import Settings
 
-_SAME = 1e-10  # root mean squares this close, in standard deviations of Y, differ only by rounding
+SAME_ERROR = 1e-10  # root mean squares this close, in standard deviations of Y, differ only by rounding
 _CACHE = 2**16
 
 
@@ -63,7 +63,7 @@ class Errors(Frozen):
 
     def within(self, limit: float) -> Mask:
         """The candidates whose pooled error is at most `limit`, but for rounding."""
-        return np.asarray(np.sqrt(self.pooled) <= limit**0.5 + _SAME)
+        return np.asarray(np.sqrt(self.pooled) <= limit**0.5 + SAME_ERROR)
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -1,0 +1,1 @@
+"""The live book of a cross-validation."""
