@@ -40,7 +40,7 @@ def test_a_column_of_groups_is_no_predictor(cli, tmp_path):
     record = cli("cv", tmp_path / "d.csv", "--y", "y", "--folds", "batch", "--json", "-o", book).json
     assert (record["x_names"], record["folds"]) == (["a", "b"], groups)
     assert_close(record["press"], nipals.cross_validate(X, Y, folds=groups).press)
-    assert Cells(book)["folds"][:, 0].tolist() == groups
+    assert Cells(book)["data_folds"][:, 0].tolist() == groups
 
 
 def test_workbook_and_plot(cli, tmp_path):

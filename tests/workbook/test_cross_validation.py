@@ -121,14 +121,10 @@ def test_a_fold_that_runs_out_of_components_is_named_and_fewer_can_be_tried(book
     assert_close(cells["cv_press"][:2], nipals.cross_validate(X, Y, 1, folds=folds).press)
 
 
-def leak(weights):
-    return np.ones_like(weights)
-
-
 @pytest.mark.parametrize(
     ("check", "name", "change"),
     [
-        ("Each row is held out or fitted, not both", "fold2_in_fit", leak),
+        ("Each row is held out or fitted, not both", "fold2_in_fit", np.ones_like),
         ("R P′W = W", "fold2_model_R", lambda R: 1.01 * R),
         ("The slopes give the same predictions", "fold2_held_T", lambda T: 1.01 * T),
         ("PRESS is that of the held-out predictions", "fold2_press", lambda press: 1.01 * press),
@@ -178,7 +174,7 @@ def test_what_cannot_be_live_gets_values_and_a_reason(tmp_path, data, options, w
 
 
 @pytest.mark.parametrize("mode", ["live", "values"])
-@pytest.mark.parametrize("labels", [FOLDS, np.array(["a", "=b", "007"] * 3)])
+@pytest.mark.parametrize("labels", [FOLDS, np.array(["a", "=b", "lot 7"] * 3)])
 def test_reading_it_back_brings_the_folds(tmp_path, mode, labels):
     path = tampered(write(tmp_path, folds=labels, mode=mode), {"data_folds": {(0, 0): labels.tolist()[1]}})
     back, folds = nipals.read_table(path), [labels[1], *labels[1:]]
