@@ -26,7 +26,7 @@ from nipals.reading.table.ranges import sampled
 from nipals.reading.values import numbers_of
 
 FORMAT = 2  # of the names by which a workbook is read back; docs/guide/workbook.md lists them
-USE, FOLD = "Use", "Fold"
+USE, FOLD, CLASS = "Use", "Fold", "Class"
 UP_TO = "up to "  # before a number of components, which the data need not reach
 _LABEL_COLUMNS = ("data_groups", "data_folds")
 _NOT_USED = " (Use is 0)."
@@ -103,8 +103,8 @@ def read_saved(source: str | Path | Book) -> Saved | None:
 def own_cells(book: Book, options: Options) -> Own | None:
     if not _is_ours(book):
         return None
-    x, y = _one_table(book) if setting(book, "nipals_format") == "2" else _two_blocks(book)
-    grid, area = _locate(book, "data_X")
+    x, y = _format_2(book) if setting(book, "nipals_format") == "2" else _two_blocks(book)
+    grid, area = _locate(book, "data_table" if "data_table" in book.defined else "data_X")
     if grid.numbers[x.table.rows[-1]] > area.bottom:  # rows typed below may be totals
         x, y = sampled(x, y, options)
     if len(x.table.rows) != len(y.table.rows):
@@ -243,15 +243,40 @@ def _filled(book: Book, name: str) -> tuple[Grid, Area]:
     return grid, area
 
 
-def _one_table(book: Book) -> tuple[Side, Side]:
-    """Format 2: row labels, X and Y in one table. It includes rows and columns that were added to it."""
-    grid, x = _filled(book, "data_X")
-    has_y = "data_y" in book.defined
+def _format_2(book: Book) -> tuple[Side, Side]:
+    """Where `data_X` or `data_Y` are formulas, the cells that were typed are read in their place."""
+    if "data_table" in book.defined:
+        return _parted(book, _one_table(book, "table", has_y=False)[0])
+    if "class_labels" in book.defined:
+        x = _one_table(book, "X", has_y=False)[0]
+        return x, _column(book, x.table, "data_groups", CLASS) or replace(x, columns=[])
+    return _one_table(book, "X", "data_y" in book.defined)
+
+
+def _parted(book: Book, whole: Side) -> tuple[Side, Side]:
+    """A template's table, of which the last columns are the responses."""
+    responses = setting(book, "setting_responses") or ""
+    if not whole.columns:
+        return whole, whole
+    if not (responses.isdecimal() and len(responses) < 6):
+        raise InputError(f"{book.name}: on the sheet Data, choose how many of the last columns are responses")
+    table, last_x = whole.table, whole.table.columns[-1] - int(responses)
+    sides = []
+    for chosen in (table.columns[1:] <= last_x, table.columns[1:] > last_x):
+        kept = np.flatnonzero([True, *chosen])
+        part = replace(table, columns=table.columns[kept], names=tuple(table.names[j] for j in kept))
+        sides.append(Side(part, list(range(1, len(kept))), whole.label))
+    return sides[0], sides[1]
+
+
+def _one_table(book: Book, symbol: str, has_y: bool) -> tuple[Side, Side]:
+    """Row labels, `data_` with the symbol, and any Y. It includes rows and columns that were added."""
+    grid, x = _filled(book, f"data_{symbol}")
     other, y = _filled(book, "data_Y") if has_y else (grid, x._replace(left=x.right + 1))
     if other is not grid or (x.top, x.bottom) != (y.top, y.bottom) or y.left <= x.right:
         raise grid.error("data_X and data_Y are no longer side by side in the same rows; undo the move")
     label = _locate(book, "names_rows")[1].left if "names_rows" in book.defined else x.left - 1
-    top = _locate(book, "names_X")[1].top if "names_x" in book.defined else x.top - 1
+    top = _locate(book, f"names_{symbol}")[1].top if f"names_{symbol.lower()}" in book.defined else x.top - 1
     headers = np.flatnonzero(grid.numbers == top)
     if not len(headers) or not 0 <= label < x.left or top >= x.top:
         raise grid.error("the names are no longer above the data and to their left; undo the move")
@@ -264,13 +289,13 @@ def _one_table(book: Book) -> tuple[Side, Side]:
     rows, _ = _with_additions(grid, span)
     has_numbers = np.asarray((grid.kinds[rows] >= NUMBER).any(axis=0))
     sides, border = [], y.left if has_y else last + 1
-    for symbol, area, first, stop in (("x", x, label + 1, border), ("y", y, border, last + 1)):
+    for letter, area, first, stop in (("x", x, label + 1, border), ("y", y, border, last + 1)):
         named = [
             j for j in range(first, stop) if area.left <= j <= area.right and grid.kinds[header, j] != BLANK
         ]
         added = [j for j in range(first, stop) if has_numbers[j] and j not in others]
         columns = sorted({*named, *added})
-        names = [grid.text(header, j) or f"{symbol}{number}" for number, j in enumerate(columns, 1)]
+        names = [grid.text(header, j) or f"{letter}{number}" for number, j in enumerate(columns, 1)]
         table = Table(grid, rows, np.array([label, *columns]), distinct(["", *names]), header)
         sides.append(
             Side(table, list(range(1, len(columns) + 1)), 0 if grid.kinds[rows, label].any() else None)

@@ -1,13 +1,12 @@
 """What a book is read back from: the Data sheet and the settings. docs/guide/workbook.md gives the format."""
 
-import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from nipals.base.arrays import Array, LeftOut, Levels
+from nipals.base.arrays import Levels
 from nipals.base.errors import InputError
 from nipals.base.version import __version__
 from nipals.core.data import Data
@@ -17,12 +16,13 @@ from nipals.reading.saved import FOLD, FORMAT, USE, fingerprint
 from nipals.workbook import styles
 from nipals.workbook.book import Block, Book, Sheet, cell_range
 from nipals.workbook.canvas import MOST_COLUMNS, MOST_ROWS
-from nipals.workbook.formula import Case, call
+from nipals.workbook.entries import Entries, Part
+from nipals.workbook.formula import Case, Expr, call
 
 _HEADER_ROW = 6  # the row above it is blank, so that Sort takes the table and nothing else
 _LONGEST_NOTE = 32_000  # about what a cell holds; the summary has the whole text
 _SPARE_ROWS = 20  # below the data, watched for rows that someone adds
-_WHOLE = re.compile(r"0|-?[1-9][0-9]{0,8}")
+_HEADERS = {"X": styles.HEADER, "Y": styles.RESPONSE_HEADER, "table": styles.HEADER}
 _EDITING = "Type over any number or name, or sort the rows."
 
 
@@ -41,62 +41,6 @@ def require_grid(data: Data, rows_needed: int = 0) -> None:
         )
 
 
-@dataclass(frozen=True)
-class Entries:
-    """What the table holds. NaN and "" are empty cells. `use` is the column Use, if there is one."""
-
-    X: Array
-    Y: Array
-    row_names: Sequence[str]
-    x_names: Sequence[str]
-    y_names: Sequence[str]
-    groups: Sequence[str] = ()
-    use: Array | None = None
-    folds: Sequence[str | int] = ()
-
-    @classmethod
-    def of(cls, data: Data) -> Entries:
-        return cls(data.X, data.Y, data.row_names, data.x_names, data.y_names, data.groups)
-
-
-def as_cells(labels: Sequence[Any]) -> list[str | int]:
-    """Labels as a person would type them: plain whole numbers as numbers, and all else as text."""
-    texts = [str(label) for label in labels]
-    return [int(text) if _WHOLE.fullmatch(text) else text for text in texts]
-
-
-def with_use(data: Data, spare_rows: int) -> Entries:
-    """The rows of the fit, among them any that an earlier book left out, and then the spare ones."""
-    n, _, m = data.shape
-    x, y = data.x.left_out, data.y.left_out if m else None
-    if x is None or (m and y is None):
-        x = y = LeftOut((), (), np.empty((0, 0)), 0)
-    spare = spare_rows or x.spare_rows
-    places = [*(min(place, n) for place in x.places), *[n] * spare]
-
-    def numbers(table: Array, rows: LeftOut | None) -> Array:
-        added = np.full((len(places), table.shape[1]), np.nan)
-        if rows and rows.places:
-            added[: len(rows.places)] = rows.values
-        return np.insert(table, places, added, axis=0) if places else table
-
-    def texts(names: Sequence[str], added: Sequence[str]) -> list[str]:
-        cells = np.array(names, dtype=object)
-        return list(np.insert(cells, places, [*added, *[""] * (len(places) - len(added))]))
-
-    use = np.insert(np.ones(n), places, [0.0] * len(x.places) + [1.0] * spare)
-    labels = texts(data.row_names, x.row_names), data.x_names, data.y_names
-    return Entries(
-        numbers(data.X, x), numbers(data.Y, y), *labels, data.groups and texts(data.groups, ()), use
-    )
-
-
-def blank_like(data: Data) -> Entries:
-    n, p, m = data.shape
-    tables = np.full((n, p), np.nan), np.full((n, m), np.nan)
-    return Entries(*tables, [""] * n, [""] * p, [""] * m, use=np.ones(n))
-
-
 def data_sheet(
     book: Book, data: Data, note: str = "", groups: Sequence[str] = (), entries: Entries | None = None
 ) -> None:
@@ -104,37 +48,63 @@ def data_sheet(
     require_grid(data)
     entries = entries or replace(Entries.of(data), groups=groups or data.groups)
     sheet = book.sheet("Data")
-    (_, p, m), top = data.shape, _HEADER_ROW + 1
+    top = _HEADER_ROW + 1
     look = styles.INPUT if book.live else styles.PLAIN
     sheet.put(3, 1, note or (_EDITING if book.live else None), styles.LEGEND)
     sheet.put(_HEADER_ROW, 1, "Row", styles.CORNER)
     book.follow(data.row_names, sheet.put(top, 1, _texts(entries.row_names), styles.LABEL, "names_rows"))
     sheet.widen(1, max(map(len, data.row_names)))
-    for symbol, title, left, values, followed, texts, header in (
-        ("X", "Predictors X", 2, entries.X, data.x_names, entries.x_names, styles.HEADER),
-        ("Y", "Responses Y", 2 + p, entries.Y, data.y_names, entries.y_names, styles.RESPONSE_HEADER),
-    ):
-        if not followed:
-            continue
-        sheet.put(4, left, title if data.y_names else "Variables X", styles.HEADING)
-        headings = sheet.put(_HEADER_ROW, left, _texts(texts).T, header, f"names_{symbol}")
-        book.follow(followed, headings.T)
-        block = sheet.put(top, left, values, look.but(editable=True), f"data_{symbol}")
-        block.labels, block.headings = book.blocks["names_rows"], headings
-        for column, name in enumerate(texts, left):
-            sheet.widen(column, len(name) + 1)
-    _last_columns(sheet, 2 + p + m, entries, look)
+    left = 2
+    for part in entries.parts(data):
+        _typed_part(sheet, left, part, look)
+        left += len(part.names)
+    _last_columns(sheet, left, entries, look)
     sheet.heights[_HEADER_ROW - 1] = 4
     sheet.frozen, sheet.row = (_HEADER_ROW, 1), top + len(entries.X) + 2
     if data.notes:
         _notes(sheet, data.notes)
+    entries.derive(book, data)
     if data.x.levels:
         _categories(book.sheet("Categories"), data.x.levels)
 
 
+def _typed_part(sheet: Sheet, left: int, part: Part, look: styles.Style) -> None:
+    if part.title:
+        sheet.put(4, left, part.title, styles.HEADING)
+    headings = sheet.put(
+        _HEADER_ROW, left, _texts(part.names).T, _HEADERS[part.symbol], f"names_{part.symbol}"
+    )
+    sheet.book.follow(part.followed, headings.T)
+    block = sheet.put(_HEADER_ROW + 1, left, part.values, look.but(editable=True), f"data_{part.symbol}")
+    block.labels, block.headings = sheet.book.blocks["names_rows"], headings
+    for column, name in enumerate(part.names, left):
+        sheet.widen(column, len(name) + 1)
+
+
+def derived_part(sheet: Sheet, left: int, part: Part, names: Any, filled: Expr) -> Block:
+    """`data_X` or `data_Y` as formulas on another sheet, in the same rows as on the Data sheet.
+
+    `part.values` and `names` are the formulas, and `filled` has 1 where they stand for something typed.
+    """
+    book = sheet.book
+    if left == 2:
+        sheet.put(_HEADER_ROW, 1, "Row", styles.CORNER)
+        sheet.put(_HEADER_ROW + 1, 1, book.blocks["names_rows"] & "", styles.LABEL)
+        sheet.widths[1] = book.blocks["names_rows"].sheet.widths[1]
+    sheet.put(4, left, part.title, styles.HEADING)
+    headings = sheet.put(_HEADER_ROW, left, names, _HEADERS[part.symbol], f"names_{part.symbol}")
+    book.follow(part.followed, headings.T)
+    block = sheet.put(_HEADER_ROW + 1, left, part.values, styles.PLAIN, f"data_{part.symbol}")
+    block.labels, block.headings, block.filled = book.blocks["names_rows"], headings, filled
+    for column, name in enumerate(part.names, left):
+        sheet.widen(column, len(name) + 1)
+    sheet.frozen, sheet.row = (_HEADER_ROW, 1), block.row + block.shape[0] + 1
+    return block
+
+
 def _last_columns(sheet: Sheet, column: int, entries: Entries, look: styles.Style) -> None:
     for heading, labels, name in (
-        ("Group", entries.groups, "data_groups"),
+        (entries.group_heading, entries.groups, "data_groups"),
         (FOLD, entries.folds, "data_folds"),
     ):
         if labels:
@@ -239,7 +209,9 @@ def data_blocks(book: Book) -> list[Block]:
 
 def table_conditions(book: Book) -> list[Case]:
     """What must hold of the edited table, each with the status to show if not."""
-    tables = data_blocks(book)
+    tables = [
+        block for name in ("table", "X", "Y") if (block := book.blocks.get(f"data_{name}")) and block.typed
+    ]
     X, use = tables[0], book.blocks.get("data_use")
     sheet, n, width = X.sheet, X.shape[0], sum(table.shape[1] for table in tables)
     others = sum(name in book.blocks for name in ("data_groups", "data_folds", "data_use"))

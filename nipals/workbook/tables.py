@@ -13,7 +13,8 @@ from nipals.display.grouping import split_groups
 from nipals.workbook import styles
 from nipals.workbook.book import Block, Book, Sheet
 from nipals.workbook.charts import place_charts
-from nipals.workbook.data_sheets import Entries, data_sheet, origin_facts, settings_table
+from nipals.workbook.data_sheets import data_sheet, origin_facts, settings_table
+from nipals.workbook.entries import Entries
 from nipals.workbook.formula import Expr
 from nipals.workbook.options import require_room
 

@@ -195,7 +195,7 @@ def _dress(worksheet: Any, sheet: Sheet) -> None:
 def _set_up_pages(worksheet: Any, sheet: Sheet) -> None:
     """One page wide where that stays legible, and with page breaks between tables."""
     if sheet.printed_rows == 0:  # a file cannot say "never print", but an empty cell prints as nothing
-        worksheet.print_area = "A3"
+        worksheet.print_area = "Z3"
         return
     rows = sheet.printed_rows or sheet.row
     used = (patch.column + patch.values.shape[1] - 1 for patch in sheet.patches if patch.row <= rows)

@@ -70,7 +70,7 @@ def test_every_method_that_predicts(tmp_path, method, responses, options):
 
 
 def test_a_constant_column_a_constant_response_and_large_offsets(book):
-    x, y = NEW_X + [1e9, 0, 0], np.c_[NEW_Y[:, 0] + 1e6, np.full(9, 7.0)]
+    x, y = NEW_X + np.array([1e9, 0, 0]), np.c_[NEW_Y[:, 0] + 1e6, np.full(9, 7.0)]
     x[FOLDS != 1, 2] = 0.1  # it varies only in the rows that fold 1 holds out
     cells, cv = (
         recalculated(book, edits={"data_X": x, "data_Y": y}),

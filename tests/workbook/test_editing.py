@@ -164,11 +164,12 @@ def test_steering_as_the_first_edits(office, tmp_path):
 
 def test_typing_into_the_template_and_reading_it_back(office, tmp_path):
     office.open(nipals.write_template(tmp_path / "blank.xlsx", rows=7, predictors=5, responses=4))
-    for symbol, table in (("X", X), ("Y", Y)):
-        for j, name in enumerate(table.column_names):
-            office.do("type", f"names_{symbol}", 0, j, name)
-            for i, value in enumerate(np.array(table)[:, j]):
-                office.do("type", f"data_{symbol}", i, j, f"{value:g}")
+    for j, (name, column) in enumerate(zip(X.column_names + Y.column_names, np.c_[X, Y].T, strict=True)):
+        office.do("type", "names_table", 0, j, name)
+        for i, value in enumerate(column):
+            office.do("type", "data_table", i, j, f"{value:g}")
+    assert office.status.startswith("SETTINGS: in B3 of Data")
+    office.do("type", "setting_responses", 0, 0, "3")
     assert office.status.startswith("OK"), office.status
     assert_close(office["coef"][:4, :3], nipals.fit(X, Y, 3).coef)
     back = nipals.read_table(office.save(tmp_path / "filled.xlsx"))

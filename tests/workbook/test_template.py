@@ -5,7 +5,7 @@ import pytest
 
 import nipals
 from nipals.cli.main import main
-from tests.engines import ENGINES, Cells, recalculated
+from tests.engines import ENGINES, Cells, recalculated, tampered
 from tests.oracle import reference
 from tests.support import assert_close, problem
 
@@ -20,7 +20,13 @@ def template(tmp_path_factory):
 
 
 def pasted(X, Y):
-    return {"data_X": dict(np.ndenumerate(X)), "data_Y": dict(np.ndenumerate(Y))}
+    table = np.c_[X, Y]
+    names = {(0, j): f"column {j + 1}" for j in range(table.shape[1])}
+    return {
+        "data_table": dict(np.ndenumerate(table)),
+        "names_table": names,
+        "setting_responses": {(0, 0): Y.shape[1]},
+    }
 
 
 @pytest.mark.parametrize("engine", ENGINES)
@@ -40,6 +46,7 @@ def test_empty_it_says_what_to_do_and_stores_what_its_formulas_give(template, en
 def test_the_wines_get_the_three_components_that_they_hold(template, engine):
     cells = recalculated(template, engine, pasted(*WINE) | {"new_X": WINE[0][:1]})
     assert cells.status == "OK: every check holds for the model with 3 components"
+    assert cells["names_Y"].tolist() == [["column 5", "column 6", "column 7"]]
     assert_close(cells["coef"][:4], reference(*WINE, 3)["coef"])
     assert_close(cells["predicted"][:1], nipals.fit(*WINE, 3).fitted[:1])
     assert_close(cells["vip"][:4, 0], nipals.fit(*WINE, 3).vip)
@@ -56,11 +63,14 @@ def test_any_table_up_to_its_size(template, shape):
 @pytest.mark.parametrize(
     ("name", "changes", "words"),
     [
-        ("data_X", {(1, 1): "n/a"}, "DATA: a cell holds text"),
-        ("data_Y", {(2, 1): None}, "DATA: row 9 of Data has an empty cell"),
-        ("data_X", {(9, 0): 1.0}, "DATA: too large"),
-        ("data_Y", {(-1, 3): "y4"}, "DATA: too large"),
-        ("data_Y", dict.fromkeys(np.ndindex(5, 3)), "DATA: there are no responses"),
+        ("data_table", {(1, 1): "n/a"}, "DATA: a cell holds text"),
+        ("data_table", {(2, 5): None}, "DATA: row 9 of Data has an empty cell"),
+        ("data_table", {(9, 0): 1.0}, "DATA: too large"),
+        ("names_table", {(0, 8): "y4"}, "DATA: too large"),
+        ("data_table", {(0, 7): 1.0}, "DATA: row 8 of Data has an empty cell"),
+        ("setting_responses", {(0, 0): 1}, "DATA: too large: there is room for 5 predictors, not 6"),
+        *(("setting_responses", {(0, 0): k}, "SETTINGS: in B3") for k in (None, 0, 4, 1.5, "two")),
+        ("data_Y", {(0, 0): 4.0}, "FAILED"),
         ("setting_components", {(0, 0): 4}, "EXHAUSTED"),
         ("intercept", {(0, 0): 4.0}, "FAILED"),
     ],
@@ -69,6 +79,22 @@ def test_each_fault_has_its_status(template, name, changes, words):
     edits = pasted(*WINE)
     edits[name] = edits.get(name, {}) | changes
     assert recalculated(template, edits=edits).status.startswith(words)
+
+
+def test_a_table_of_responses_alone(template):
+    status = recalculated(template, edits=pasted(np.empty((5, 0)), WINE[1])).status
+    assert status.startswith("DATA: no column is left for the predictors")
+
+
+def test_it_is_read_back_as_it_is_parted(template):
+    edits = pasted(WINE[0], WINE[1][:, :2])
+    back = nipals.read_table(tampered(template, edits))
+    assert (back.X.tolist(), back.Y.tolist()) == (WINE[0].tolist(), WINE[1][:, :2].tolist())
+    assert back.Y.column_names == ("column 5", "column 6")
+    with pytest.raises(nipals.InputError, match="choose how many of the last columns"):
+        nipals.read_table(tampered(template, edits | {"setting_responses": {}}))
+    with pytest.raises(nipals.InputError, match="is empty"):
+        nipals.read_table(template)
 
 
 def test_too_large_a_template_is_refused(tmp_path):

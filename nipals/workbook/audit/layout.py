@@ -28,7 +28,8 @@ from nipals.workbook.audit.unusual import unusual_sheet
 from nipals.workbook.audit.verdict import Findings, place_verdict
 from nipals.workbook.book import Block, Book, Sheet
 from nipals.workbook.charts import place_charts
-from nipals.workbook.data_sheets import Entries, data_sheet, settings_table, with_use
+from nipals.workbook.data_sheets import data_sheet, settings_table
+from nipals.workbook.entries import Entries, with_use
 from nipals.workbook.guards import Guards
 from nipals.workbook.layouts import lay_out
 from nipals.workbook.live_charts import chart_data
@@ -98,7 +99,11 @@ def audit_book(
     sheet, scalings = book.sheet("Standardised", "Centring and scaling"), (model.x_scaling, model.y_scaling)
     sides = standardised_sheet(sheet, model.data, scalings, steering.basis, layout.tables)
     steps = _Steps(trace, sides, steering, layout)
-    data = data_status(steps.checks, sides, [method], "trace", *steering.cases()) if book.live else None
+    data = (
+        data_status(steps.checks, sides, [method], "trace", *entries.cases(book), *steering.cases())
+        if book.live
+        else None
+    )
     so_far = steps.place(data and status.of_preprocessing(steps.checks, sides, data))
     guards = Guards(book, steered) if book.live else None
 

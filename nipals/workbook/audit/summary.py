@@ -1,5 +1,6 @@
 """The words of the summary sheet."""
 
+from nipals.base.wording import count
 from nipals.core.method import Method
 from nipals.core.model import Model
 from nipals.core.quantities import QUANTITIES
@@ -8,8 +9,9 @@ from nipals.display.document import CHART_DATA, Document
 from nipals.reading.options import SCALES
 from nipals.workbook import styles
 from nipals.workbook.audit.steering import POWERS, Steering
-from nipals.workbook.book import Block, Book, Sheet, cell_range
-from nipals.workbook.data_sheets import Entries, origin_facts
+from nipals.workbook.book import Block, Book, Sheet
+from nipals.workbook.data_sheets import origin_facts
+from nipals.workbook.entries import Entries
 from nipals.workbook.formula import Expr, call, first_of
 from nipals.workbook.records import PERMUTATIONS, PREDICTIONS
 from nipals.workbook.tables import place_facts
@@ -26,6 +28,7 @@ _SHEETS = {
     "Diagnostics": "What each row and each variable contributes, and what is left of them.",
     "Convention": "The same components as another tool prints them.",
     "Categories": "The levels of each category.",
+    "X and Y": "The pasted table, parted into predictors and responses.",
     "Standardised": "Where the calculation starts: means, standard deviations and z-scores.",
     "Component": "The passes of the inner loop, the converged step, and the deflation.",
     "Cross-checks": "Each component beside the eigenvectors and the SVD, and the checks behind the status.",
@@ -49,35 +52,32 @@ _VALUES = "This book holds values, not formulas: editing the data changes no res
 def how_to_edit(book: Book, entries: Entries) -> str:
     """The line above the data."""
     if book.is_template:
-        y = _first_response(entries)
-        return f"Paste the row labels and predictors at A6, and the responses at {y}, names included."
+        return "Responses:"
     return "Type over any number or name, or sort the rows. Set Use to 0 to leave a row out." * book.live
-
-
-def _first_response(entries: Entries) -> str:
-    return cell_range(6, 2 + len(entries.x_names), (1, 1))
 
 
 def first_steps(sheet: Sheet, entries: Entries) -> None:
     """What to do with a template."""
     if not sheet.book.is_template:
         return
-    (n, p), m, y = entries.X.shape, len(entries.y_names), _first_response(entries)
+    (n, p), m = entries.X.shape, len(entries.y_names)
     sheet.row -= 1
     sheet.heading("What to do")
     for place, text in (
         (
             "A6",
-            f"Paste a column of row labels and up to {p} predictors, names on top, in up to {n} rows.",
+            "Paste your table: names on top, and row labels, predictors and responses from left to right.",
         ),
-        (y, f"Paste up to {m} responses for the same rows, names on top."),
+        ("B3", "Choose how many of its last columns are responses."),
     ):
         sheet.link(sheet.row, 1, f"Data, cell {place}", f"Data!{place}")
         sheet.put(sheet.row, 2, text, styles.TEXT)
         sheet.row += 1
     sheet.paragraph(
-        "Copy and paste values only; do not cut, insert or delete cells. Leave the rest empty. Row 2 turns "
-        "green when all is well. Set a row's Use to 0 to leave it out of the fit and test the model on it.",
+        f"There is room for {n:,} rows of {count(p, 'predictor')} and {count(m, 'response')}. If it has "
+        "no row labels, paste it at B6. Paste values only; do not cut, insert or delete cells. Row 2 turns "
+        "green when all is well. Set a row's Use to 0 to leave it out of the fit and test the model on it. "
+        "Only the data and the main results are printed; to print more, clear a sheet's print area.",
         gap=1,
     )
 

@@ -13,13 +13,14 @@ from nipals.core.settings import Settings
 from nipals.core.trace import trace_data
 from nipals.workbook.audit import size
 from nipals.workbook.audit.layout import audit_book
+from nipals.workbook.audit.pasted import Pasted
 from nipals.workbook.book import Book
-from nipals.workbook.data_sheets import blank_like
 from nipals.workbook.options import MOST_LIVE_CELLS, Options
 from nipals.workbook.overwriting import check_destination
 from nipals.workbook.xlsx import save
 
 _PASSES = 4
+_PRINTED = ("Summary", "Data", "Charts", "Model", "Predict")
 
 
 def write_template(
@@ -45,6 +46,18 @@ def write_template(
     layout = size.layout_for(trace.model, Options("live" if size.fits_in_full(trace.model) else "compact"))
     with np.errstate(all="ignore"):
         book = Book("PLS calculator", is_template=True)
-        audit_book(book, trace, blank_like(trace.data), replace(layout, passes=min(layout.passes, _PASSES)))
+        audit_book(
+            book, trace, Pasted.blank_like(trace.data), replace(layout, passes=min(layout.passes, _PASSES))
+        )
+    _print_results_only(book)
     save(book, path, force=force)
     return path
+
+
+def _print_results_only(book: Book) -> None:
+    """A page prints even if its rows only look empty, and the workings have room for the largest table."""
+    for sheet in book.sheets:
+        if sheet.title not in _PRINTED:
+            sheet.printed_rows = 0
+    fitted = book.blocks["fitted"]
+    fitted.sheet.printed_rows = fitted.row - 4

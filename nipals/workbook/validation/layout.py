@@ -16,7 +16,8 @@ from nipals.workbook.audit.passes import needs_loop
 from nipals.workbook.book import Block, Book, Sheet
 from nipals.workbook.charts import place_charts
 from nipals.workbook.checks import check_table
-from nipals.workbook.data_sheets import Entries, as_cells, data_sheet, origin_facts, settings_table
+from nipals.workbook.data_sheets import data_sheet, origin_facts, settings_table
+from nipals.workbook.entries import Entries, as_cells
 from nipals.workbook.formula import Case, Expr, call, first_of, is_ok, lift
 from nipals.workbook.guards import Guards
 from nipals.workbook.layouts import lay_out
