@@ -162,17 +162,12 @@ INTERFACES = {
     "worksheet": holds_in_a_worksheet,
     "kit": lambda method, folder: holds_in_the_kit(method),
 }
-REFUSED = {("workbook", "opls")}
 
 
 @every_method
 @pytest.mark.parametrize("interface", INTERFACES)
 def test_each_interface_is_right(interface, method, tmp_path):
-    if (interface, method) in REFUSED:
-        with pytest.raises(nipals.InputError, match=r"(?i)opls"):
-            INTERFACES[interface](method, tmp_path)
-    else:
-        INTERFACES[interface](method, tmp_path)
+    INTERFACES[interface](method, tmp_path)
 
 
 @pytest.mark.parametrize("engine", ENGINES[1:])
@@ -244,8 +239,7 @@ def test_prediction_and_cross_validation_are_right_or_refused(method):
 def test_the_commands(method, cli, tmp_path):
     data = ("--example", "cement" if method in ONE_RESPONSE else "linnerud", "--method", method, "-n", 2)
     book, sheet = tmp_path / "book.xlsx", tmp_path / "sheet.xlsx"
-    convention = () if ("workbook", method) in REFUSED else ("--convention", "wold")
-    first = cli("trace", *data, "--json", "-o", book, "--plot", tmp_path / "plot.png", *convention)
+    first = cli("trace", *data, "--json", "-o", book, "--plot", tmp_path / "plot.png", "--convention", "wold")
     assert (first.status, first.json["method"]) == (0, method)
     assert cli("trace", book, "--json").json["W"] == first.json["W"]
     weights = " ".join(f"{row[1]:.4f}" for row in first.json["W"])
@@ -254,8 +248,9 @@ def test_the_commands(method, cli, tmp_path):
         "worksheet": cli("worksheet", *data, "-o", sheet),
         "kit": cli("vectors", "--algorithm", method, "--suite", "standard", "-o", tmp_path / "vectors"),
     }
-    for interface, outcome in outcomes.items():
-        assert "opls" in outcome.err.lower() if (interface, method) in REFUSED else outcome.status == 0
+    assert {interface: outcome.status for interface, outcome in outcomes.items()} == dict.fromkeys(
+        outcomes, 0
+    )
     outcome = cli("cv", *data)
     assert outcome.status == 0 if method in REGRESSIONS else "predicts nothing" in outcome.err
 

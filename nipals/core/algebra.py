@@ -179,6 +179,8 @@ class Ratio(Cellwise):
 
     def value(self, known: Known) -> Any:
         above, below = self.left.value(known), self.right.value(known)
+        if not isinstance(below, np.ndarray):
+            return above / (below + TINY)
         least = 1e-24 * below.item(below.argmax())  # quicker than `max`, which counts on small tables
         if below.item(below.argmin()) <= least:
             below = np.where(below > least, below, np.inf)

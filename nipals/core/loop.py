@@ -28,10 +28,11 @@ class Unsettled(InputError):
         self.number = number
 
 
-def passes(method: Method, known: Known) -> Iterator[Known]:
+def passes(method: Method, known: Known, start: Array | None = None) -> Iterator[Known]:
     """Pass after pass, without end. `known` has E and F."""
     vectors = dict(known)
-    vectors[method.fed] = known[method.start][:, :1]  # for PLS, u is the first column of F
+    first_column = known[method.start][:, :1]  # for PLS, u is the first column of F
+    vectors[method.fed] = first_column if start is None else start
     while True:
         for letter, equation in method.loop.items():
             vectors[letter] = equation.value(vectors)

@@ -74,12 +74,18 @@ class Rows:
         self.use = self.book.blocks.get("in_fit") if "data_use" in self.book.blocks else None
         self._groups: list[tuple[Block, Block]] = []
 
-    def for_range(self, column: Expr) -> Expr:
-        """The column, with the mean of the rows in use in place of the others."""
-        if self.use is None:
+    def for_range(self, column: Expr, response: int) -> Expr:
+        """The column, with the mean of the rows that have this response in the fit in place of the others."""
+        use = self._having(response) or self.use
+        if use is None:
             return column
-        mean = call("SUM", column * self.use) / call("MAX", call("SUM", self.use), 1)
-        return column * self.use + (1 - self.use) * mean
+        mean = call("SUM", column * use) / call("MAX", call("SUM", use), 1)
+        return column * use + (1 - use) * mean
+
+    def _having(self, response: int) -> Block | None:
+        """The rows of the fit in which a response is not blank, if any may be."""
+        mask = self.book.blocks.get("mask_Y")
+        return mask and mask.col(response)
 
     def follow(self, chart: Chart) -> Chart:
         series = [part for i, one in enumerate(chart.series) for part in self._parts(chart, one, i)]
@@ -90,6 +96,8 @@ class Rows:
         if series.x is None:
             return [series]
         shown = self.book.shown(self.document.table(series.y.table).rows)
+        if series.x.table == "data_Y":
+            shown = self._having(series.x.index) or shown
         if shown is not None and shown.shape != (1, 1):  # the rows of the fit, or the columns that are filled
             series = self._used(f"{key}_in_use", chart.title, series, self._downwards(shown))
         parts = [series]

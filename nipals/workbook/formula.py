@@ -116,6 +116,9 @@ class Expr:
     def __pow__(self, other: Any) -> Expr:
         return _binary(self, "^", other)
 
+    def __rpow__(self, other: Any) -> Expr:
+        return _binary(other, "^", self)
+
     def __gt__(self, other: Any) -> Expr:
         return _binary(self, ">", other)
 
@@ -258,6 +261,7 @@ _CELL_BY_CELL: dict[str, Callable[..., Any]] = {
     "IFERROR": lambda v, other: np.where(_is_error(v), other, v),
     "INT": np.floor,
     "LEFT": lambda v, count: np.array(v.item()[: int(count.item())], dtype=object),
+    "LOG10": np.log10,
     "MINVERSE": np.linalg.inv,
     "SIGN": np.sign,
     "SIN": np.sin,

@@ -16,7 +16,7 @@ from nipals.display.document import CHART_DATA, Chart, Document, Table
 from nipals.display.grouping import split_groups
 from nipals.display.views.assessment_charts import MARGIN
 from nipals.display.views.chart_parts import CORNERS
-from nipals.display.views.model_charts import LEVEL, mapped_components
+from nipals.display.views.model_charts import LEVEL, mapped_components, role
 from nipals.workbook import styles
 from nipals.workbook.book import Block, Book, Sheet
 from nipals.workbook.chart_rows import Rows, place_ranked
@@ -104,8 +104,8 @@ class _Formulas:
             "map_scores": lambda table: place_map(self.sheet, table, *self._scores(), "From model_T."),
             "map_ellipse": self._ellipse,
             "map_circle": lambda table: self._circle(table, 1, "A circle of radius 1."),
-            "map_X": lambda table: self._correlations(table, self.blocks["E_0"]),
-            "map_Y": lambda table: self._correlations(table, self.blocks["F_0"]),
+            "map_X": lambda table: self._correlations(table, self.blocks["E_0"], self.blocks.get("mask_X")),
+            "map_Y": lambda table: self._correlations(table, self.blocks["F_0"], self.blocks.get("mask_Y")),
             "fit_shares": self._r_squared,
             "fit_diagonal": self._diagonal,
             "fit_titles": self._response_titles,
@@ -123,7 +123,7 @@ class _Formulas:
         texts = []
         for k in mapped_components(self.model):
             shares = self.blocks["explained"].line(k)
-            text = f"t_{k + 1}: " & rounded(100 * shares.col(0), 1) & "% of X"
+            text = f"t_{k + 1}{role(self.model, k)}: " & rounded(100 * shares.col(0), 1) & "% of X"
             if self.model.method.predicts:
                 text = text & ", " & rounded(100 * shares.col(2), 1) & "% of Y"
             texts.append([text])
@@ -142,13 +142,23 @@ class _Formulas:
         quantile = call("IF", n > 3, 1 - lift(beyond) ** (2 / call("MAX", n - 3, 1)), 1)
         legend = f"Scores have length 1, so the radius is √((n − 1)/n · (1 − {beyond}^(2/(n − 3))))."
         radius = call("SQRT", (n - 1) / n * quantile)
-        self._circle(table, self.blocks["used_2"] * radius, f"{legend} It is 0 without a second component.")
+        self._circle(
+            table,
+            (call("SUM", self.blocks["in_model"]) > 1) * radius,
+            f"{legend} It is 0 without a second component.",
+        )
 
-    def _correlations(self, table: Table, centred: Block) -> None:
+    def _correlations(self, table: Table, centred: Block, mask: Block | None) -> None:
         x, y = self._scores()
         lengths = call("SQRT", row_sums((centred**2).T, x)) + TINY
         legend = f"{centred.legend}′ t ÷ the length of the column of {centred.legend}."
-        place_map(self.sheet, table, centred.T @ x / lengths, centred.T @ y / lengths, legend)
+        axes = [centred.T @ t / lengths for t in (x, y)]
+        if mask:  # over the present cells, where a score has neither mean 0 nor length 1
+            counts = row_sums(mask.T, x) + TINY
+            squares = (call("ABS", mask.T @ t**2 - (mask.T @ t) ** 2 / counts) for t in (x, y))
+            axes = [axis / (call("SQRT", one) + TINY) for axis, one in zip(axes, squares, strict=True)]
+            legend = "The correlation with each score, over the cells that are present."
+        place_map(self.sheet, table, axes[0], axes[1], legend)
 
     def _r_squared(self, table: Table) -> None:
         shares = self.blocks["explained_y_by_variable"]
@@ -156,7 +166,7 @@ class _Formulas:
 
     def _diagonal(self, table: Table) -> None:
         pairs = [
-            [self.rows.for_range(self.blocks[name].col(j)) for name in ("data_Y", "fitted")]
+            [self.rows.for_range(self.blocks[name].col(j), j) for name in ("data_Y", "fitted")]
             for j in range(len(table.columns))
         ]
         lows, highs = ([call(end, *pair) for pair in pairs] for end in ("MIN", "MAX"))

@@ -16,7 +16,7 @@ from nipals.workbook import styles
 from nipals.workbook.book import Block, Book, Sheet
 from nipals.workbook.checks import check_table
 from nipals.workbook.data_sheets import table_conditions
-from nipals.workbook.formula import Case, Expr, call, first_of, length, lift, sum_of_squares
+from nipals.workbook.formula import Case, Expr, call, first_of, is_filled, length, lift, sum_of_squares
 
 _MAIN = {"mean": "Mean", "squares": "Sum of squares", "sd": "Standard deviation", "scale": "Scale"}
 _ROUNDING = {
@@ -29,6 +29,8 @@ _ROUNDING = {
     "rounding": "Rounding in the squares",
     "sizes": "Length, not centred",
 }
+_PRESENT = {"count": "Values present", "divisor": "Divisor"}
+MASKS = {"E": "M", "F": "N"}  # the letters by which the equations call each residual's mask
 _TABLES_AT = 12  # the row of the z-scores' title
 _MOST_UNEQUAL = 1e10  # beyond this, deflating one unscaled column leaves error that swamps another
 _SETTINGS = "SETTINGS: formulas cannot follow that setting; give this file to nipals {}"
@@ -44,12 +46,15 @@ class Basis:
     count: Block  # of those rows, and at least 1
     divisor: Block
     powers: tuple[Expr, ...]  # of the standard deviation, for X and for Y
+    skips_blanks: bool = False
 
 
-def basis_of(sheet: Sheet, weights: Block, ddof: Expr | int, powers: Sequence[Expr]) -> Basis:
+def basis_of(
+    sheet: Sheet, weights: Block, ddof: Expr | int, powers: Sequence[Expr], skips_blanks: bool = False
+) -> Basis:
     count = sheet.scalar("Rows in the fit", call("MAX", call("SUM", weights), 1), "n_rows", styles.INTEGER)
     divisor = sheet.scalar("Divisor", call("MAX", count - ddof, 1), "divisor", styles.INTEGER)
-    return Basis(weights, count, divisor, tuple(powers))
+    return Basis(weights, count, divisor, tuple(powers), skips_blanks)
 
 
 def fixed_basis(book: Book, data: Data, settings: Settings) -> Basis:
@@ -63,7 +68,9 @@ def fixed_basis(book: Book, data: Data, settings: Settings) -> Basis:
 class Standardised:
     """One table's blocks. `values` is E_0 or F_0; `sizes` and `size` are as in `core.scaling.Scaling`.
 
-    `every_row` is on the same scale as `values`, but keeps the rows that are left out of the fit.
+    `raw` is the table after any steps of `preprocess`. `every_row` is on the same scale as `values`, but
+    keeps the rows that are left out of the fit. If blanks are skipped, `mask` has 1 for each cell of the fit,
+    and `count` and `divisor` have an entry for each column.
     """
 
     raw: Block
@@ -77,6 +84,14 @@ class Standardised:
     size: Block
     power: Expr
     basis: Basis
+    mask: Block | None
+    count: Block
+    divisor: Block
+
+    @property
+    def in_fit(self) -> Block:
+        """What to multiply a table by, to keep the cells of the fit."""
+        return self.mask or self.basis.weights
 
     @property
     def sd_or_one(self) -> Expr:
@@ -89,10 +104,11 @@ Sides = tuple[Standardised, ...]  # X, and Y if the method has one
 
 def within_range(scaling: Scaling, values: Any, scaled: bool) -> bool:
     """Whether a spreadsheet can work in these units without overflow, underflow or swamping."""
-    spread, lengths = np.ptp(values, axis=0)[~scaling.constant], scaling.lengths[~scaling.constant]
+    spread = (np.fmax.reduce(values) - np.fmin.reduce(values))[~scaling.constant]
+    lengths = scaling.lengths[~scaling.constant]
     alike = (lengths * _MOST_UNEQUAL >= lengths.max(initial=0)).all()
     return bool(
-        abs(values).max(initial=0) <= _limit(scaled) and (spread > 1 / _limit(scaled)).all() and alike
+        np.nanmax(abs(values), initial=0) <= _limit(scaled) and (spread > 1 / _limit(scaled)).all() and alike
     )
 
 
@@ -102,7 +118,7 @@ type Tables = Literal["plain", "guarded", "none"]
 def standardised_sheet(
     sheet: Sheet, data: Data, scalings: tuple[Scaling, Scaling], basis: Basis, tables: Tables = "plain"
 ) -> Sides:
-    """Means, scales, `E_0` and `F_0` of the blocks `data_X` and `data_Y`, over the rows of `basis`.
+    """Means, scales, `E_0` and `F_0` of `data_X`, or `prepared_X`, and `data_Y`, over the rows of `basis`.
 
     "plain" `tables` are z-scores as on paper, from which the appendix makes E_0 and F_0. "guarded" saves
     half the cells by making those at once. A book of values may have "none".
@@ -125,49 +141,88 @@ class _Side:
     ) -> None:
         self.sheet, self.left, self.table, self.scaling = sheet, left, table, scaling
         self.basis, self.power, self.appendix = basis, power, sheet.book.safeguards
-        self.raw = sheet.book.named(f"data_{table.symbol}")
+        self.typed = sheet.book.named(f"data_{table.symbol}")
+        prepared = f"prepared_{table.symbol}"
+        self.raw = sheet.book.named(prepared) if prepared in sheet.book.blocks else self.typed
+        self.mask: Block | None = None
+        self.weights, self.count, self.divisor = (
+            [basis.weights] * self.raw.shape[1],
+            basis.count,
+            basis.divisor,
+        )
         self.columns = [self.raw.col(j) for j in range(self.raw.shape[1])]
         symbol, names, lower = table.symbol, table.column_names, self.appendix.row
         legend = "sd = √(Σ(x − mean)² ÷ divisor). The scale is sd, or 1."
         sheet.frame(4, left, f"Columns of {symbol}", legend, "", list(_MAIN.values()), names)
         legend = "A column that is constant but for rounding is 0 in E_0 or F_0."
-        self.appendix.frame(lower, 1, f"Rounding in {symbol}", legend, "", list(_ROUNDING.values()), names)
+        others = _ROUNDING | _PRESENT if basis.skips_blanks else _ROUNDING
+        self.appendix.frame(lower, 1, f"Rounding in {symbol}", legend, "", list(others.values()), names)
         self.places = {name: (sheet, row, left + 1) for row, name in enumerate(_MAIN, 7)}
-        self.places |= {name: (self.appendix, row, 2) for row, name in enumerate(_ROUNDING, lower + 3)}
+        self.places |= {name: (self.appendix, row, 2) for row, name in enumerate(others, lower + 3)}
 
     def place(self, name: str, row_names: Sequence[str], tables: Tables) -> Standardised:
-        raw, scaling, weights, n = self.raw, self.scaling, self.basis.weights, self.basis.count
-        mean = self._each("mean", [call("SUM", x * weights) / n for x in self.columns], scaling.origin)
-        deviations = [(x - mean.col(j)) * weights for j, x in enumerate(self.columns)]
-        rest = self._each("rest", [call("SUM", d) / n for d in deviations], scaling.remainder, styles.ERROR)
+        raw, scaling, n = self.raw, self.scaling, self.basis.count
+        if self.basis.skips_blanks:
+            self._skip_blanks(row_names, tables)
+        means = [self._mean(x * self.weights[j], j) for j, x in enumerate(self.columns)]
+        mean = self._each("mean", means, scaling.origin)
+        deviations = [(x - mean.col(j)) * self.weights[j] for j, x in enumerate(self.columns)]
+        rests = [self._mean(column, j) for j, column in enumerate(deviations)]
+        rest = self._each("rest", rests, scaling.remainder, styles.ERROR)
         exact, varies = self._constancy()
         sd = self._sd(deviations, rest, varies)
         scale = self._row("scale", _or_one(sd, varies) ** self.power, scaling.scale)
         every_row = (raw - mean - rest) / scale
         if tables == "plain":
             legend = f"(x − mean) ÷ scale. {name} is this, with 0 in rows left out."
-            every_row = (
-                self._table(f"z_{self.table.symbol}", (raw - mean) / scale, row_names, legend) - rest / scale
-            )
-        values = self._values(name, every_row * varies * weights, row_names, tables)
-        sizes = call("SQRT", self.basis.divisor * sd**2 + n * (mean * (varies - exact)) ** 2) / scale
+            z = (raw - mean) / scale * is_filled(self.typed) if self.mask else (raw - mean) / scale
+            every_row = self._table(f"z_{self.table.symbol}", z, row_names, legend) - rest / scale
+        values = self._values(name, every_row * varies * (self.mask or self.basis.weights), row_names, tables)
+        sizes = call("SQRT", self.divisor * sd**2 + n * (mean * (varies - exact)) ** 2) / scale
         sizes = self._row("sizes", sizes, scaling.sizes(len(row_names)) * scaling.unit)
         size = self._size(sizes, varies)
-        return Standardised(
-            raw, mean, sd, scale, varies, values, every_row, sizes, size, self.power, self.basis
+        counts = self.basis, self.mask, self.count, self.divisor
+        return Standardised(raw, mean, sd, scale, varies, values, every_row, sizes, size, self.power, *counts)
+
+    def _skip_blanks(self, row_names: Sequence[str], tables: Tables) -> None:
+        """Give each column its own weights, count and divisor."""
+        basis, symbol = self.basis, self.table.symbol
+        present, name = is_filled(self.typed) * basis.weights, f"mask_{symbol}"
+        at = _TABLES_AT + (self.raw.shape[0] + 4) * (tables != "none"), self.left
+        legend, frame = "1 for a number in a row of the fit.", (row_names, self.table.column_names)
+        self.mask = self.sheet.table(
+            f"Cells of {symbol} in the fit",
+            present,
+            *frame,
+            name=name,
+            corner="Row",
+            legend=legend,
+            number="0",
+            at=at,
         )
+        self.weights = [self.mask.col(j) for j in range(self.raw.shape[1])]
+        counts = [call("MAX", call("SUM", column), 1) for column in self.weights]
+        self.count = self._each("count", counts, number=styles.INTEGER)
+        divisor = self.count - (basis.count - basis.divisor)
+        self.divisor = self._row("divisor", call("IF", divisor > 0, divisor, 1), number=styles.INTEGER)
+
+    def _mean(self, weighted: Expr, j: int) -> Expr:
+        return call("SUM", weighted) / (self.count.col(j) if self.mask else self.count)
 
     def _sd(self, deviations: list[Expr], rest: Block, varies: Block) -> Block:
-        scaling, divisor = self.scaling, self.basis.divisor
+        scaling, divisor = self.scaling, self.divisor
         squares = self._each("squares", list(map(sum_of_squares, deviations)))
-        rounding = call("IF", varies > 0, self.basis.count * rest**2, squares)
+        rounding = call("IF", varies > 0, self.count * rest**2, squares)
         rounding = self._row("rounding", rounding, number=styles.ERROR)
-        stored = scaling.lengths * scaling.unit * scaling.scale / divisor.item**0.5
-        stored = scaling.scale * ~scaling.constant if self.power.item else stored
+        stored = scaling.lengths * scaling.unit * scaling.scale / divisor.value**0.5
+        stored = scaling.scale * ~scaling.constant if self.power.item == 1 else stored
         return self._row("sd", call("SQRT", (squares - rounding) / divisor), stored)
 
     def _values(self, name: str, formula: Expr, row_names: Sequence[str], tables: Tables) -> Block:
-        formula = formula.storing(self.scaling.apply(self.table.values))
+        if self.raw.shape == self.table.values.shape:  # the sheet has no other rows
+            formula = formula.storing(
+                self.scaling.apply(self.raw.value) * (self.mask.value if self.mask else 1)
+            )
         if tables == "none":
             return Block(self.sheet, 1, 1, formula.value, name)
         if tables == "guarded":
@@ -185,13 +240,15 @@ class _Side:
 
     def _constancy(self) -> tuple[Block, Block]:
         """`rules.constant_and_exact`, as the rows `exact` and `varies`."""
-        weights, epsilon = self.basis.weights, np.broadcast_to(self.table.epsilon, len(self.columns))
+        weights, epsilon = self.weights, np.broadcast_to(self.table.epsilon, len(self.columns))
         least = self._row("least", constant_range(epsilon)[None, :], number=styles.ERROR)
-        columns = [column * weights for column in self.columns]
+        columns = [column * weights[j] for j, column in enumerate(self.columns)]
         peaks = self._each("peak", [call("MAX", call("ABS", x)) for x in columns])
         spreads, tests = [], []
         for j, x in enumerate(columns):
-            aside = (1 - weights) * peaks.col(j)  # keeps the other rows from being the highest or the lowest
+            aside = (1 - weights[j]) * peaks.col(
+                j
+            )  # keeps the other rows from being the highest or the lowest
             spreads.append(
                 (call("MAX", x - aside) - call("MIN", x + aside)) / call("MAX", peaks.col(j), TINY)
             )
@@ -240,7 +297,8 @@ def data_status(sheet: Sheet, sides: Sides, settings: Sequence[Block], command: 
         least = call(
             "IF", scaled, call("MIN", side.scale), call("MAX", side.sd, 1 - call("MAX", side.varies))
         )
-        shares = side.sd / (call("MAX", side.sd) + TINY) + (1 - side.varies)
+        spread = side.sd / side.scale
+        shares = spread / (call("MAX", spread) + TINY) + side.varies.equals(0)
         alike = call("IF", scaled, 1, call("MIN", shares) * _MOST_UNEQUAL) > 0.99
         in_range += [call("MAX", call("ABS", side.raw * 1)) <= limit, least * limit > 1e-5, alike]
     cases = [
@@ -258,9 +316,9 @@ def preprocessing_case(sheet: Sheet, sides: Sides) -> Case:
     for side in sides:
         ones = (side.basis.weights * 0 + 1).T
         z = side.values * side.scale / side.sd_or_one
-        means.append(call("ABS", ones @ z / side.basis.count))
+        means.append(call("ABS", ones @ z / side.count))
         misstated = call("ABS", side.scale / side.sd_or_one**side.power - 1)
-        sds.append(call("ABS", ones @ z**2 / side.basis.divisor - side.varies) + misstated)
+        sds.append(call("ABS", ones @ z**2 / side.divisor - side.varies) + misstated)
     errors = {
         "E_0 and F_0 have mean 0": call("MAX", *means),
         "E_0 and F_0 have the stated scale": call("MAX", *sds),

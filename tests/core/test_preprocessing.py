@@ -116,7 +116,6 @@ def test_an_analysis_without_an_option_refuses_it_by_name(capsys):
         assert "does not offer preprocess (snv)" in capsys.readouterr().err
 
 
-@pytest.mark.filterwarnings("ignore:The workbook has values only")
 def test_a_book_brings_its_steps_along(tmp_path, capsys):
     options = ["-n", "2", "--preprocess", "savgol:3,1,0", "--preprocess", "msc", "--scale", "pareto"]
     book = str(tmp_path / "book.xlsx")

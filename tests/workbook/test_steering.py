@@ -94,7 +94,7 @@ def test_the_summary_has_lists_and_links(tmp_path):
     written = openpyxl.load_workbook(book(tmp_path))
     summary = written["Summary"]
     lists = {rule.formula1 for rule in summary.data_validations.dataValidation}
-    assert lists == {'"both,x,none"', '"1,0"', '"1,2,3"'}
+    assert lists == {'"both,x,pareto,none"', '"1,0"', '"1,2,3"'}
     links = [cell.value for cell in summary["A"] if cell.hyperlink]
     assert links == written.sheetnames[1:]
     assert links.index("Charts") < links.index("Model") < links.index("Component 1")

@@ -76,7 +76,7 @@ def _maps(model: Model) -> Drawn:
     yield Chart("circle", "Correlation circle", x, y, series, equal_axes=True, reach=1.2)
 
 
-def _role(model: Model, k: int) -> str:
+def role(model: Model, k: int) -> str:
     if not model.method.earlier:
         return ""
     return ", predictive" if k == model.n_components - 1 else ", orthogonal"
@@ -85,7 +85,7 @@ def _role(model: Model, k: int) -> str:
 def _with_shares(model: Model, k: int) -> str:
     """In canonical mode the share of Y belongs to u, and not to t."""
     of_y = f", {parts.percent(model.explained_y[k])}% of Y" if model.method.predicts else ""
-    return f"t_{k + 1}{_role(model, k)}: {parts.percent(model.explained_x[k])}% of X{of_y}"
+    return f"t_{k + 1}{role(model, k)}: {parts.percent(model.explained_x[k])}% of X{of_y}"
 
 
 def _correlations(centred: Array, T: Array) -> Array:
@@ -150,7 +150,7 @@ def _loadings(model: Model) -> Drawn:
     corner = "Predictor" if model.method.has_y else "Variable"
     last = model.n_components - 1
     ks = ([last, *range(last)] if model.method.earlier else list(range(last + 1)))[:3]
-    series = [Series(f"p_{k + 1}{_role(model, k)}", Column("model_P", k), style=style) for k in ks]
+    series = [Series(f"p_{k + 1}{role(model, k)}", Column("model_P", k), style=style) for k in ks]
     if style == "line" or len(model.x_names) <= _MOST_SIDE_BY_SIDE:
         yield Chart("loadings", "X loadings", corner, "Loading", series)
         return

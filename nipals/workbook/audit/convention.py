@@ -8,6 +8,7 @@ from nipals.core.trace import Trace
 from nipals.display.loading import document_of
 from nipals.workbook.audit.component import Component
 from nipals.workbook.audit.model import Placer
+from nipals.workbook.audit.stages import is_orthogonal, stage_of
 from nipals.workbook.book import Book
 from nipals.workbook.formula import Expr, call, length, only_if
 from nipals.workbook.tables import place_facts
@@ -25,6 +26,8 @@ def convention_sheet(book: Book, trace: Trace, parts: Sequence[Component], name:
         factor, columns = convention.factor(letter.lower()), []
         for k, part in enumerate(parts):
             column = book.blocks[f"model_{letter}"].col(k) * factor.value(_sizes(part))
+            if is_orthogonal(part.step) and letter in "CUb":  # which it lacks
+                column = book.blocks[f"model_{letter}"].col(k)
             columns.append(only_if(part.used, column if letter == "b" else _signed(column, conversion, part)))
         times = "" if factor is ONE else f" times {factor}, column by column"
         book.show_only(document.table(f"their_{letter}").columns, book.blocks["in_model"])
@@ -34,7 +37,12 @@ def convention_sheet(book: Book, trace: Trace, parts: Sequence[Component], name:
 def _sizes(part: Component) -> dict[str, Expr | None]:
     """`conventions.sizes`, as formulas."""
     w, p, E = part.vectors["w"], part.vectors["p"], part.before["E"]
-    return {"s": p.T @ w, "g": length(p), "b": part.vectors.get("b"), "d": call("SUM", E**2 @ w**2)}
+    s = (
+        length(stage_of(part.step).loop["t"].parts["of"].value({**part.before, "w": w}))
+        if part.before.get("M")
+        else p.T @ w
+    )
+    return {"s": s, "g": length(p), "b": part.vectors.get("b"), "d": call("SUM", E**2 @ w**2)}
 
 
 def _signed(column: Expr, conversion: Conversion, part: Component) -> Expr:

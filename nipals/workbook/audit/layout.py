@@ -3,7 +3,6 @@
 from dataclasses import replace
 from functools import partial
 
-from nipals.base.errors import InputError
 from nipals.core.algebra import Known
 from nipals.core.model import Model
 from nipals.core.steps import Step
@@ -12,17 +11,17 @@ from nipals.display.document import NO_CHART, Document
 from nipals.display.views.model import describe_model
 from nipals.display.views.model_page import with_every_chart
 from nipals.display.views.report import findings_table
-from nipals.display.views.trace import convergence, describe_trace
-from nipals.display.views.verdict import led_by_verdict
+from nipals.display.views.trace import convergence
 from nipals.workbook import jacobi, spectral, styles
+from nipals.workbook.audit import blanks, long_loop, opls, proof, size, status, summary
 from nipals.workbook.audit import model as model_sheets
-from nipals.workbook.audit import proof, size, status, summary
 from nipals.workbook.audit.compact import Deflations
 from nipals.workbook.audit.component import Component, component_sheet, first_state, noise_of
 from nipals.workbook.audit.convention import convention_sheet
-from nipals.workbook.audit.passes import needs_loop
+from nipals.workbook.audit.passes import Continuation, needs_loop
 from nipals.workbook.audit.predict import prediction_sheet
 from nipals.workbook.audit.size import Layout
+from nipals.workbook.audit.stages import book_method, is_orthogonal
 from nipals.workbook.audit.steering import Steering, choices
 from nipals.workbook.audit.unusual import unusual_sheet
 from nipals.workbook.audit.verdict import Findings, place_verdict
@@ -30,13 +29,14 @@ from nipals.workbook.book import Block, Book, Sheet
 from nipals.workbook.charts import place_charts
 from nipals.workbook.data_sheets import data_sheet, settings_table
 from nipals.workbook.entries import Entries, with_use
+from nipals.workbook.formula import Expr
 from nipals.workbook.guards import Guards
 from nipals.workbook.layouts import lay_out
 from nipals.workbook.live_charts import chart_data
 from nipals.workbook.options import Options
 from nipals.workbook.records import place_records
 from nipals.workbook.standardised import Sides, data_status, standardised_sheet
-from nipals.workbook.tables import place_table, values_book
+from nipals.workbook.tables import place_table
 
 _STEERED = 3  # of the settings: they follow the method
 
@@ -58,14 +58,9 @@ def _trace_book(trace: Trace, options: Options) -> Book:
 
 def _book(trace: Trace, judged: Model, options: Options) -> Book:
     model = trace.model
-    if obstacle := size.without_formulas(model):
-        options.is_live(0, obstacle)
-        if options.convention:
-            raise InputError(f"the workbook cannot show a convention: {obstacle}")
-        document = led_by_verdict(judged, with_every_chart(judged, describe_trace(trace)))
-        return values_book(document, model, model.n_components)
     layout = size.layout_for(model, options)
-    book = Book(f"{model.settings.method_title} audit trail", layout.live, is_compact=layout is size.COMPACT)
+    is_compact = layout.live and not layout.residuals
+    book = Book(f"{model.settings.method_title} audit trail", layout.live, is_compact=is_compact)
     entries, findings = (
         with_use(model.data, options.spare_rows),
         Findings(judged, options.records),
@@ -104,7 +99,7 @@ def audit_book(
         if book.live
         else None
     )
-    so_far = steps.place(data and status.of_preprocessing(steps.checks, sides, data))
+    so_far = steps.place(data and status.of_preprocessing(steps.checks, sides, data, steering.prepared))
     guards = Guards(book, steered) if book.live else None
 
     model_sheets.place_all(front, model, document, steps.parts, sides, steering)
@@ -112,7 +107,7 @@ def audit_book(
         unusual_sheet(book.sheet("Unusual rows"), model, sides[0])
     if layout.live_predictions and model.method.predicts:
         same_names = guards.same_names.get("names_X") if guards else None
-        prediction_sheet(book.sheet("Predict", "Predict new rows"), model, same_names)
+        prediction_sheet(book.sheet("Predict", "Predict new rows"), model, sides, same_names)
     if steps.parts and convention:
         convention_sheet(book, trace, steps.parts, convention)
     _charts(book, trace, with_every_chart(findings.model, document) if findings else document)
@@ -126,7 +121,7 @@ def audit_book(
     else:
         status.finish_values(book, trace)
     summary.put_in_order(book, model)
-    summary.reading_guide(front, model.method)
+    summary.reading_guide(front, book_method(model))
     return book
 
 
@@ -136,11 +131,12 @@ class _Steps:
     def __init__(self, trace: Trace, sides: Sides, steering: Steering, layout: Layout) -> None:
         book, model, rows = steering.book, trace.model, steering.use.shape[0]
         self.trace, self.sides, self.steering, self.layout = trace, sides, steering, layout
-        self.has_svd = model.method.partner is not None
+        self.has_svd = book_method(model).partner is not None
         self.parts: list[Component] = []
         self.sheets = [book.sheet(f"Component {step.number}") for step in trace.steps]
         self.checks = book.sheet("Cross-checks") if layout.workings else Sheet(book, "Cross-checks")
-        self.checks.paragraph(proof.introduction(model, book), styles.LEGEND, gap=1)
+        introduction = blanks.NO_SVD if model.settings.skips_blanks else proof.introduction(model, book)
+        self.checks.paragraph(introduction, styles.LEGEND, gap=1)
         self.checks.frozen = (2, 1)
         self.workings: list[Sheet] = []  # they join the book after the results
         self.squarings: Sheet | None = None
@@ -148,7 +144,11 @@ class _Steps:
         self.deflations: Deflations | None = None
         if book.live and not layout.residuals:
             self.deflations = Deflations(self._working("Deflations"))
-        if book.live and any(map(needs_loop, trace.steps)):
+        self.passes: Sheet | None = None
+        if layout.more_passes and book.live:
+            self.passes = self._working("Passes")
+            self.passes.paragraph(long_loop.INTRODUCTION, styles.LEGEND, gap=1)
+        elif book.live and any(map(needs_loop, trace.steps)):
             self.squarings = self._working("Squarings")
             spectral.squarings_sheet_intro(self.squarings)
         if book.live and trace.steps and self.has_svd and size.has_live_svd(model, rows):
@@ -169,22 +169,33 @@ class _Steps:
         noise = noise_of(sheet.book, step, known, self.sides)
         used = self.steering.switch(status.is_left(step.model, known, noise))
         with checks.only_while(used):
-            S = proof.driving_matrix(checks, step, known) if self.layout.workings else None
-            go_on = (
-                partial(spectral.continued, self.squarings, S, title=title) if self.squarings and S else None
-            )
+            S = None
+            if step.model.settings.skips_blanks or is_orthogonal(step):
+                checks.heading(title)
+            elif self.layout.workings:
+                S = proof.driving_matrix(checks, step, known)
+            go_on = self._continuation(step, known, S)
             part = component_sheet(sheet, step, known, noise, used, self.layout, go_on, self.deflations)
             self.parts.append(part)
             shown = None
-            if not self.has_svd:
+            if is_orthogonal(step):
+                checks.paragraph(opls.NO_SVD, styles.LEGEND, gap=1)
+            elif S and not self.has_svd:
                 checks.paragraph(proof.NO_SVD, styles.LEGEND, gap=1)
             elif S:
                 svd = self.rotations.svd(S, title) if self.rotations else None
                 shown = proof.decomposition(checks, part, S, svd)
-            if S and so_far:
+            if so_far:
                 holds = proof.checks(checks, part, S, shown, first)
                 so_far = status.of_component(checks, part, so_far, holds)
         return so_far
+
+    def _continuation(self, step: Step, known: Known, S: Expr | None) -> Continuation | None:
+        if self.passes:
+            count = self.layout.more_passes[step.number - 1]
+            return partial(long_loop.continued, self.passes, step, known, count)
+        title = f"Component {step.number}"
+        return partial(spectral.continued, self.squarings, S, title=title) if self.squarings and S else None
 
     def _working(self, title: str) -> Sheet:
         self.workings.append(self.steering.book.appendix(title))

@@ -7,20 +7,22 @@ from typing import Any
 import numpy as np
 
 from nipals.base.arrays import TINY
-from nipals.checks.identities import CLAIMS
-from nipals.core.algebra import Symbol
-from nipals.core.methods import REGRESSION, SLOPES
+from nipals.checks.identities import CLAIMS, Deflation
+from nipals.core.algebra import Known, Symbol
+from nipals.core.methods import FITTED_FROM_SCORES, REGRESSION, SLOPES
 from nipals.core.model import Model
 from nipals.core.quantities import matrix_name
 from nipals.display.document import Document, numbered
 from nipals.workbook import styles
+from nipals.workbook.audit import blanks, opls
 from nipals.workbook.audit.alternative import padded, pinv_alternative
 from nipals.workbook.audit.compact import Deflated
 from nipals.workbook.audit.component import Component
+from nipals.workbook.audit.new_rows import squared_distances
 from nipals.workbook.audit.steering import Steering
 from nipals.workbook.book import Block, Book, Sheet
 from nipals.workbook.checks import orthonormality
-from nipals.workbook.formula import Expr, call, length, only_if, row_sums, sum_of_squares
+from nipals.workbook.formula import Expr, call, is_filled, length, only_if, row_sums, sum_of_squares
 from nipals.workbook.standardised import Sides, Standardised
 from nipals.workbook.tables import place_table
 
@@ -36,7 +38,7 @@ class Placer:
         table = self.document.table(key)
         table = replace(table, rows=rows or table.rows)
         if isinstance(content, Expr):
-            content = content.storing(table.values)
+            content = content.storing(np.nan_to_num(table.values, posinf=np.inf, neginf=-np.inf))
         else:
             content = [[column.storing(table.values[:, j]) for j, column in enumerate(content)]]
         block = place_table(self.sheet, table, content, legend=legend)
@@ -67,16 +69,18 @@ def place_all(
             "Unused components", (1 - used) * index.T.equals(index), *frame, name="unused"
         )
         known = _side_by_side(put, model, parts, unused)
+        if model.settings.skips_blanks:
+            _score_metric(book, unused, steering)
         explained_table(summary, document, parts, sides)
         diagnostics_sheet(book.sheet("Diagnostics"), document, parts, sides)
     if model.method.predicts:
         x, y = sides
         slopes = SLOPES.value(known | {"B": known["B"].T}) if parts else x.mean.T @ y.mean * 0
         end, sheet.row = sheet.row, top
-        _regression(put, slopes, sides, steering)
+        _regression(put, slopes, sides, steering, known)
         sheet.row = end
         _errors_table(summary, model, steering)
-        if used:
+        if used and model.is_nested:
             pinv_alternative(sheet, model, sides, used, unused)
 
 
@@ -103,12 +107,23 @@ def _side_by_side(put: Placer, model: Model, parts: Sequence[Component], unused:
     return known
 
 
+def _score_metric(book: Book, unused: Block, steering: Steering) -> None:
+    """What `squared_distances` needs where blanks leave the scores neither centred nor orthonormal."""
+    T, basis, ks = book.named("model_T"), steering.basis, numbered(unused.shape[0])
+    mean = book.safeguards.table(
+        "Mean score", basis.weights.T @ T / basis.count, ["Mean"], ks, name="score_mean"
+    )
+    centred = (T - mean) * basis.weights
+    metric = (centred.T @ centred + unused).inverse()
+    book.safeguards.table("Inverse of the centred scores' products", metric, ks, ks, name="score_metric")
+
+
 def _regression_height(n: int, p: int) -> int:
     """A heading and six tables."""
     return 1 + sum(rows + 4 for rows in (p, p, 1, p, n, n))
 
 
-def _regression(put: Placer, slopes: Expr, sides: Sides, steering: Steering) -> None:
+def _regression(put: Placer, slopes: Expr, sides: Sides, steering: Steering, matrices: Known) -> None:
     sheet, like, (x, y) = put.sheet, put.document.table("coef"), sides
     sheet.heading("The regression")
     legend = f"{SLOPES}, which takes E_0 to the fitted F_0"
@@ -119,10 +134,18 @@ def _regression(put: Placer, slopes: Expr, sides: Sides, steering: Steering) -> 
     coef = known["coef"] = put("coef", REGRESSION["coef"].replacing(SLOPES, Symbol("slopes")).value(known))
     put("intercept", REGRESSION["intercept"].value(known))
     put("standardized_coef", coef * x.sd.T / y.sd_or_one, "coef · sd_X′ ÷ sd_Y")
-    legend = "data_X coef + intercept, worked out from the z-scores. A row with Use 0 is predicted."
+    legend = f"{x.raw.legend} coef + intercept, worked out from the z-scores. A row with Use 0 is predicted."
     fitted = (x.every_row @ slopes * y.scale + y.mean) * steering.has_x
+    if y.mask:
+        own = FITTED_FROM_SCORES.value({**matrices, **known, "B": matrices["B"].T}) if matrices else y.mean
+        fitted = own * y.basis.weights + fitted * (1 - y.basis.weights)
+        legend = (
+            "T diag(b) C′ · scale_Y + mean_Y. A row with Use 0 is predicted, but not if it has blanks in X."
+        )
     fitted = put("fitted", fitted, legend, steering.predicted_rows)
-    put("residuals", (y.raw - fitted) * steering.complete, "data_Y − fitted", steering.complete_rows)
+    residuals = (y.raw - fitted) * steering.complete
+    legend = "data_Y − fitted" + ", or 0 for a blank" * bool(y.mask)
+    put("residuals", residuals * is_filled(y.raw) if y.mask else residuals, legend, steering.complete_rows)
 
 
 def _errors_table(sheet: Sheet, model: Model, steering: Steering) -> None:
@@ -134,13 +157,18 @@ def _errors_table(sheet: Sheet, model: Model, steering: Steering) -> None:
     for row, (name, rows) in enumerate(
         {"fit_rmse": steering.basis.weights, "test_rmse": steering.tested}.items(), top
     ):
-        n = call("SUM", rows)
-        squares = (sum_of_squares(residuals.col(j) * rows) for j in range(residuals.shape[1]))
-        sheet.put(row, 2, [[only_if(n > 0, call("SQRT", total / n), "") for total in squares]], look, name)
+        errors = []
+        for j in range(residuals.shape[1]):
+            n = call("SUM", rows * is_filled(steering.tables[1].col(j)) if steering.skips_blanks else rows)
+            errors.append(only_if(n > 0, call("SQRT", sum_of_squares(residuals.col(j) * rows) / n), ""))
+        sheet.put(row, 2, [errors], look, name)
 
 
 def model_errors(book: Book, last: Component, sides: Sides) -> dict[str, Expr]:
     model, x = last.step.model, sides[0]
+    if model.settings.skips_blanks:
+        errors = blanks.model_errors(book.blocks, last, sides)
+        return errors | _regression_errors(book, last, *sides) if model.method.predicts else errors
     claims = CLAIMS[model.settings.method]
     T, P, R = (book.blocks[f"model_{letter}"] for letter in "TPR")
     used = book.blocks["in_model"]
@@ -174,19 +202,51 @@ def _regression_errors(book: Book, last: Component, x: Standardised, y: Standard
     # In the data's own units an offset costs digits: eps times the size, which is 1e-10 times this allowance.
     y_size = y_norm + 1e-4 * length(y.sizes + call("ABS", y.mean) / y.scale * y.varies)
     xy_size = y_size + 1e-4 * length((x.sizes + call("ABS", x.mean) / x.scale).T * slopes)
-    return {
-        "F_0 = T diag(b) C′ + F": length(y.values - T * b @ C.T - last.after["F"]) / y_norm,
+    taken, equation = T * b @ C.T, (x.raw * 1) @ coef + intercept
+    errors = {
+        "F_0 = T diag(b) C′ + F": length(y.values - (taken * y.mask if y.mask else taken) - last.after["F"])
+        / y_norm,
         "The fitted values are T diag(b) C′": length(
             (fitted - y.mean) / y.scale * y.varies * rows - T * b @ C.T
         )
         / y_size,
-        "data_X coef + intercept = fitted": length(
-            ((x.raw * 1) @ coef + intercept - fitted) / y.scale * y.varies * rows
+        "data_Y = fitted + residuals": length(
+            (y.raw - fitted - book.blocks["residuals"]) / y.scale * y.in_fit
         )
-        / xy_size,
-        "data_Y = fitted + residuals": length((y.raw - fitted - book.blocks["residuals"]) / y.scale * rows)
         / y_size,
     }
+    if x.mask:  # the fitted values are not predictions, so the equation is held to the scores of new rows
+        raw = x.raw * x.mask + x.mean * (1 - x.mask)
+        gap = (raw @ coef + intercept - y.mean) / y.scale - x.values @ book.blocks["model_R"] * b @ C.T
+        errors["coef and intercept predict E_0 R diag(b) C′"] = length(gap * y.varies * rows) / xy_size
+    else:
+        gap = (equation - fitted) / y.scale * y.varies * rows
+        errors[f"{x.raw.legend} coef + intercept = fitted"] = length(gap) / xy_size
+    if last.step.model.method.earlier:
+        gap = slopes - book.blocks["pls_slopes"]
+        errors["It predicts as PLS does"] = length(gap) / call("MAX", length(slopes), TINY)
+    return errors
+
+
+def _taken(part: Component, deflation: Deflation, side: Standardised) -> Expr:
+    """The sum of squares that a component takes from each column of a table."""
+    squares: Expr = deflation.loading.value(part.vectors) ** 2
+    return squares * (side.mask.T @ part.vectors["t"] ** 2) if side.mask else squares
+
+
+def _vip(model: Model, blocks: dict[str, Block]) -> tuple[Expr, str]:
+    W, b, p = blocks["model_W"], blocks["model_b"], blocks["columns_X"]
+    if model.method.earlier:
+        legend = "√p · |loading| ÷ ‖loadings‖, of the predictive component; p is the number of predictors"
+        return opls.importance(blocks["model_P"].col(model.n_components - 1), p), legend
+    shares, words = (b**2).T, "b_k²"
+    if model.settings.skips_blanks:
+        shares, words = blocks["explained"].col(2), "share_k"
+    vip = call("SQRT", p * (W**2 @ shares) / call("MAX", call("SUM", shares), TINY))
+    return (
+        vip,
+        f"√(p · Σ {words} w_k² ÷ Σ {words}), summed over the components; p is the number of predictors",
+    )
 
 
 def explained_table(sheet: Sheet, document: Document, parts: Sequence[Component], sides: Sides) -> None:
@@ -203,34 +263,34 @@ def explained_table(sheet: Sheet, document: Document, parts: Sequence[Component]
     for k, part in enumerate(parts):
         row = []
         for j, (deflation, side) in enumerate(zip(deflations, sides, strict=True)):
-            taken, whole = sum_of_squares(deflation.loading.value(part.vectors)), sum_of_squares(side.values)
+            taken, whole = call("SUM", _taken(part, deflation, side)), sum_of_squares(side.values)
             share = taken / call("MAX", whole, TINY)
             shares[k, j] = share.item
             row += [share, call("SUM", Block(sheet, top, 2 + 2 * j, shares[: k + 1, j : j + 1]))]
         rows.append([cell.storing(value) for cell, value in zip(row, table.values[k], strict=True)])
     legend = "  ".join(f"{one.table}: ‖{one.loading}‖² ÷ ‖{one.residual}_0‖²." for one in deflations)
+    if model.settings.skips_blanks:
+        legend = "The sum of squares that it takes from the cells that are present, over that of E_0 or F_0."
     place_table(sheet, table, rows, legend=legend)
 
 
 def diagnostics_sheet(sheet: Sheet, document: Document, parts: Sequence[Component], sides: Sides) -> None:
     put, blocks, model = Placer(sheet, document), sheet.book.blocks, parts[0].step.model
     sheet.frozen = (2, 1)
-    W, T = blocks["model_W"], blocks["model_T"]
-    n, p = sides[0].basis.count, blocks["columns_X"]
+    T, n = blocks["model_T"], sides[0].basis.count
     if model.method.predicts:
-        b = blocks["model_b"]
-        vip = call("SQRT", p * (W**2 @ (b**2).T) / call("MAX", sum_of_squares(b), TINY))
-        put(
-            "vip",
-            vip,
-            "√(p · Σ b_k² w_k² ÷ Σ b_k²), summed over the components; p is the number of predictors",
-        )
-    scores = row_sums(T**2, T.line(0).T)
+        put("vip", *_vip(model, blocks))
+    if model.method.earlier:
+        opls.s_plot_tables(sheet, document, parts, sides[0])
+    scores = squared_distances(sheet.book, T) * sides[0].basis.weights
     legend = "T² = (n − 1) Σ t_k².  SPE = the row's sum of squares in the last E.  Leverage = 1/n + Σ t_k²."
+    if model.settings.skips_blanks:
+        legend += "  Here T is first centred and made orthonormal."
     spe = row_sums(parts[-1].after["E"] ** 2, sides[0].mean.T)
     put("diagnostics", [(n - 1) * scores, spe, scores + sides[0].basis.weights / n], legend)
     for deflation, side in zip(CLAIMS[model.settings.method].deflations, sides, strict=True):
         squares = row_sums((side.values**2).T, T.col(0)) + TINY
-        shares = [deflation.loading.value(part.vectors) ** 2 / squares for part in parts]
+        shares = [_taken(part, deflation, side) / squares for part in parts]
         legend = f"({deflation.loading})² ÷ the column's sum of squares in {deflation.residual}_0"
+        legend += ", times Σ t² over its present cells" * bool(side.mask)
         put(f"explained_{deflation.table.lower()}_by_variable", shares, legend)

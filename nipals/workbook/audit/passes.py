@@ -4,23 +4,25 @@ from collections.abc import Callable
 
 import numpy as np
 
-from nipals.core.algebra import Known, Unit
+from nipals.core.algebra import Known, Symbol, Term, Unit, named_steps
 from nipals.core.quantities import QUANTITIES
 from nipals.core.steps import Step
 from nipals.display.document import numbered
 from nipals.display.views.model import corner_of
 from nipals.workbook import styles
 from nipals.workbook.audit.size import Layout
+from nipals.workbook.audit.stages import is_orthogonal, stage_of
 from nipals.workbook.book import Block, Book, Sheet
 from nipals.workbook.formula import Expr, call, length, only_if
 from nipals.workbook.spectral import SQUARINGS, Limit, leading_sign
 
 Continuation = Callable[[Expr], Limit]  # from the w of the last pass shown
 Vectors = dict[str, Block]
+_ON_THE_WAY = {"a": "The predictive weights", "z": "Their scores", "h": "Along their loadings"}
 
 
 def needs_loop(step: Step) -> bool:
-    return step.model.method.has_loop(len(step.model.y_names))
+    return step.method.has_loop(len(step.model.y_names))
 
 
 def passes_shown(step: Step, book: Book, layout: Layout) -> int:
@@ -28,14 +30,23 @@ def passes_shown(step: Step, book: Book, layout: Layout) -> int:
     return min(wanted, layout.passes) if needs_loop(step) else 0
 
 
-def introduction(step: Step, shown: int, book: Book) -> str:
+def _further(step: Step, layout: Layout) -> str:
+    """How many passes a live book makes after those on show."""
+    return str(layout.more_passes[step.number - 1] - 1) if layout.more_passes else f"2^{SQUARINGS}"
+
+
+def introduction(step: Step, book: Book, layout: Layout) -> str:
+    shown, working = passes_shown(step, book, layout), "Passes" if layout.more_passes else "Squarings"
+    if is_orthogonal(step):
+        return "An orthogonal component: in one pass it takes from X what has no covariance with y."
     if not needs_loop(step):
         return "With one response there is nothing to iterate: one pass gives the component."
     text = "" if book.is_template else f"For the original data the loop {step.convergence}. "
     if shown:
         text += f"Read down each column, then across: the passes on show end with pass {shown}. "
     if book.live:
-        text += f"The next column goes on from pass {shown} by 2^{SQUARINGS} more passes (see Squarings). "
+        more = _further(step, layout)
+        text += f"The next column goes on from pass {shown} by {more} more passes (see {working}). "
     signed = step.model.method.sign_letter
     text += "The last column is the component."
     return text + f" Its sign makes the first entry of {signed} positive, so it may mirror the passes."
@@ -49,12 +60,14 @@ class PassColumns:
 
     def __init__(self, sheet: Sheet, step: Step, before: Known, used: Block, layout: Layout) -> None:
         self.sheet, self.step, self.before, self.used = sheet, step, before, used
-        self.method, self.shown = step.model.method, passes_shown(step, sheet.book, layout)
+        self.method, self.shown = stage_of(step), passes_shown(step, sheet.book, layout)
         self.columns: list[Vectors] = []
         self.tops: dict[str, int] = {}  # the first row of each vector's table
         self.product_tops: dict[str, int] = {}  # and of the product that it is made from
+        self.equations = dict(self.method.loop)
+        self._steps_on_the_way()
         continued = sheet.book.live and needs_loop(step)
-        headings = [*numbered(self.shown, "Pass "), *[f"+ 2^{SQUARINGS} passes"] * continued]
+        headings = [*numbered(self.shown, "Pass "), *[f"+ {_further(step, layout)} passes"] * continued]
         self._frames(headings, layout.workings and (layout.residuals or not continued))
         fed = before[self.method.start].col(0) if self.shown else None
         for _ in range(self.shown):
@@ -79,7 +92,44 @@ class PassColumns:
         """Where the sheet has no loop to converge: for one response, or in a book of values."""
         if needs_loop(self.step):
             return self._finish(w=Expr("", "", (len(self.step.w), 1), lambda: self.step.w))
-        return self._finish(self.before["F"])
+        F = self.before["F"]
+        if not self.method.skips_blanks:
+            return self._finish(F)
+        sign = self._trial({**self.before, self.method.fed: F})  # with blanks t may run against y
+        return self._finish(sign * F)
+
+    def _trial(self, known: dict[str, Expr]) -> Block:
+        """The sign of c after a pass from F, on the appendix."""
+        appendix, k = self.sheet.book.safeguards, self.step.number
+        for letter in "wtc":
+            formula = call("IFERROR", self.equations[letter].value(known), 0)
+            (rows,), title = QUANTITIES[letter].labels(self.step.model), f"{letter}_{k} before the sign rule"
+            known[letter] = block = appendix.table(title, formula, rows, [letter], legend="")
+        return block
+
+    def _steps_on_the_way(self) -> None:
+        """Place the named parts of the equation of w, which then refers to them."""
+        steps, model = named_steps(self.equations["w"]), self.step.model
+
+        def by_name(term: Term) -> Term:
+            for one in reversed(steps):
+                term = term.replacing(one, Symbol(one.name))
+            return term
+
+        for one in steps:
+            formula = only_if(self.used, by_name(one.of).value(self.before))
+            like, name = "t" if one.name == "z" else "w", f"{one.name}_{self.step.number}"
+            frame, corner = (QUANTITIES[like].labels(model)[0], [name]), corner_of(model, like)
+            block = self.sheet.table(
+                _ON_THE_WAY[one.name],
+                formula,
+                *frame,
+                name=name,
+                corner=corner,
+                legend=f"{one.name} = {one.of}",
+            )
+            self.before = {**self.before, one.name: block}
+        self.equations["w"] = by_name(self.equations["w"])
 
     def _finish(self, fed: Expr | None = None, w: Expr | None = None) -> Vectors:
         """The component's column, and how far each pass is from it."""
@@ -112,10 +162,13 @@ class PassColumns:
 
     def _sources(self) -> str:
         method = self.method
-        known = [*method.residuals, *map(str.upper, method.gathered)]
+        masks = sorted(method.symbols & {"M", "N"})
+        known = [*self.step.model.method.residuals, *masks, *map(str.upper, method.gathered)]
         blocks = [
             f"{letter} is {self.before[letter].legend if self.before[letter] else 0}" for letter in known
         ]
+        if not method.is_fed:
+            return " and ".join(blocks)
         start = self.before[method.start].legend
         fed = f"that of the pass before, or at first column 1 of {start}" if needs_loop(self.step) else start
         return f"{', '.join(blocks)} and {method.fed} is {fed}"
@@ -133,7 +186,7 @@ class PassColumns:
         return vectors
 
     def _worked_out(self, letter: str, known: Known, final: bool) -> Expr:
-        equation = self.method.loop[letter]
+        equation = self.equations[letter]
         if letter not in self.product_tops or not isinstance(equation, Unit):
             whole: Expr = equation.value(known)
             return whole

@@ -15,7 +15,9 @@ from nipals.core.steps import Step
 from nipals.display.document import numbered
 from nipals.display.views.model import corner_of
 from nipals.workbook import jacobi, styles
+from nipals.workbook.audit import blanks, opls
 from nipals.workbook.audit.component import Component
+from nipals.workbook.audit.stages import is_orthogonal
 from nipals.workbook.book import Block, Book, Sheet
 from nipals.workbook.checks import check_table, none_larger
 from nipals.workbook.formula import Expr, call, length
@@ -170,14 +172,23 @@ def _beside(
     return sheet.put(top, 3, live, styles.Style(number), name) if live else None
 
 
-def checks(sheet: Sheet, part: Component, S: Expr, shown: Shown | None, first: Known) -> Expr:
+def checks(sheet: Sheet, part: Component, S: Expr | None, shown: Shown | None, first: Known) -> Expr:
     """The table of a component's checks. Returns whether all hold. `first` has E_0 and F_0."""
     k = part.step.number
     limit = sheet.scalar("Tolerance", 1e-10 + 20 * part.noise / part.sigma, f"tolerance_{k}", styles.ERROR)
-    errors = _eigen_errors(sheet, part, S, shown.products, limit) if shown else {}
-    if shown and shown.svd:
-        errors |= _svd_errors(part, S, *shown.svd)
-    deflations = CLAIMS[part.step.model.settings.method].deflations
+    title = f"Checks of component {k}"
+    if part.step.model.settings.skips_blanks:
+        return check_table(sheet, title, blanks.component_errors(part, first), limit)
+    errors = opls.component_errors(part) if is_orthogonal(part.step) else {}
+    if S and shown:
+        errors |= _eigen_errors(sheet, part, S, shown.products, limit)
+        errors |= _svd_errors(part, S, *shown.svd) if shown.svd else {}
+    return check_table(sheet, title, errors | _deflation_errors(part, first), limit)
+
+
+def _deflation_errors(part: Component, first: Known) -> dict[str, Expr]:
+    claimed, errors = CLAIMS[part.step.model.settings.method].deflations, {}
+    deflations = [one for one in claimed if one.residual in part.step.method.residuals]
     wholes = [call("MAX", length(first[deflation.residual]), TINY**0.5) for deflation in deflations]
     for deflation, whole in zip(deflations, wholes, strict=True):
         errors[deflation.regressed] = (
@@ -191,7 +202,7 @@ def checks(sheet: Sheet, part: Component, S: Expr, shown: Shown | None, first: K
         errors[f"Sums of squares of {deflation.table} add up"] = call("ABS", gap) / whole**2
     if part.step.model.method.has_y and not part.step.model.method.predicts:
         errors["b is t′u"] = length(part.vectors["b"] - part.vectors["t"].T @ part.vectors["u"]) / wholes[-1]
-    return check_table(sheet, f"Checks of component {k}", errors, limit)
+    return errors
 
 
 def _eigen_errors(

@@ -3,15 +3,19 @@
 import warnings
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from nipals.base.errors import NipalsWarning
 from nipals.core.model import Model
 from nipals.workbook import jacobi, spectral
 from nipals.workbook import options as limits
+from nipals.workbook.audit import long_loop
 from nipals.workbook.data_sheets import require_grid
 from nipals.workbook.options import MOST_CELLS, Options, require_room
 from nipals.workbook.standardised import Tables, within_range
 
 _MOST_SVD_CELLS = 200_000
+_NO_END = f"{long_loop.MOST_PASSES:,} passes of the inner loop do not give one answer from every start"
 
 
 @dataclass(frozen=True)
@@ -24,6 +28,7 @@ class Layout:
     workings: bool = True  # each step of a pass, and the cross-checks
     passes: int = 8  # at most, on show
     live_predictions: bool = True
+    more_passes: tuple[int, ...] = ()  # for each component, where a loop over blanks takes them one by one
 
 
 FULL = Layout()
@@ -48,6 +53,9 @@ def layout_for(model: Model, options: Options) -> Layout:
         words = f"The workbook has values only, but for its sheet Predict: it would need {cells}."
         warnings.warn(words, NipalsWarning, stacklevel=2)
         return layout
+    if layout.live and not obstacle and _has_long_loop(model):
+        counts = long_loop.passes_to_make(model)
+        layout, obstacle = replace(layout, more_passes=counts or ()), _NO_END * (counts is None)
     if options.is_live(_cells(model, layout, rows), obstacle):
         return layout
     layout = VALUES if layout.live else layout
@@ -86,9 +94,14 @@ def require_size(model: Model, options: Options) -> None:
 
 def in_range(model: Model) -> bool:
     """Whether a spreadsheet can work in the data's units."""
-    data, settings = model.data, model.settings
-    x = within_range(model.x_scaling, data.X, settings.x_power > 0)
-    return x and within_range(model.y_scaling, data.Y, settings.y_power > 0)
+    data, settings = model.prepared, model.settings
+    x = within_range(model.x_scaling, data.X, settings.x_power == 1)
+    raw = not settings.preprocess or 1e-60 < np.nanmax(abs(model.data.X)) < 1e60
+    return bool(x and raw) and within_range(model.y_scaling, data.Y, settings.y_power == 1)
+
+
+def _has_long_loop(model: Model) -> bool:
+    return model.settings.skips_blanks and model.method.has_loop(len(model.y_names))
 
 
 def has_live_svd(model: Model, rows: int) -> bool:
@@ -109,14 +122,12 @@ def _cells(model: Model, layout: Layout, n: int) -> int:
     passes = 2 * layout.passes * vectors if shape[1] > 1 else 0
     proof = p * m + 2 * min(shape) ** 2 + 2 * min(*shape, max(jacobi.SWEEPS)) * sum(shape)
     each = 3 * vectors + n * (p + m) * layout.residuals + (passes + proof) * layout.workings
-    if layout.live:
+    if layout.live and _has_long_loop(model):
+        count = np.mean(layout.more_passes or long_loop.LEAST_PASSES)
+        each += int(count * long_loop.cells_in_a_pass(model, n))
+    elif layout.live:
         each += spectral.cells_for(shape) + (jacobi.cells_for(min(shape)) if has_live_svd(model, n) else 0)
-    tables = 1 + (layout.tables == "plain")
+    settings = model.settings
+    each -= proof * layout.workings * settings.skips_blanks
+    tables = 1 + (layout.tables == "plain") + settings.skips_blanks + len(settings.preprocess)
     return tables * n * (p + m) + 2 * (n + p) * m + model.n_components * each
-
-
-def without_formulas(model: Model) -> str:
-    """Why the audit book's formulas cannot make this model, or "" if they can."""
-    lacking = [*model.settings.extras.values()]
-    lacking += [model.method.title] * bool(model.method.earlier)
-    return f"it has no formulas for {' or '.join(lacking)}" if lacking else ""

@@ -29,11 +29,15 @@ _SHEETS = {
     "Convention": "The same components as another tool prints them.",
     "Categories": "The levels of each category.",
     "X and Y": "The pasted table, parted into predictors and responses.",
+    "Step": "A step of the preprocessing, row by row. The last gives prepared_X, to which coef applies.",
     "Standardised": "Where the calculation starts: means, standard deviations and z-scores.",
     "Component": "The passes of the inner loop, the converged step, and the deflation.",
     "Cross-checks": "Each component beside the eigenvectors and the SVD, and the checks behind the status.",
+    "PLS": "Plain PLS with as many components, which must predict as OPLS does.",
     "Verified": "Every check that nipals made of the original data, and the loop's convergence. Fixed.",
     "Deflations": "Not printed. What each component takes from E and F.",
+    "New rows": "Not printed. Takes the rows typed on Predict to their scores and predictions.",
+    "Passes": "Not printed. The further passes of the inner loop, from two starts.",
     "Squarings": "Not printed. Takes the inner loop on from the passes shown to its limit.",
     "Rotations": "Not printed. Gives the SVD by Jacobi rotations, without the inner loop.",
     CHART_DATA: "Not printed. What only the charts need: ellipse, circle, ranks and groups.",
@@ -101,6 +105,8 @@ def facts(sheet: Sheet, model: Model, document: Document, steering: Steering) ->
         for ddof in (1, 0)
         for words in [Settings(model.settings.method, SCALES[word], ddof).preprocessing]
     ]
+    if steps := model.settings.row_steps:
+        lines.append(("Row steps", ", then ".join(step.in_words for step in steps)))
     place_facts(sheet, [*lines, ("Preprocessing", first_of(cases, ""))])
     if sheet.book.is_template:
         return
@@ -153,4 +159,8 @@ def reading_guide(sheet: Sheet, method: Method) -> None:
     equations = [
         (f"{letter}_k", f"{QUANTITIES[letter].title}: {term}") for letter, term in method.equations.items()
     ]
+    if method.skips_blanks:
+        equations.append(("M, N", "mask_X and mask_Y: 1 for a cell of the fit, and 0 for a blank."))
+    if method.earlier:
+        equations.append(("Orthogonal w_k", f"{method.earlier.loop['w']}. Its sheet defines a and h."))
     place_facts(sheet, [(first, "The data after centring and scaling."), *equations, _SIGNS])
