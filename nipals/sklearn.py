@@ -13,6 +13,9 @@ from nipals.analyses.fitting import fit
 from nipals.analyses.validation.choice import CHOICES, count_or_choice
 from nipals.base.arguments import one_of
 from nipals.base.arrays import Array, NamedArray
+from nipals.base.errors import InputError
+from nipals.base.matrix import as_matrix, positions_of
+from nipals.base.wording import count
 from nipals.core.conversion import rescaled
 from nipals.core.data import pair
 from nipals.core.fast.fit import fit_data
@@ -116,10 +119,26 @@ class _Estimator(base.RegressorMixin, base.MultiOutputMixin, _Base):  # type: ig
         X = self._new_rows(X)
         return self.rule_.predict(X)
 
-    def transform(self, X: Any) -> Array:
-        """The scores of X, with one column for each component found."""
+    def transform(self, X: Any, y: Any = None) -> Array | tuple[Array, Array]:
+        """The scores of X, with one column for each component found; with y, those of X and of y."""
         X = self._new_rows(X)
-        return np.asarray(self._scores(self.rule_.preprocess(X)))
+        x_scores = self._scores(self.rule_.preprocess(X))
+        if y is None:
+            return x_scores
+        return x_scores, self.rule_.y_scaling.apply(self._responses(y)) @ self.y_rotations_
+
+    def inverse_transform(self, X: Any, y: Any = None) -> Array | tuple[Array, Array]:
+        """The rows that these scores stand for, in the data's units. `preprocess` is not undone."""
+        validation.check_is_fitted(self)
+        rows = self.rule_.x_scaling.restore(self._given_scores(X, "X") @ self.x_loadings_.T)
+        if y is None:
+            return rows
+        return rows, self.rule_.y_scaling.restore(self._given_scores(y, "Y") @ self.y_loadings_.T)
+
+    @property
+    def y_rotations_(self) -> Array:
+        """C·pinv(C′C), which takes the standardised Y to the scores that `transform` gives it."""
+        return np.asarray(np.linalg.pinv(self.y_loadings_.T))
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """R² of the predictions. As in `fit`, y may have no masked value, nor other row labels than X."""
@@ -134,6 +153,26 @@ class _Estimator(base.RegressorMixin, base.MultiOutputMixin, _Base):  # type: ig
         W, P, R, C = (rescaled(model, _SCIKIT_LEARN, letter) for letter in "WPRC")
         self.x_weights_, self.x_loadings_, self.x_rotations_ = W, P, R
         self.y_weights_ = self.y_loadings_ = C
+
+    def _responses(self, y: Any) -> Array:
+        """New rows of Y, with the model's columns: by name where both have names, else by position."""
+        table, names, width = as_matrix(y, "Y"), self.rule_.y_names, len(self.y_loadings_)
+        table.require_finite()
+        if names is not None and table.columns is not None:
+            return table.values[:, positions_of([str(name) for name in table.columns], names, "Y")]
+        if table.values.shape[1] != width:
+            raise InputError(f"the model has {count(width, 'response')}, but Y has {table.values.shape[1]}")
+        return table.values
+
+    def _given_scores(self, scores: Any, symbol: str) -> Array:
+        table = as_matrix(scores, symbol)
+        table.require_finite()
+        if (width := table.values.shape[1]) != self.n_components_:
+            raise InputError(
+                f"the model has {count(self.n_components_, 'component')}, "
+                f"but the scores of {symbol} have {count(width, 'column')}"
+            )
+        return table.values
 
     def _scores(self, Z: Array) -> Array:
         if self.rule_.P is None or not np.isnan(Z).any():

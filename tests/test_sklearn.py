@@ -42,6 +42,49 @@ def test_attributes_are_scikit_learns(y):
     assert_close((X @ ours.coef_.T + ours.intercept_).reshape(y.shape), ours.predict(X))
 
 
+@pytest.mark.parametrize("scale", [True, False])
+@pytest.mark.parametrize("n_components", [1, 2, 3])
+@pytest.mark.parametrize("y", [Y, Y[:, 0]])
+def test_both_tables_transform_and_come_back_as_in_scikit_learn(y, n_components, scale):
+    ours = PLS(n_components, scale=scale).fit(X, y)
+    peer = PLSRegression(n_components, scale=scale, tol=1e-28, max_iter=5000).fit(X, y)
+    scores = peer.transform(X + 1, y - 1)
+    assert_close(ours.y_rotations_, peer.y_rotations_)
+    ours = pickle.loads(pickle.dumps(ours))
+    assert_close(np.hstack(ours.transform(X + 1, y - 1)), np.hstack(scores))
+    assert_close(ours.inverse_transform(scores[0]), peer.inverse_transform(scores[0]))
+    assert_close(np.hstack(ours.inverse_transform(*scores)), np.hstack(peer.inverse_transform(*scores)))
+
+
+@pytest.mark.parametrize("kind", [PLS, PCR])
+@pytest.mark.parametrize("scale", [True, "x", "pareto", False])
+def test_every_component_gives_back_x(kind, scale):
+    with_constant = np.column_stack([X, np.full(30, 0.1)])
+    fitted = kind(4, scale=scale).fit(with_constant, Y)
+    assert_close(fitted.inverse_transform(fitted.transform(with_constant)), with_constant)
+
+
+def test_new_responses_and_scores_are_checked():
+    responses = pd.DataFrame(Y, columns=["y", "z"])
+    fitted = PLS().fit(X, responses)
+    assert_close(fitted.transform(X, responses[["z", "y"]])[1], fitted.transform(X, Y)[1])
+    for call, message in (
+        (lambda: fitted.transform(X, responses[["z"]]), "Y lacks"),
+        (lambda: fitted.transform(X, Y[:, 0]), "2 responses, but Y has 1"),
+        (lambda: fitted.transform(X, np.ma.masked_equal(Y, Y[0, 0])), "missing value"),
+        (lambda: fitted.inverse_transform(X), "2 components, but the scores of X have 4 columns"),
+    ):
+        with pytest.raises(nipals.InputError, match=message):
+            call()
+
+
+def test_how_they_still_differ_from_scikit_learn():
+    ours, peer = PLS().fit(X, Y), PLSRegression().fit(X, Y)
+    lacking = {name for name in vars(peer) if not name.startswith("_") and not hasattr(ours, name)}
+    assert lacking == {"max_iter", "tol", "copy", "n_iter_", "mode", "algorithm", "deflation_mode"}
+    assert_close(PLS().fit_transform(X, Y), ours.transform(X))
+
+
 def test_a_searched_pipeline_leads_to_its_workbook(tmp_path):
     pipeline = make_pipeline(PolynomialFeatures(include_bias=False), PLS()).set_output(transform="pandas")
     best = GridSearchCV(pipeline, {"pls__n_components": [1, 3]}, cv=3).fit(FRAME, Y).best_estimator_
