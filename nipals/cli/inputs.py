@@ -10,7 +10,7 @@ from nipals.base.arrays import NamedArray
 from nipals.base.errors import InputError
 from nipals.base.wording import count, numbered_runs, runs, shortened
 from nipals.cli.console import note
-from nipals.core.methods import METHODS
+from nipals.core.methods import METHODS, SKIPPING
 from nipals.core.settings import Settings
 from nipals.reading.dataset import Dataset, read_dataset
 from nipals.reading.examples import EXAMPLES, example_path, example_responses, load_example
@@ -42,9 +42,8 @@ class Paths(Action):
         paths = list(getattr(args, self.dest) or ())
         for name in values:
             found = [] if Path(name).exists() else sorted(map(Path, glob.glob(name)))
-            paths += [path for path in found if not path.name.startswith("~$")] or [
-                Path(name)
-            ]  # ~$: Excel's lock
+            unlocked = [path for path in found if not path.name.startswith("~$")]  # Excel's lock files
+            paths += unlocked or [Path(name)]
         setattr(args, self.dest, paths)
 
 
@@ -71,7 +70,11 @@ def add_data_arguments(
     _add_choice(parser)
     add_form_arguments(parser)
     parser.set_defaults(
-        file=None, method=method if isinstance(method, str) else None, ddof=None, components=None
+        file=None,
+        method=method if isinstance(method, str) else None,
+        ddof=None,
+        components=None,
+        offers_methods=bool(method),
     )
     model = parser.add_argument_group("model")
     if components:
@@ -149,7 +152,7 @@ def load(args: Namespace, labels: str | None = None, *, responses: bool = True) 
     path = _path(args)
     responses = responses and (args.method is None or METHODS[args.method].has_y)
     options = Options(**given(args, *FORM, *PLACE, *_CHOICE), labels=labels, responses=responses)
-    options = replace(options, classes=getattr(args, "classes", False))
+    options = replace(options, classes=getattr(args, "classes", False), can_skip=_can_skip(args))
     data = _read_example(args.example, options) if args.example else read_dataset(path, options)
     source = " and ".join([args.example, *data.places[1:]] if args.example else data.places)
     report_reading(
@@ -167,6 +170,10 @@ def load(args: Namespace, labels: str | None = None, *, responses: bool = True) 
     settings = replace(data.settings, **chosen)
     Y = data.Y if settings.definition.has_y else NamedArray(data.Y[:, :0], ())
     return Job(data.X, Y, settings, components, data.labels, data)
+
+
+def _can_skip(args: Namespace) -> bool:
+    return bool(args.offers_methods and (args.method or "pls") in SKIPPING)
 
 
 def given(args: Namespace, *names: str) -> dict[str, Any]:

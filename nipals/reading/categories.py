@@ -86,9 +86,8 @@ def _require_categories(table: Table, j: int, columns: list[int], option: str, o
     levels, name, is_predictor = Counter(texts), table.names[j], option == "--x"
     few = len(levels) <= min(MAX_LEVELS, max(2, (len(texts) + 1) // 2))
     as_categories = f"give {flag('--categories', *items_of(options.categories), name)}"
-    if_categories = (
-        is_predictor or len(levels) == 2 or options.classes
-    ) and f"{as_categories} if the column holds categories"
+    can_be_coded = is_predictor or len(levels) == 2 or options.classes
+    if_categories = can_be_coded and f"{as_categories} if the column holds categories"
     if_labels = is_predictor and options.id is None and f"give {flag('--id', name)} if it labels the rows"
     without = table.leaving_out({j}, columns, option)
     if not is_text.all() or all(resembles_number(text) or _SHEET_ERROR.fullmatch(text) for text in levels):

@@ -10,7 +10,7 @@ from nipals.base.wording import listing
 from nipals.reading.formats.grid import Table
 from nipals.reading.formats.numerals import NUMBER, fold, parse
 from nipals.reading.formats.references import Area, absolute, area_of
-from nipals.reading.options import Columns, items_of
+from nipals.reading.options import Columns, items_of, whole_items
 from nipals.reading.table.labels import label_column
 
 
@@ -65,16 +65,7 @@ class Finder:
         return list(dict.fromkeys(columns))
 
     def items(self, spec: Columns | None) -> list[str]:
-        """The items of a list, where a name such as 'Price, net' stays whole."""
-        if not isinstance(spec, str):
-            return items_of(spec)
-        parts, items, i = spec.split(","), [], 0
-        while i < len(parts):
-            ends = range(min(i + 4, len(parts)), i + 1, -1)
-            end = next((end for end in ends if self.has(",".join(parts[i:end]))), i + 1)
-            items.append(",".join(parts[i:end]).strip())
-            i = end
-        return [item for item in items if item]
+        return whole_items(spec, self.has)
 
     def _item(self, item: str, option: str) -> Sequence[int]:
         if ":" not in item or self.has(item):

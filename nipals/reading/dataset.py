@@ -9,6 +9,7 @@ import numpy as np
 
 from nipals.base.arguments import file_path
 from nipals.base.arrays import NamedArray
+from nipals.base.errors import InputError
 from nipals.base.stored import Stored
 from nipals.base.wording import count, runs
 from nipals.core.settings import Settings
@@ -28,7 +29,7 @@ from nipals.reading.missing import complete_rows, marks_of, require_no_codes
 from nipals.reading.new_rows import Form, read_new_rows
 from nipals.reading.options import Columns, Marks, Options, either, items_of, keywords_in_messages
 from nipals.reading.pairing import Side
-from nipals.reading.rows import names_of, not_excluded
+from nipals.reading.rows import named_rows, names_of
 from nipals.reading.saved import FOLD, Own, own_cells
 from nipals.reading.saved_categories import with_categories
 from nipals.reading.sides import Sides, from_own, sides_in
@@ -167,37 +168,22 @@ def _dataset(sides: Sides, options: Options) -> Dataset:
         raise x.table.grid.error(f"no column is left for the {'responses' if x.columns else 'predictors'}")
     labels = row_labels(x.table, x.label) or row_labels(y.table, y.label)
     if options.exclude is not None:  # first, so that no fault in such a row matters
-        names = names_of(labels, len(x.table.rows))
-        left, record = not_excluded(names, options.exclude)
-        x, y, groups = x.take(left, record), y.take(left), groups and groups.take(left)
-        labels = [names[i] for i in left]
-    categories = _categories(x, y, options)
-    x, y = (
-        replace(side, table=with_na_as_level(side.table, named.intersection(side.columns), options))
-        for side, named in zip((x, y), categories, strict=True)
-    )
-    for side, named, option, spec in zip(
-        (x, y), categories, ("--x", "--y"), (options.x, options.y), strict=True
-    ):
-        if spec is None and (nameless := [j for j in side.columns if not side.table.names[j]]):
-            advice = either("name it", side.table.leaving_out(nameless, side.columns, option))
-            raise side.table.grid.error(f"{side.table.column(nameless[0])} has numbers but no name; {advice}")
-        require_no_codes(side.table, [j for j in side.columns if j not in named], options)
+        (x, y, groups), labels = _without_excluded(
+            sides, names_of(labels, len(x.table.rows)), options.exclude
+        )
+    x_categories, y_categories = _categories(x, y, options)
+    x = _checked(x, x_categories, options, "--x" if options.x is None else None)
+    y = _checked(y, y_categories, options, "--y" if options.y is None else None)
+    if groups is not None:
+        named = Finder(groups.table).among(options.categories) & {*groups.columns}
+        groups = replace(groups, table=with_na_as_level(groups.table, named, options))
     used = [(side.table, side.columns) for side in (x, y, groups) if side is not None]
     kept, rows, dropped = complete_rows(used, labels, options)
     x, y = x.take(kept), y.take(kept)
-    predictors = variables_of(x.table, x.columns, categories[0], "--x", options)
-    responses = variables_of(y.table, y.columns, categories[1], "--y", options)
-    notes = [
-        *dict.fromkeys(
-            [
-                *x.table.notes,
-                *y.table.notes,
-                *dropped,
-                *coding_notes(predictors if options.classes else predictors + responses),
-            ]
-        )
-    ]
+    predictors = variables_of(x.table, x.columns, x_categories, "--x", options)
+    responses = variables_of(y.table, y.columns, y_categories, "--y", options)
+    codings = coding_notes(predictors if options.classes else predictors + responses)
+    notes = list(dict.fromkeys([*x.table.notes, *y.table.notes, *dropped, *codings]))
     return Dataset(
         _array(x, predictors, rows, notes, options),
         _array(y, responses, rows, notes, options),
@@ -210,6 +196,26 @@ def _dataset(sides: Sides, options: Options) -> Dataset:
         responses=tuple(v for v in responses if v.column_names),
         missing_values=tuple(marks_of(options, x.table.grid)),
     )
+
+
+def _without_excluded(sides: Sides, names: list[str], spec: Columns) -> tuple[Sides, list[str]]:
+    x, y, groups = sides
+    gone = named_rows(x.table, names, spec, "--exclude")
+    left = np.delete(np.arange(len(names)), gone)
+    if not len(left):
+        raise InputError("--exclude leaves no row")
+    note = f"Left out {count(len(gone), 'row')} on request: {', '.join(names[i] for i in gone)}."
+    return Sides(x.take(left, note), y.take(left), groups and groups.take(left)), [names[i] for i in left]
+
+
+def _checked(side: Side, categories: set[int], options: Options, by_default: str | None) -> Side:
+    """Ask about codes and nameless columns. `by_default` is the side's option, if it was not given."""
+    table = with_na_as_level(side.table, categories.intersection(side.columns), options)
+    if by_default and (nameless := [j for j in side.columns if not table.names[j]]):
+        advice = either("name it", table.leaving_out(nameless, side.columns, by_default))
+        raise table.grid.error(f"{table.column(nameless[0])} has numbers but no name; {advice}")
+    require_no_codes(table, [j for j in side.columns if j not in categories], options)
+    return replace(side, table=table)
 
 
 def _categories(x: Side, y: Side, options: Options) -> tuple[set[int], set[int]]:

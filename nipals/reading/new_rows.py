@@ -49,8 +49,8 @@ class NewRows(NamedTuple):
 
 def read_new_rows(data: Form, path: str | Path, options: Options, only: Columns | None = None) -> NewRows:
     """The rows of a file, or those that `only` names."""
-    if options.missing_values is None and data.missing_values:
-        options = replace(options, missing_values=data.missing_values)
+    marks = data.missing_values if options.missing_values is None else options.missing_values
+    options = replace(options, missing_values=marks, training=False, can_skip=False)
     table, beside = _tables(data, Source(file_path(path), options), options)
     finder, predictors = Finder(table), []
     for variable in data.predictors:  # a category may come as its indicators, as in a workbook of ours
@@ -60,7 +60,7 @@ def read_new_rows(data: Form, path: str | Path, options: Options, only: Columns 
     rows = _labels(data, table, columns)
     if only is not None:
         names = names_of(rows, len(table.rows))
-        chosen = np.flatnonzero(named_rows(names, only, "--rows"))
+        chosen = named_rows(table, names, only, "--rows")
         table, beside, rows = table.take(chosen), beside.take(chosen), [names[i] for i in chosen]
     pairs = list(zip(columns, predictors, strict=True))
     table = with_na_as_level(table, [j for j, v in pairs if "NA" in (v.levels or ())], options, ask=False)

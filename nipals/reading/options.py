@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, fields
 from numbers import Real
@@ -52,6 +52,8 @@ class Options:
     summary_rows: str | None = None
     classes: bool = False  # the response is one column of any number of classes
     responses: bool = True  # False reads X alone; Y then has no columns
+    training: bool = True  # False for new rows, to which --exclude does not apply
+    can_skip: bool = True  # False where --missing skip would be refused, and so is no advice
 
     def __post_init__(self) -> None:
         for name, choices in _CHOICES.items():
@@ -80,6 +82,18 @@ def items_of(spec: Columns | Marks | None) -> list[str]:
     if spec is None or isinstance(spec, str):
         return [item.strip() for item in (spec or "").split(",") if item.strip()]
     return [str(item) for item in spec] if hasattr(spec, "__iter__") else [str(spec)]
+
+
+def whole_items(spec: Columns | None, is_name: Callable[[str], bool]) -> list[str]:
+    """`items_of`, where a name such as 'Price, net' stays whole."""
+    if not isinstance(spec, str):
+        return items_of(spec)
+    parts, items = spec.split(","), []
+    while parts:
+        length = next((k for k in (4, 3, 2) if is_name(",".join(parts[:k]).strip())), 1)
+        items.append(",".join(parts[:length]).strip())
+        del parts[:length]
+    return [item for item in items if item]
 
 
 def flag(option: str, *values: object) -> str:

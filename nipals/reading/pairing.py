@@ -3,16 +3,19 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, replace
+from itertools import product
 from typing import Any
 
 import numpy as np
 
 from nipals.base.errors import InputError
 from nipals.base.wording import count, listing
-from nipals.reading.formats.grid import Table
+from nipals.reading.formats.grid import Table, where
 from nipals.reading.formats.numerals import fold
 from nipals.reading.options import Options, either, flag
 from nipals.reading.table.labels import counts_rows, is_distinct_text, is_identifier, is_unnamed
+
+_BY_POSITION = "give --id none to pair rows by position"
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,28 +46,45 @@ def shared_columns(x: Table, y: Table) -> list[tuple[int, int]]:
     return [(j, theirs[fold(name)]) for j, name in enumerate(x.names) if fold(name) in theirs]
 
 
+def _overlap(x: Table, j: int, y: Table, k: int) -> bool:
+    """Whether two columns have most of their values in common."""
+    return 2 * len({*_keys(x, j)} & {*_keys(y, k)}) > min(len(x.rows), len(y.rows))
+
+
+def _is_distinct(table: Table, j: int) -> bool:
+    return len(set(table.texts(j))) == len(table.rows)
+
+
 def key_columns(x: Table, y: Table) -> tuple[int, int] | None:
     """The columns that identify the samples in both tables: of one name, or else with the same values."""
 
-    def is_key(table: Table, j: int) -> bool:
-        identifies = is_distinct_text(table, j) or is_identifier(table, j)
-        return identifies and len(set(table.texts(j))) == len(table.rows)
+    def keys_of(table: Table) -> list[int]:
+        columns = range(len(table.names))
+        identifiers = [j for j in columns if is_distinct_text(table, j) or is_identifier(table, j)]
+        return [j for j in identifiers if _is_distinct(table, j)]
 
-    ours, theirs = ([j for j in range(len(table.names)) if is_key(table, j)] for table in (x, y))
-    named = [(j, k) for j, k in shared_columns(x, y) if j in ours and k in theirs]
-    pairs = [*named, *((j, k) for j in ours for k in theirs)]
-    alike = (
-        pair
-        for pair in pairs
-        if 2 * len({*_keys(x, pair[0])} & {*_keys(y, pair[1])}) > min(len(x.rows), len(y.rows))
-    )
-    return next(alike, named[0] if named else None)
+    pairs = list(product(keys_of(x), keys_of(y)))
+    named = [pair for pair in shared_columns(x, y) if pair in pairs]
+    alike = [(j, k) for j, k in named + pairs if _overlap(x, j, y, k)]
+    return next(iter(alike + named), None)
+
+
+def twin_columns(x: Table, y: Table) -> list[tuple[int, int]]:
+    """Columns that hold the same distinct numbers in both tables, whatever their names and their order."""
+    if len(x.rows) != len(y.rows) or len(x.rows) < 3 or x.grid is y.grid:
+        return []
+    values, twins = x.values(), []
+    least = values.min(axis=0)
+    for k, theirs in enumerate(np.sort(y.values().T)):
+        if (np.diff(theirs) > 0).all():
+            twins += [(j, k) for j in where(least == theirs[0]) if (np.sort(values[:, j]) == theirs).all()]
+    return twins
 
 
 def paired(x: Side, y: Side, options: Options) -> tuple[Side, Side]:
     """Both sides with the same samples in the same order: by label if both have labels, else by position."""
     if x.label is not None and y.label is not None:
-        return _by_label(x, y, _keys(x.table, x.label), _keys(y.table, y.label), options)
+        return _by_label(x, y, (_keys(x.table, x.label), _keys(y.table, y.label)), options)
     ours, theirs = x.table, y.table
     if len(ours.rows) != len(theirs.rows):
         raise InputError(
@@ -82,58 +102,47 @@ def paired(x: Side, y: Side, options: Options) -> tuple[Side, Side]:
 
 
 def require_no_key(x: Side, y: Side, options: Options) -> None:
-    """Ask about a shared column, or the two first ones, if they have the same values in another order."""
-    by_name = x.label is not None and y.label is not None and not counts_rows(x.table, x.label)
-    if options.id is not None or by_name:
+    """Before rows are paired by position or by a mere count, ask about a column that shows another order."""
+    by_label = x.label is not None and y.label is not None
+    if options.id == "none" or (
+        by_label and (options.id is not None or not counts_rows(x.table, x.label or 0))
+    ):
         return
-    shared = shared_columns(x.table, y.table)
-    firsts = [(0, 0)] if len(y.table.names) > 1 and x.table.grid is not y.table.grid else []
-    for j, k in shared + firsts:
+    twins = [(j, k) for j, k in twin_columns(x.table, y.table) if len(y.table.names) > 1]
+    for j, k in shared_columns(x.table, y.table) + twins:
         ours, theirs = _keys(x.table, j), _keys(y.table, k)
-        distinct = len(set(ours)) == len(ours) and len(set(theirs)) == len(theirs)
-        overlap = (
-            distinct and (j, k) in shared and 2 * len(set(ours) & set(theirs)) > min(len(ours), len(theirs))
-        )
-        reordered = sorted(ours) == sorted(theirs) and (distinct or (j, k) in shared)
-        if ours != theirs and (overlap or reordered) and (j, k) != (x.label, y.label):
-            key = flag("--id", x.table.names[j] if (j, k) in shared else 1)
+        is_key = _is_distinct(x.table, j) and _is_distinct(y.table, k) and _overlap(x.table, j, y.table, k)
+        if ours != theirs and (is_key or sorted(ours) == sorted(theirs)) and (j, k) != (x.label, y.label):
+            by_key = f"give {flag('--id', x.table.names[j] or j + 1)} to match rows by it"
             advice = either(
-                f"give {key} to match rows by it" if distinct else "sort both tables alike",
-                len(ours) == len(theirs) and "give --id none to pair rows by position",
+                by_key if is_key else "sort both tables alike", len(ours) == len(theirs) and _BY_POSITION
             )
             raise InputError(f"{x.table.column(j)} is in both tables, but differs from row to row; {advice}")
 
 
-def _by_label(x: Side, y: Side, ours: list[str], theirs: list[str], options: Options) -> tuple[Side, Side]:
+def _by_label(x: Side, y: Side, labels: tuple[list[str], list[str]], options: Options) -> tuple[Side, Side]:
+    ours, theirs = labels
     if ours == theirs:
         return x, y
-    labels, loose = (ours, theirs), (_loosely(ours), _loosely(theirs))
-    misspelt = len(set(loose[0]) & set(loose[1])) > len(set(ours) & set(theirs))
-    if misspelt and options.id is not None:
-        ours, theirs = loose
-    in_order = loose[0] == loose[1] or (len(ours) == len(theirs) and sorted(loose[0]) != sorted(loose[1]))
-    by_position = in_order and "give --id none to pair rows by position"
-    for side, keys in ((x, ours), (y, theirs)):
-        key, uses = Counter(keys).most_common(1)[0]
-        if uses > 1 or "" in keys:
-            problem = "a row has no label" if "" in keys else f"{uses} rows have the label {key!r}"
-            advice = either("give each row its own", by_position)
-            raise side.table.grid.error(f"{problem}, so X and Y cannot be matched; {advice}")
+    loose = _loosely(ours), _loosely(theirs)
+    is_misspelt = len(set(loose[0]) & set(loose[1])) > len(set(ours) & set(theirs))
+    if is_misspelt and options.id is not None:  # the user has said that these are the same labels
+        (ours, theirs), is_misspelt = loose, False
+    is_shuffled = loose[0] != loose[1] and sorted(loose[0]) == sorted(loose[1])
+    by_position = _BY_POSITION if len(ours) == len(theirs) and not is_shuffled else ""
+    _require_own_labels(x.table, ours, by_position)
+    _require_own_labels(y.table, theirs, by_position)
     position, known = {key: i for i, key in enumerate(theirs)}, set(ours)
     common = [i for i, key in enumerate(ours) if key in position]
-    lone = [label for label, key in zip(labels[0], ours, strict=True) if key not in position]
-    has, lacks = (x, y) if lone else (y, x)
-    lone += [label for label, key in zip(labels[1], theirs, strict=True) if key not in known]
-    misspelt = misspelt and options.id is None
-    may_drop = len(common) > 1 and not misspelt and not _are_offset(x, y)
-    if lone and not (may_drop and options.missing != "refuse"):
-        name = x.table.names[x.label or 0] or 1
-        advice = either(
-            "correct the labels",
-            may_drop and "give --missing drop to leave such rows out",
-            by_position or (misspelt and f"give {flag('--id', name)} to match them all the same"),
-        )
-        cause = "; they differ by leading zeros, case or spaces" if misspelt else ""
+    only_x = [label for label, key in zip(labels[0], ours, strict=True) if key not in position]
+    lone = only_x + [label for label, key in zip(labels[1], theirs, strict=True) if key not in known]
+    may_drop = len(common) > 1 and not is_misspelt and not _are_offset(x, y)
+    if lone and (options.missing == "refuse" or not may_drop):
+        has, lacks = (x, y) if only_x else (y, x)
+        cause = "; they differ by leading zeros, case or spaces" if is_misspelt else ""
+        anyway = f"give {flag('--id', x.table.names[x.label or 0] or 1)} to match them all the same"
+        dropping = may_drop and "give --missing drop to leave such rows out"
+        advice = either("correct the labels", dropping, by_position or (is_misspelt and anyway))
         raise InputError(
             f"row {lone[0]!r} is in {has.table.grid.name} but not in {lacks.table.grid.name} "
             f"({count(len(lone), 'label')} without a match{cause}); {advice}"
@@ -142,6 +151,14 @@ def _by_label(x: Side, y: Side, ours: list[str], theirs: list[str], options: Opt
     if lone:
         notes.append(f"Left out {count(len(lone), 'row')} that X or Y lacks: {listing(lone, len(lone))}.")
     return x.take(common), y.take([position[ours[i]] for i in common], *notes)
+
+
+def _require_own_labels(table: Table, keys: list[str], other_advice: str) -> None:
+    key, uses = Counter(keys).most_common(1)[0]
+    if uses > 1 or "" in keys:
+        problem = "a row has no label" if "" in keys else f"{uses} rows have the label {key!r}"
+        advice = either("give each row its own", other_advice)
+        raise table.grid.error(f"{problem}, so X and Y cannot be matched; {advice}")
 
 
 def _are_offset(x: Side, y: Side) -> bool:

@@ -15,7 +15,7 @@ from nipals.reading.formats.references import Area, absolute, area_of
 from nipals.reading.formats.source import Source
 from nipals.reading.missing import with_marks
 from nipals.reading.options import Columns, Options, flag
-from nipals.reading.pairing import Side, key_columns, paired, require_no_key, shared_columns
+from nipals.reading.pairing import Side, key_columns, paired, require_no_key, shared_columns, twin_columns
 from nipals.reading.table.labels import block_starts, label_column, other_columns, require_aligned_blocks
 from nipals.reading.table.layout import distinct, find_table
 from nipals.reading.table.ranges import sampled, side_in
@@ -54,7 +54,7 @@ def prepared(grid: Grid, options: Options) -> Grid:
 
 def _require_one_sheet(source: Source, options: Options) -> None:
     """Ask when the responses are on one sheet, and another has the same samples."""
-    wanted = names_in(options.y)
+    wanted = names_in(options.y if options.responses else options.labels)
     y_grid, *rivals = source.grids(wanted)
     if rivals or y_grid.sheet is None or not wanted:
         return
@@ -198,14 +198,14 @@ def _from_two_grids(x_grid: Grid, y_grid: Grid, options: Options) -> Sides:
     named_as_rows = {*x.table.names} & {*y.table.texts(0)}
     if 2 * len(named_as_rows) > len(y.table.rows) and not options.transpose:
         raise x_grid.error("its columns are named as the rows of Y are; give --transpose")
-    keys = key_columns(x.table, y.table) or (None, None)
+    keys = _keys_of(x.table, y.table, options)
     x, y = (_labelled(side, key, options) for side, key in zip((x, y), keys, strict=True))
     if options.id not in (None, "none") and x.label is None:
         Finder(x.table).label(options.id)
     require_no_key(x, y, options)
     shared = {k: j for j, k in shared_columns(x.table, y.table) if j != x.label}
     if not y.columns and options.responses:
-        y = _with_default_columns(y, {keys[1]}, options)
+        y = _with_default_columns(y, {keys[1]}, options, "--y")
         if options.id is None and 0 in shared and 0 in y.columns[:-1]:
             raise InputError(
                 f"both tables have {y.table.column(0)}; give {flag('--id', y.table.names[0])} if it labels "
@@ -213,10 +213,20 @@ def _from_two_grids(x_grid: Grid, y_grid: Grid, options: Options) -> Sides:
             )
     if not x.columns:
         responses = [shared[k] for k in y.columns if k in shared]
-        x = _with_default_columns(x, {keys[0], *responses}, options)
+        x = _with_default_columns(x, {keys[0], *responses}, options, "--x")
         if names := listing([x.table.names[j] for j in responses]):
             x = x.take(slice(None), f"Not used as predictors, since responses have these names: {names}.")
     return _with_groups(*paired(x, y, options), options)
+
+
+def _keys_of(x: Table, y: Table, options: Options) -> tuple[int | None, int | None]:
+    """The column of --id and its twin under another name, or else those that identify the samples."""
+    if options.id is not None:
+        ours, theirs = (Finder(table).among([options.id]) for table in (x, y))
+        for j, k in twin_columns(x, y):
+            if j in ours or k in theirs:
+                return j, k
+    return key_columns(x, y) or (None, None)
 
 
 def _given_side(grid: Grid, spec: Columns | None, options: Options, option: str) -> Side:
@@ -251,10 +261,12 @@ def _labelled(side: Side, key: int | None, options: Options) -> Side:
     return Side(side.table, [j for j in side.columns if j != label], label)
 
 
-def _with_default_columns(side: Side, taken: set[int | None], options: Options) -> Side:
+def _with_default_columns(side: Side, taken: set[int | None], options: Options, option: str) -> Side:
     finder = Finder(side.table)
     aside = {j for j in taken if j is not None} | finder.among(options.labels and [options.labels])
-    table, columns = other_columns(side.table, aside, side.label, options, finder.among(options.categories))
+    table, columns = other_columns(
+        side.table, aside, side.label, options, finder.among(options.categories), option
+    )
     return Side(table, columns, side.label)
 
 

@@ -24,7 +24,7 @@ from nipals.reading.options import Options, either
 
 def numbers_of(table: Table, columns: list[int], options: Options | None = None) -> Array:
     """The values of columns that must hold numbers only, or else missing cells that are to be skipped."""
-    kinds = table.kinds(columns)
+    kinds, skips = table.kinds(columns), options is not None and options.missing == "skip"
     for k in where((kinds != NUMBER).any(axis=0)):
         j = columns[k]
         if (unsaved := kinds[:, k] == UNSAVED).any():
@@ -32,9 +32,7 @@ def numbers_of(table: Table, columns: list[int], options: Options | None = None)
                 f"{table.cell(int(unsaved.argmax()), j)} is a formula with no stored value; "
                 "open the file in a spreadsheet program, recalculate it and save it"
             )
-        present = (
-            kinds[:, k] > MISSING if options and options.missing == "skip" else np.full(len(kinds), True)
-        )
+        present = (kinds[:, k] > MISSING) | (not skips)
         if (words := present & (kinds[:, k] < NUMBER)).any():
             raise not_a_number(table, int(words.argmax()), j, options)
         if (spelled := kinds[present, k] == SPELLED).any():
@@ -44,7 +42,7 @@ def numbers_of(table: Table, columns: list[int], options: Options | None = None)
 
 def not_a_number(table: Table, i: int, j: int, options: Options | None, *other_advice: object) -> InputError:
     """The error for a cell, with the ways on that suit its column. Without `options`, none can be given."""
-    text, mark, kinds = table.text(i, j), table.grid.notation.mark, table.take([0, i]).kinds()
+    text, mark = table.text(i, j), table.grid.notation.mark
     is_text = table.kinds([j])[:, 0] == TEXT
     words = list(dict.fromkeys(table.take(is_text).texts(j)))
     ours, other = ("point", "comma") if mark == "." else ("comma", "point")
@@ -54,12 +52,7 @@ def not_a_number(table: Table, i: int, j: int, options: Options | None, *other_a
         advice += either("correct the cell", may_change and f"give --decimal {other}", *other_advice)
     elif later := table.starting_later(i):
         advice = either(later, "correct it")
-    elif (
-        (kinds[1] < NUMBER).all()
-        and (kinds[0] >= NUMBER).sum() > 1
-        and (kinds[1] == TEXT).sum() > 2
-        and len({table.text(i, k) for k in where(kinds[1])}) > 2
-    ):
+    elif _may_be_names(table, i):
         advice = (
             f"{table.row(i)} may begin another table, so name the cells of one, such as B2:E6, in --x and --y"
         )
@@ -71,6 +64,13 @@ def not_a_number(table: Table, i: int, j: int, options: Options | None, *other_a
     return table.grid.error(
         f"{table.cell(i, j)} is {repr(text[:60]) if text else 'empty'}, not a number; {advice}"
     )
+
+
+def _may_be_names(table: Table, i: int) -> bool:
+    """Whether a row has three different words and no number, where the first row has numbers."""
+    first, kinds = table.take([0, i]).kinds()
+    words = {table.text(i, k) for k in where(kinds == TEXT)}
+    return bool(len(words) > 2 and (kinds < NUMBER).all() and (first >= NUMBER).sum() > 1)
 
 
 def _may_be_marks(words: list[str], share: float) -> bool:

@@ -11,7 +11,7 @@ from nipals.base.errors import InputError
 from nipals.reading.formats.numerals import NUMBER, Notation, clean, notation_of, parse
 from nipals.reading.options import Options
 
-SPACES, WIDE_SPACES = " ", "  "  # any run of white space; two or more, so that names may have one
+SPACES = " "  # any run of white space
 
 _WORD = re.compile(r'"((?:[^"\\]|\\.|"")*+)"(?!\S)|(\S+)', re.DOTALL)
 _QUOTED = re.compile(r'"((?:[^"]|"")*+)"')
@@ -25,21 +25,22 @@ def split(line: str, delimiter: str) -> list[str]:
             return [clean(word) for word in line.split()]
         words = _WORD.findall(line)
         return [clean(bare or quoted.replace('\\"', '"').replace('""', '"')) for quoted, bare in words]
-    if delimiter == WIDE_SPACES:
-        return [clean(field.strip('"')) for field in _GAP.split(line.strip())]
     if '"' not in line:
         return [clean(field) for field in line.split(delimiter)]
     return [clean(field) for field in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))]
 
 
 def dialect_of(lines: Sequence[str], options: Options, name: str) -> tuple[str, Notation]:
-    """The delimiter and the decimal mark, judged from the first lines and from others all through."""
-    sample = [line[:2000] for line in (*lines[:40], *lines[40 :: len(lines) // 40 + 1])]
+    """The delimiter and the decimal mark."""
+    sample = _sample(lines)
     delimiter = options.delimiter or _delimiter([_unquoted(line) for line in sample], options.decimal, name)
-    if delimiter == SPACES and _has_spaces_in_names(sample):
-        delimiter = WIDE_SPACES
     cells = (cell for line in sample for cell in split(line, delimiter))
     return delimiter, notation_of(cells, options.decimal, "," if delimiter == ";" else ".")
+
+
+def _sample(lines: Sequence[str]) -> list[str]:
+    """The first lines, and others all through."""
+    return [line[:2000] for line in (*lines[:40], *lines[40 :: len(lines) // 40 + 1])]
 
 
 def _unquoted(line: str) -> str:
@@ -95,7 +96,7 @@ def _commas_are_decimal(sample: list[str], decimal: str | None, name: str) -> bo
 
 def _has_spaces_in_names(sample: list[str]) -> bool:
     """Whether columns are aligned with wide gaps, and single spaces occur in names only."""
-    rows = [split(line, WIDE_SPACES) for line in sample if '"' not in line]
+    rows = [_GAP.split(line.strip()) for line in sample if '"' not in line]
     first = next((i for i, row in enumerate(rows) if len(row) > 1 and any(map(_is_number, row))), None)
     if first is None:
         return False
@@ -117,6 +118,8 @@ def tabulated(lines: list[str]) -> list[str] | None:
 
     That is so when labels hold spaces, as in R's printed tables, or when cells are blank.
     """
+    if _has_spaces_in_names(_sample(lines)):
+        return [_GAP.sub("\t", line.strip()) for line in lines]
     rows = [i for i, line in enumerate(lines[:200]) if any(map(_is_number, line.split()[1:]))]
     if not rows or rows[0] == 0 or any('"' in line or "\t" in line for line in lines[:200]):
         return None

@@ -172,12 +172,14 @@ class Table:
 
     def leaving_out(self, unwanted: Collection[int], columns: list[int], option: str) -> str:
         """The advice to choose `columns` without the `unwanted`, if any are left."""
-        kept = np.array([j for j in columns if j not in unwanted], dtype=np.intp)
-        if not len(kept):
-            return ""
+        kept = [j for j in columns if j not in unwanted]
+        return f"give {self.choosing(kept, option)} to do without" if kept else ""
+
+    def choosing(self, columns: list[int], option: str) -> str:
+        """The option that chooses these columns, with neighbours as first:last."""
         by_name = not any(name.endswith(" (2)") for name in self.names)
-        spans = [
-            dict.fromkeys(run[[0, -1]]) for run in np.split(kept, np.flatnonzero(np.diff(kept) != 1) + 1)
-        ]
-        items = [":".join(self.names[j] if by_name else str(j + 1) for j in ends) for ends in spans]
-        return f"give {flag(option, *items)} to do without"
+        runs = np.split(np.array(columns), np.flatnonzero(np.diff(columns) != 1) + 1)
+        ends = [dict.fromkeys(run[[0, -1]]) for run in runs]
+        return flag(
+            option, *(":".join(self.names[j] if by_name else str(j + 1) for j in pair) for pair in ends)
+        )

@@ -37,11 +37,15 @@ class Source:
         if isinstance(book, Grid):
             return [book]
         grids = [book.grid(name) for name in book.visible or book.sheets]
-        grids = [grid for grid in grids if grid is not but and (grid.kinds >= NUMBER).any()] or grids[:1]
         if not grids:
             raise InputError(f"{self.path} has no sheet with cells")
-        found = [len(grid.words().intersection(wanted)) if len(grids) > 1 else 0 for grid in grids]
-        return [grid for grid, number in zip(grids, found, strict=True) if number == max(found)]
+        tables = [grid for grid in grids if grid is not but and (grid.kinds >= NUMBER).any()] or grids[:1]
+        if not any(grid.words().intersection(wanted) for grid in tables):  # a sheet of classes has no numbers
+            tables = [
+                grid for grid in grids if grid is not but and grid.words().intersection(wanted)
+            ] or tables
+        found = [len(grid.words().intersection(wanted)) for grid in tables]
+        return [grid for grid, number in zip(tables, found, strict=True) if number == max(found)]
 
     def grid(
         self,

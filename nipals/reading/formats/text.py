@@ -5,7 +5,8 @@ a typo) are narrowed down and read cell by cell, so they cost time only where th
 """
 
 import csv
-from collections.abc import Callable, Iterator
+import math
+from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
 
@@ -13,7 +14,7 @@ import numpy as np
 
 from nipals.base.arrays import Array, blocks
 from nipals.base.errors import InputError
-from nipals.reading.formats.dialect import SPACES, WIDE_SPACES, dialect_of, split, tabulated
+from nipals.reading.formats.dialect import SPACES, dialect_of, split, tabulated
 from nipals.reading.formats.grid import MAX_COLUMNS, Grid, Kinds, check_area
 from nipals.reading.formats.numerals import BLANK, NUMBER, clean, is_plain, parse
 from nipals.reading.options import Options
@@ -29,14 +30,14 @@ def read_text(path: Path, options: Options) -> Grid:
         raise InputError(f"{path} is empty")
     try:
         delimiter, notation = dialect_of(lines, options, str(path))
-        mark = None if delimiter in (SPACES, WIDE_SPACES) else delimiter
+        mark = None if delimiter == SPACES else delimiter
         if any(
             len(line) >= MAX_COLUMNS and len(line.split(mark, MAX_COLUMNS)) > MAX_COLUMNS for line in lines
         ):
             raise InputError(f"{path} has a line with more than the limit of {MAX_COLUMNS:,} columns")
         if delimiter == SPACES and (aligned := tabulated(lines)):
             lines, delimiter = aligned, "\t"
-        if delimiter not in (SPACES, WIDE_SPACES) and any('"' in line for line in lines):
+        if delimiter != SPACES and any('"' in line for line in lines):
             lines, numbers = _join_quoted(lines, numbers, delimiter, path)
         cells = _Cells(lines, delimiter, notation.mark, str(path))
     except csv.Error as error:
@@ -45,16 +46,16 @@ def read_text(path: Path, options: Options) -> Grid:
 
 
 def _decode(path: Path, encoding: str | None) -> list[str]:
-    advice = 'name its encoding, such as --encoding "cp1252" (Excel on Windows) or --encoding "utf-16"'
     try:
         with path.open(encoding=encoding or "utf-8") as file:
             lines = file.readlines()
+        if lines and "\0" in lines[0]:  # UTF-16 without its mark is valid UTF-8
+            raise UnicodeError
     except LookupError:
         raise InputError(f"the encoding {encoding!r} is unknown; try utf-8, cp1252 or utf-16") from None
     except UnicodeError:
+        advice = 'name its encoding, such as --encoding "cp1252" (Excel on Windows) or --encoding "utf-16"'
         raise InputError(f"{path} is not {encoding or 'UTF-8'} text; {advice}") from None
-    if lines and "\0" in lines[0]:
-        raise InputError(f"{path} is not {encoding or 'UTF-8'} text; {advice}")
     return [line.removeprefix("\ufeff") for line in lines[:1]] + lines[1:]
 
 
@@ -112,15 +113,16 @@ class _Cells:
             self.kinds, self.values = kinds, values
 
     def _read(self, start: int, stop: int) -> None:
-        if stop - start < 4 or self._delimiter in (WIDE_SPACES, self._mark):
+        if stop - start < 4 or self._delimiter == self._mark:
             for i in range(start, stop):
                 self._read_line(i)
             return
         try:
             self._read_regular(start, stop)
         except ValueError:
-            for part in _eighths(start, stop):
-                self._read(*part)
+            eighth = math.ceil((stop - start) / 8)
+            for first in range(start, stop, eighth):
+                self._read(first, min(first + eighth, stop))
 
     def _read_line(self, i: int) -> None:
         fields = self._fields(i)
@@ -167,8 +169,3 @@ class _Cells:
             return 0.0
 
         return collect
-
-
-def _eighths(start: int, stop: int) -> Iterator[tuple[int, int]]:
-    step = -(-(stop - start) // 8)
-    return ((first, min(first + step, stop)) for first in range(start, stop, step))

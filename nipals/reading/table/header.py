@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -28,26 +29,37 @@ class Shape:
 def shape_of(cells: Table, kinds: Kinds) -> Shape:
     filled, is_number = kinds != BLANK, kinds >= NUMBER
     fill, numbers = np.count_nonzero(filled, axis=1), np.count_nonzero(is_number, axis=1)
-    weights = numbers if numbers.any() else fill
-    typical = np.flatnonzero((2 * fill > np.bincount(fill, weights).argmax()) & (weights > 0))
+    weights = numbers if numbers.any() else fill  # so that titles and settings have little say
+    usual_fill = np.bincount(fill, weights).argmax()
+    typical = np.flatnonzero((2 * fill > usual_fill) & (weights > 0))
     sample = kinds[typical[:: len(typical) // 2000 + 1]]
-    counts = (sample >= NUMBER).sum(axis=0)
-    numeric = (counts > (sample == TEXT).sum(axis=0)) & (2 * (sample != BLANK).sum(axis=0) >= len(sample))
+    half_filled = (sample != BLANK).mean(axis=0) >= 0.5
+    numeric = half_filled & ((sample >= NUMBER).sum(axis=0) > (sample == TEXT).sum(axis=0))
     if numeric.any():
         wide = 2 * np.count_nonzero(filled & numeric, axis=1) >= numeric.sum()
-        data = (2 * np.count_nonzero((is_number | (kinds == MISSING)) & numeric, axis=1) > numeric.sum()) & (
-            numbers > 0
-        )
+        as_expected = (is_number | (kinds == MISSING)) & numeric
+        data = (numbers > 0) & (2 * np.count_nonzero(as_expected, axis=1) > numeric.sum())
     else:  # all text, so only its place tells the header
         wide = 2 * fill >= fill.max()
         data = wide & (np.arange(len(fill)) > wide.argmax())
     if cells.grid.widths is None:
         return Shape(numeric, wide, data, np.ones_like(wide), np.zeros_like(wide))
     widths = cells.grid.widths[cells.rows]
-    usual = np.bincount(widths, weights * (1 + np.arange(len(widths)) / len(widths))).argmax()
+    lateness = np.arange(len(widths)) / len(widths)
+    usual = np.bincount(widths, weights * (1 + lateness)).argmax()
     short = widths == usual - 1
     regular = short | ((widths >= usual) & (fill <= usual))
     return Shape(numeric, wide | (short & (fill == widths)), data, regular, short)
+
+
+class _Merit(NamedTuple):
+    """What speaks for a row as the header, from the strongest sign down."""
+
+    is_regular: bool
+    names_wanted: int
+    has_no_units: bool
+    size: int
+    adjoins_next_row: bool
 
 
 def find_header(cells: Table, kinds: Kinds, shape: Shape, wanted: Collection[str]) -> tuple[int | None, int]:
@@ -55,33 +67,28 @@ def find_header(cells: Table, kinds: Kinds, shape: Shape, wanted: Collection[str
 
     `wanted` has the folded names that the user asked for, which are the best sign of a header.
     """
-    starts = shape.data & shape.regular if (shape.data & shape.regular).any() else shape.data
-    start = int(starts.argmax()) if starts.any() else len(starts)
+    starts = where(shape.data & shape.regular) or where(shape.data) or [len(kinds)]
+    start = starts[0]
 
-    def words(i: int) -> list[str]:
-        return [fold(cells.text(i, j)) for j in where((kinds[i] == TEXT) | (kinds[i] == MISSING))]
+    def merit(i: int) -> _Merit:
+        words = {fold(cells.text(i, j)) for j in where((kinds[i] == TEXT) | (kinds[i] == MISSING))}
+        has_no_units = 2 * sum(bool(_UNIT.fullmatch(word)) for word in words) <= len(words)
+        size = len(words) + int((kinds[i] >= NUMBER).sum())
+        adjoins = np.ptp(cells.grid.numbers[cells.rows[i : i + 2]]) == 1
+        return _Merit(shape.regular[i], len(words.intersection(wanted)), has_no_units, size, adjoins)
 
-    def merit(i: int) -> tuple[bool, int, bool, int, bool]:
-        texts = set(words(i))
-        units = 2 * sum(bool(_UNIT.fullmatch(text)) for text in texts) > len(texts)
-        adjoins = cells.grid.numbers[cells.rows[i : i + 2]].tolist()
-        size = len(texts) + int((kinds[i] >= NUMBER).sum())
-        return shape.regular[i], len(texts & set(wanted)), not units, size, adjoins[-1] - adjoins[0] == 1
-
-    near = where(shape.wide[: start + 100])
-    best = max(
-        (i for i in near if i < start and not _is_sample(cells, kinds, shape, i)), key=merit, default=None
-    )
-    named = next((i for i in near if i >= start and not set(wanted).isdisjoint(words(i))), None)
+    above = [i for i in where(shape.wide[:start]) if not _is_sample(cells, kinds, shape, i)]
+    best = max(above, key=merit, default=None)
+    named = next((i for i in where(shape.wide[: start + 100]) if i >= start and merit(i).names_wanted), None)
     if named is not None and (named == start or not _continues(shape, start, named)):
         best = named if best is None or merit(named)[:2] > merit(best)[:2] else best
-    if start < len(starts) and (best is None or best < start):
-        if best is None and _is_axis(cells, kinds, shape, start, alone=True):
-            return start, start + 1
-        if best is not None and _is_axis(cells, kinds, shape, start, alone=False):
-            is_title = merit(best)[1] == 0 and 2 * merit(best)[3] < shape.numeric.sum()
-            return (start if is_title else best), start + 1
-    return (None, first_sample(cells, kinds, shape)) if best is None else (best, best + 1)
+    if best is None:
+        has_axis = start < len(kinds) and _is_axis(cells, kinds, shape, start, alone=True)
+        return (start, start + 1) if has_axis else (None, first_sample(cells, kinds, shape))
+    if best < start < len(kinds) and _is_axis(cells, kinds, shape, start, alone=False):
+        is_title = not merit(best).names_wanted and 2 * merit(best).size < shape.numeric.sum()
+        return (start if is_title else best), start + 1
+    return best, best + 1
 
 
 def require_samples_in_rows(
@@ -107,19 +114,24 @@ def two_row_header(cells: Table, kinds: Kinds, shape: Shape, header: int) -> tup
     """The lower row and the names, where merged cells leave gaps in the header that the next row fills."""
     filled, used = kinds != BLANK, (kinds[header + 2 : header + 50] != BLANK).any(axis=0)
     gaps = used & ~filled[header] & (np.arange(len(used)) > 0)
-    for upper in (row for row in (header, header - 1) if 0 <= row < len(kinds) - 1):
-        lower = upper + 1
-        if upper == header:
-            no_sample = not (kinds[lower] >= NUMBER).any() or (filled[upper, 0] and not filled[lower, 0])
-            fits = no_sample and (gaps & shape.numeric).any() and filled[lower, gaps & shape.numeric].all()
-        else:
-            fits = gaps.any() and filled[upper, gaps].all() and not shape.data[upper]
-        if fits and filled[upper].sum() > 1:
-            pairs = ((cells.text(upper, j), cells.text(lower, j)) for j in range(len(used)))
-            return lower, [
-                below if below and not (above and _UNIT.fullmatch(below)) else above for above, below in pairs
-            ]
-    return None
+
+    def is_completed_below() -> bool:
+        below, nameless = header + 1, gaps & shape.numeric
+        no_sample = not (kinds[below] >= NUMBER).any() or (filled[header, 0] and not filled[below, 0])
+        return bool(no_sample and nameless.any() and filled[below, nameless].all())
+
+    def name(upper: int, j: int) -> str:
+        above, below = cells.text(upper, j), cells.text(upper + 1, j)
+        return above if above and (not below or _UNIT.fullmatch(below)) else below
+
+    if header + 1 < len(kinds) and filled[header].sum() > 1 and is_completed_below():
+        upper = header
+    else:
+        upper = header - 1
+        is_completed_above = upper >= 0 and gaps.any() and filled[upper, gaps].all()
+        if not is_completed_above or shape.data[upper] or filled[upper].sum() < 2:
+            return None
+    return upper + 1, [name(upper, j) for j in range(len(used))]
 
 
 def first_sample(cells: Table, kinds: Kinds, shape: Shape) -> int:
@@ -160,13 +172,8 @@ def _is_axis(cells: Table, kinds: Kinds, shape: Shape, row: int, alone: bool) ->
         return True
     if even and apart and len(axis) >= 5:
         return True
-    if (
-        named
-        or corner
-        or cells.grid.turned
-        or (even and len(axis) >= 3)
-        or (apart and (len(below.rows) >= 4 or (ordered and len(axis) >= 3)))
-    ):
+    is_series = len(axis) >= 3 and (even or (ordered and apart))
+    if named or corner or cells.grid.turned or is_series or (apart and len(below.rows) >= 4):
         number = cells.grid.numbers[cells.rows[row]]
         raise cells.grid.error(
             f"{cells.row(row)} may be a sample or the column names; give --header {number} if it has the "
@@ -184,8 +191,5 @@ def _axis_signs(axis: Array, below: Array) -> tuple[bool, bool, bool]:
         even = ordered and bool(np.mean(np.abs(steps - usual) <= 0.1 * abs(usual)) >= 0.9)
         low, high = np.fmin.reduce(below), np.fmax.reduce(below)
         far = np.maximum(axis - high, low - axis) > 2 * (high - low)
-    return (
-        ordered,
-        even,
-        bool(len(axis) > 1 and far.mean() > 0.75 and (len(below) > 1 or (even and len(axis) > 2))),
-    )
+    has_enough_below = len(below) > 1 or (even and len(axis) > 2)
+    return ordered, even, bool(len(axis) > 1 and far.mean() > 0.75 and has_enough_below)

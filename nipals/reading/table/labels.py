@@ -5,6 +5,7 @@ from collections.abc import Collection
 
 import numpy as np
 
+from nipals.base.arrays import Array
 from nipals.base.wording import listing
 from nipals.reading.formats.grid import Table, where
 from nipals.reading.formats.numerals import BLANK, NUMBER, TEXT, fold, resembles_number
@@ -15,16 +16,23 @@ _QUANTITY = re.compile(r"[-+]?[\d.,]+(\D*)")
 _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|[_.-]")
 _THING = "sample|subject|subj|patient|participant|respondent|specimen|row|case|obs|run|record"
 _IDENTIFIER = re.compile(
-    rf"(.* |[psu])?id|id( .*|no|num)|({_THING}) ?(id|no|nr|num|number|code|name|#)?|identifier"
+    rf"(.* |[psu]|[gu]u)?id|id( .*|no|num|#)|({_THING}) ?(id|no|nr|num|number|code|name|#)?|identifier"
 )
-_MAYBE_IDENTIFIER = re.compile(
-    rf"({_THING})s|(.* )?(no|nr|number|#)|name|index"
-)  # these may also count things
+# These may also count things.
+_MAYBE_IDENTIFIER = re.compile(rf"({_THING})s|(.* )?(no|nr|number|#)|name|index")
+# These are only asked about, and only over distinct whole numbers.
+_CODE = re.compile(
+    r"(.* )?(no|nr|number|#|code|key|serial)|barcode|animal|plot|tube|vial|.{4,}(?<!ac|ip|lu|qu)id"
+)
+
+
+def _words(name: str) -> str:
+    return fold(_WORD_BREAK.sub(" ", name))
 
 
 def names_labels(name: str, surely: bool = False) -> bool:
     """Like ID, PatientID or Sample no., but not like Lipid."""
-    words = fold(_WORD_BREAK.sub(" ", name))
+    words = _words(name)
     return bool(_IDENTIFIER.fullmatch(words) or (not surely and _MAYBE_IDENTIFIER.fullmatch(words)))
 
 
@@ -37,12 +45,18 @@ def counts_rows(table: Table, j: int) -> bool:
     values = table.values([j])[:, 0]
     if len(values) < 2 or (values % 1).any():
         return False
-    steps, from_one = np.diff(values), values.min() in (0, 1)
-    restarts = ((steps == 1) | (values[1:] == values[0])).all() and 3 * (steps == 1).sum() > 2 * len(steps)
+    steps = np.diff(values)
+    is_shuffled = (np.diff(np.sort(values)) == 1).all()
     repeats = np.isin(steps, (0, 1)).all() and values.max() > 10  # a sorted rating goes no higher
     return bool(
-        (steps == 1).all() or (from_one and (restarts or repeats or (np.diff(np.sort(values)) == 1).all()))
+        (steps == 1).all() or _restarts(values) or (values.min() in (0, 1) and (is_shuffled or repeats))
     )
+
+
+def _restarts(values: Array) -> bool:
+    """Like 1, 2, 3, 4, 1, 2, 3."""
+    rises, returns = np.diff(values) == 1, values[1:] == values[0]
+    return bool(values[0] in (0, 1) and returns.any() and (rises | returns).all() and rises.mean() > 2 / 3)
 
 
 def is_identifier(table: Table, j: int) -> bool:
@@ -98,7 +112,12 @@ def row_labels(table: Table, j: int | None) -> list[str] | None:
 
 
 def other_columns(
-    table: Table, taken: Collection[int], label: int | None, options: Options, categories: Collection[int]
+    table: Table,
+    taken: Collection[int],
+    label: int | None,
+    options: Options,
+    categories: Collection[int],
+    option: str = "--x",
 ) -> tuple[Table, list[int]]:
     """The columns that are variables by default, and the table with a note of those that are not."""
     kinds, first, starts = table.kinds(), _indexes(table), block_starts(table)
@@ -119,8 +138,24 @@ def other_columns(
             )
         else:
             (unused if identifier and options.id != "none" else columns).append(j)
+    if options.id != "none":
+        _require_variables(table, columns, [j for j in columns if numeric[j] and j not in categories], option)
     note = f"Not used: {listing([table.column(j) for j in unused])} (empty, unnamed text, or row labels)."
     return table.noted(note) if unused else table, columns
+
+
+def _require_variables(table: Table, columns: list[int], numeric: list[int], option: str) -> None:
+    """Ask about a first column of numbers that counts again and again, and about serial numbers."""
+    for j in numeric if len(columns) > 1 else ():
+        is_code = _CODE.fullmatch(_words(table.names[j]))
+        if not is_code and j != numeric[0]:
+            continue
+        values = table.values([j])[:, 0]
+        is_serial = is_code and not (values % 1).any() and len(set(values)) == len(values) > 4
+        if is_serial or _restarts(values):
+            without, keeping = table.leaving_out({j}, columns, option), table.choosing(columns, option)
+            advice = f"{without} it, or {keeping} if it is a variable"
+            raise table.grid.error(f"{table.column(j)} may only identify the rows; {advice}")
 
 
 def block_starts(table: Table) -> list[int]:

@@ -38,7 +38,7 @@ def find_table(grid: Grid, options: Options, wanted: Collection[str] = ()) -> Ta
         for j, name in zip(columns, merged[1], strict=True):
             names[j] = name
     table = _with_names(_samples(cells, kinds, shape, header, start), names)
-    return without_summaries(_with_short_header(table, options), options.summary_rows)
+    return without_summaries(_with_short_header(table, options), options)
 
 
 def _header_and_start(
@@ -70,13 +70,9 @@ def _with_short_header(table: Table, options: Options) -> Table:
         return table
     if options.header == "short":
         return replace(table, names=("", *names[:-1]))
-    labelled = (is_distinct_text(table, 0) or counts_rows(table, 0)) and not names_labels(names[0])
-    if (
-        options.header is None
-        and labelled
-        and all(names[:-1])
-        and 2 * (table.kinds([-1]) > BLANK).sum() > len(table.rows)
-    ):
+    begins_with_labels = (is_distinct_text(table, 0) or counts_rows(table, 0)) and not names_labels(names[0])
+    last_is_filled = (table.kinds([-1]) > BLANK).mean() > 0.5
+    if options.header is None and begins_with_labels and last_is_filled and all(names[:-1]):
         raise table.grid.error(
             f"the header is one cell short; give --header short if {names[0]!r} names the second column, "
             f"or --header {table.grid.numbers[table.header]} if each name stands over its own"

@@ -74,10 +74,10 @@ def sampled(x: Side, y: Side, options: Options) -> tuple[Side, Side]:
     if x.table.grid is y.table.grid and np.array_equal(x.table.rows, y.table.rows):
         filled = x.table.kinds(x.columns).any(axis=1) | y.table.kinds(y.columns).any(axis=1)
         both = replace(x.table, columns=np.append(x.table.columns, y.table.columns[y.columns]))
-        both = without_summaries(both.take(filled), options.summary_rows)
+        both = without_summaries(both.take(filled), options)
         kept = np.isin(x.table.rows, both.rows)
         return x.take(kept, *both.notes), y.take(kept)
     return (
-        replace(x, table=without_summaries(x.table, options.summary_rows)),
-        replace(y, table=without_summaries(y.table, options.summary_rows)),
+        replace(x, table=without_summaries(x.table, options)),
+        replace(y, table=without_summaries(y.table, options)),
     )

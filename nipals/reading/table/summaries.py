@@ -1,34 +1,33 @@
 """Rows of totals, means and the like, which must never be fitted as samples.
 
 A row is left out unasked only when its label names a statistic and all its numbers are that statistic of
-other rows. The user is asked about such a label alone, such numbers alone, the rows that stand among
-summaries, and a second table of the same samples.
+other rows. Each of the other rules in `without_summaries` only raises a question.
 """
 
-import heapq
-import math
 import re
 from collections import Counter
 from collections.abc import Callable
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import Any
 
 import numpy as np
 
 from nipals.base.arrays import Array, Indices, Mask
+from nipals.base.errors import InputError
 from nipals.base.wording import listing
 from nipals.reading.formats.grid import Table, where
 from nipals.reading.formats.numerals import BLANK, NUMBER, TEXT
-from nipals.reading.options import either
+from nipals.reading.options import Options, either, flag, items_of
+from nipals.reading.table.labels import is_distinct_text
 
-Statistic = Callable[[Array], Any]
+type Statistics = list[Callable[[Array], Any]]
 
 _TOTAL = r"(sub-?)?totals?|totale|totaal|summe?|somme|suma|gesamt"
 _MEAN = r"means?|mittelwert|moyenne"
 _SD = r"std?[ ._]*dev\w*|standard deviation"
-_SUM_OR_MEAN: list[Statistic] = [np.sum, np.mean]
-_SPREAD: list[Statistic] = [np.std, lambda column: column.std(ddof=1)]
-_STATISTICS: dict[str, list[Statistic]] = {  # what a row may hold, by a word of its label
+_SUM_OR_MEAN: Statistics = [np.sum, np.mean]
+_SPREAD: Statistics = [np.std, lambda column: column.std(ddof=1)]
+_STATISTICS: dict[str, Statistics] = {  # what a row may hold, by a word of its label
     rf"{_TOTAL}|all": _SUM_OR_MEAN,
     rf"{_MEAN}|average|avg": [np.mean],
     rf"{_SD}|sd|s\.d|std": _SPREAD,
@@ -40,121 +39,174 @@ _STATISTICS: dict[str, list[Statistic]] = {  # what a row may hold, by a word of
     "range": [np.ptp],
     "count|n": [len],
 }
-_OTHER_FIGURES = (
-    r"%? ?(cv|rsd) ?\(?%?\)?|skew(ness)?|kurt(osis)?|iqr|slope|intercept|corr\w*|r²|lo[dq]|limits?"
-)
+_FIGURES = r"%? ?(cv|rsd) ?\(?%?\)?|skew(ness)?|kurt(osis)?|iqr|slope|intercept|corr\w*|r²|lo[dq]|limits?"
 _SURE_LABEL = re.compile(
-    rf"((grand|overall|column) )?({_TOTAL}|{_MEAN}|{_SD}|standard error)[.: ]*(\(.*\))?", re.IGNORECASE
+    rf"((grand|overall|column) )?({_TOTAL}|{_MEAN}|{_SD}|standard error)[.: ]*(\(.*\))?", re.I
 )
 _POSSIBLE_LABEL = re.compile(  # Max and SD are also names
-    rf"({'|'.join(_STATISTICS)}|{_OTHER_FIGURES})[.:]?|.*\b({_TOTAL}|{_MEAN}|{_SD}|average)\b.*",
-    re.IGNORECASE,
+    rf"({'|'.join(_STATISTICS)}|{_FIGURES})[.:]?|.*\b({_TOTAL}|{_MEAN}|{_SD}|average)\b.*", re.I
 )
 _HINT = re.compile(r"\D$|[^\W\d]\W")  # quickly passes over labels such as s17
 _TENS = 10.0 ** np.arange(7)
 _COLUMNS = 8  # enough evidence, and a wide table costs no more than a narrow one
-_FOOT = 8  # rows at the end that are tested whatever their label
-_GROUP = 2000  # rows that a subtotal is followed back over
+_FOOT = 8  # the last rows, where statistics of all the samples stand
+_LONGEST_RUN = 2000  # rows that a subtotal is followed back over
 _DIGITS = 4  # that must agree before numbers alone raise a question
-_DIGITS_IF_LAST = 1.3  # the last row of a table without labels is where a mean stands, however rounded
+_DIGITS_IF_LAST = 1.3  # the end of a table without labels is where a mean stands, however rounded
+_DIGITS_IF_REPEATED = 2  # in all, where every one of several groups has its mean
 
 
-def without_summaries(table: Table, choice: str | None) -> Table:
-    """`choice` is "drop" or "keep" for the rows in doubt; with "keep" every row is a sample."""
-    if choice == "keep" or len(table.rows) < 3:
+def without_summaries(table: Table, options: Options) -> Table:
+    if options.summary_rows == "keep" or len(table.rows) < 3:
         return table
     labels, values = _summary_labels(table), _evidence(table)
+    is_named = table.kinds([0])[:, 0] == TEXT
+    samples = np.ones(len(table.rows), dtype=bool)  # each rule takes rows out, so that the next sees fewer
     with np.errstate(all="ignore"):
-        certain, doubtful = _summaries(table, values, labels)
-        found = sorted({*certain, *doubtful})
-        doubtful += _among_summaries(values, found) + _second_table(table) + _replicate_means(values)
-    found, doubtful = sorted({*found, *doubtful}), sorted(set(doubtful) - set(certain))
-
-    def named(rows: list[int]) -> str:
-        return listing([table.row(i) + (f" ({labels[i]})" if labels.get(i) else "") for i in rows], 20)
-
-    if len(found) == len(table.rows):
+        certain = _take_labelled(table, labels, samples)
+        _take_grand_total(values, samples)
+        _take_unlabelled(values, samples, is_named)
+        _take_rest_of_foot(values, samples)
+        _take_replicate_means(values, samples)
+        _take_second_table(table, samples)
+    if not samples.any():
         raise table.grid.error("every row is labelled as a summary; give --summary-rows keep to use them")
-    if doubtful and choice is None:
-        advice = either(
-            table.starting_later(doubtful[0]),
-            "give --summary-rows drop to leave them out, or --summary-rows keep if every row is a sample",
-        )
-        raise table.grid.error(f"{named(doubtful)} may hold totals, means or other such figures; {advice}")
-    note = f"Left out {named(found)}: a summary of other rows is no sample."
-    return table.take(np.delete(np.arange(len(table.rows)), found), note) if found else table
+    excluded = items_of(options.exclude)  # such rows are left out later, with their own note
+    found = [i for i in where(~samples) if not (is_named[i] and table.text(i, 0) in excluded)]
+    names = {i: table.row(i) + (f" ({labels[i]})" if labels.get(i) else "") for i in found}
+    if options.summary_rows is None and not certain.issuperset(found):
+        raise _question(table, names, certain, options)
+    note = f"Left out {listing(list(names.values()), 20)}: a summary of other rows is no sample."
+    return table.take(np.delete(np.arange(len(samples)), found), note) if found else table
 
 
-def _summaries(table: Table, values: Array, labels: dict[int, str]) -> tuple[list[int], list[int]]:
-    """The rows that are summaries for certain, and those that may be."""
-    n = len(table.rows)
-    certain: list[int] = []
-    samples = np.ones(n, dtype=bool)
-    samples[[i for i, label in labels.items() if _SURE_LABEL.fullmatch(label)]] = False
-    doubtful = _largest_are_sums(values, samples)
-    waiting, i = sorted({0, 1, *labels, *range(max(0, n - _FOOT), n), *_running_matches(values, 0)}), -1
-    while waiting:
-        if i == (i := heapq.heappop(waiting)):
-            continue
-        groups = _groups(i, samples, i in labels)
-        if labels.get(i):
-            is_certain = _is_as_labelled(table, i, labels[i], groups)
-            in_doubt = not samples[i] or _stands_apart(table, i, labels)
-        else:
-            tests = (_digits(values, i, rows, kind) for rows in groups for kind in (_SUM_OR_MEAN, _SPREAD))
-            digits = max(tests, default=-1)
-            is_certain = i in labels and digits >= _DIGITS and _is_as_labelled(table, i, "total sd", groups)
-            in_doubt = digits >= (0 if i in labels else _digits_needed(table, i))
-        if is_certain or in_doubt:
-            (certain if is_certain else doubtful).append(i)
-            samples[i] = False
-            for match in _running_matches(values, i + 1):
-                heapq.heappush(waiting, match)
-    return certain, doubtful
-
-
-def _groups(i: int, samples: Mask, labelled: bool) -> list[Indices]:
-    """What row i may summarise: the run of samples above it or below it, or all those on one side."""
-    above, below = (
-        np.arange(i - 1, max(i - _GROUP, 0) - 1, -1),
-        np.arange(i + 1, min(i + _GROUP, len(samples))),
+def _question(table: Table, names: dict[int, str], certain: set[int], options: Options) -> InputError:
+    doubtful = [i for i in names if i not in certain]
+    some = [i for i in names if i in certain] or doubtful[-1:]
+    only_some = "--summary-rows keep " + flag("--exclude", *items_of(options.exclude), *map(table.row, some))
+    rest = table.take(np.delete(np.arange(len(table.rows)), some))
+    if options.id is None and is_distinct_text(rest, 0) and not is_distinct_text(table, 0):
+        only_some += " " + flag("--id", table.names[0] or 1)  # a label that comes twice is not found unasked
+    advice = either(
+        table.starting_later(doubtful[0]),
+        "give --summary-rows drop to leave them out, or --summary-rows keep if every row is a sample",
+        len(names) > 1 and len(some) <= 20 and options.training and f"{only_some} to leave out only some",
     )
-    groups = []
-    for rows in [above, below] if labelled else [above]:
-        rows = rows[np.logical_or.accumulate(samples[rows])]  # past the summaries next to it
-        groups.append(rows[np.logical_and.accumulate(samples[rows])])
-    if i >= len(samples) - _FOOT and len(groups[0]) < samples[:i].sum():
-        groups.append(np.flatnonzero(samples[:i]))
-    if i < 2:
-        groups.append(i + 1 + np.flatnonzero(samples[i + 1 :]))
-    return [rows for rows in groups if len(rows) > (0 if labelled else 1)]
+    rows = listing([names[i] for i in doubtful], 20)
+    return table.grid.error(f"{rows} may hold totals, means or other such figures; {advice}")
 
 
-def _is_as_labelled(table: Table, i: int, label: str, groups: list[Indices]) -> bool:
-    """Whether all the row's numbers are the statistic that its label names."""
-    kinds = [
-        kind for words, kind in _STATISTICS.items() if re.search(rf"\b({words})\b", label, re.IGNORECASE)
-    ]
-    values = table.values().T
-    return any(_digits(values, i, rows, kind) >= 0 for rows in groups for kind in kinds)
+def _take_labelled(table: Table, labels: dict[int, str], samples: Mask) -> set[int]:
+    """Take the rows whose labels raise a doubt, and return those whose numbers then leave none."""
+    n, values, certain = len(samples), table.values().T, set[int]()
+    samples[[i for i, label in labels.items() if _SURE_LABEL.fullmatch(label)]] = False
+    for i, label in sorted(labels.items()):
+        named = [kind for words, kind in _STATISTICS.items() if re.search(rf"\b({words})\b", label, re.I)]
+        kinds, groups = named if label else [_SUM_OR_MEAN, _SPREAD], _groups(i, samples, certain)
+        digits = max((_digits(values, i, rows, kind) for kind in kinds for rows in groups), default=-1)
+        if digits >= (0 if label else _DIGITS):
+            certain.add(i)
+        after_gap = i >= max(1, n - _FOOT) and np.ptp(table.grid.numbers[table.rows[i - 1 : i + 1]]) > 1
+        stands_apart = i == 0 or after_gap or all(labels.get(k) for k in range(i, n))
+        if digits >= 0 or (label and stands_apart):
+            samples[i] = False
+    return certain
 
 
-def _stands_apart(table: Table, i: int, labels: dict[int, str]) -> bool:
-    """Whether a row is the first, has only summaries below it, or follows an empty row near the end."""
-    n = len(table.rows)
-    after_gap = i >= max(1, n - _FOOT) and np.ptp(table.grid.numbers[table.rows[i - 1 : i + 1]]) > 1
-    return bool(i == 0 or after_gap or all(labels.get(k) for k in range(i, n)))
+def _groups(i: int, samples: Mask, certain: set[int]) -> list[Indices]:
+    """What row i may summarise: the run of samples above it or below it, or at an end of the table, all."""
+    n, groups = len(samples), []
+    for side, at_end in (np.arange(i - 1, -1, -1), i >= n - _FOOT), (np.arange(i + 1, n), i < 2):
+        near = side[:_LONGEST_RUN]
+        near = near[np.logical_or.accumulate(samples[near])]  # past the summaries next to it
+        groups.append(near[np.logical_and.accumulate(samples[near])])
+        if at_end:  # with the rows in doubt too, since a sample may be called Total
+            groups += [side[samples[side]], side[~np.isin(side, list(certain))]]
+    return groups
 
 
-def _digits_needed(table: Table, i: int) -> float:
-    """One more for every tenfold of rows among which a sample could agree by accident."""
-    n = len(table.rows)
-    if i >= n - 2 and table.grid.kinds[table.rows[i], table.columns[0]] != TEXT:
-        return _DIGITS_IF_LAST
-    return _DIGITS + (0 if i < 2 or i >= n - _FOOT else math.log10(min(n, _GROUP) / 10))
+def _take_grand_total(values: Array, samples: Mask) -> None:
+    """A row that is the sum of all the others in two columns or more, whatever the rest of it holds."""
+    votes: Counter[int] = Counter()
+    for column in np.nan_to_num(values * samples):
+        i = int(np.abs(column).argmax())
+        others = np.delete(column, i)
+        if np.count_nonzero(others) > 3 and abs(others.sum() - column[i]) <= _rounding_of_sum(others):
+            votes[i] += 1
+    samples[[i for i, columns in votes.items() if columns >= max(2, len(values) / 4)]] = False
 
 
-def _digits(values: Array, i: int, group: Indices, statistics: list[Statistic]) -> float:
+def _take_unlabelled(values: Array, samples: Mask, is_named: Mask) -> None:
+    """Rows whose numbers alone are statistics: of the run above them, or at an end of the table, of all."""
+    n = len(samples)
+    needed = np.full(n, _DIGITS + np.log10(min(n, _LONGEST_RUN) / 10))  # more rows, more accidents
+    needed[:2] = needed[-_FOOT:] = _DIGITS
+    needed[-2:][~is_named[-2:]] = _DIGITS_IF_LAST
+
+    def is_summary(i: int, rows: Indices) -> bool:
+        return len(rows) > 1 and any(
+            _digits(values, i, rows, k) >= needed[i] for k in (_SUM_OR_MEAN, _SPREAD)
+        )
+
+    start = 0
+    while start < n:
+        run = start + np.flatnonzero(samples[start : start + _LONGEST_RUN])
+        matches = ((int(run[k]), run[:k]) for k in _running_matches(values[:, run]))
+        subtotal = next((i for i, above in matches if is_summary(i, above)), n)
+        samples[subtotal : subtotal + 1] = False
+        start = subtotal + 1
+    for i in range(max(0, n - _FOOT), n):
+        samples[i] &= not is_summary(i, np.flatnonzero(samples[:i]))
+    for i in (1, 0):
+        samples[i] &= not is_summary(i, i + 1 + np.flatnonzero(samples[i + 1 :]))
+
+
+def _running_matches(values: Array) -> list[int]:
+    """The first few rows that are near the sum or the mean of all those above them: worth a full test."""
+    cells, sums = values[:, 2:], np.nancumsum(values, axis=1)[:, 1:-1]
+    means, allowed = sums / (~np.isnan(values)).cumsum(axis=1)[:, 1:-1], _rounding(cells)
+    misses = (abs(sums - cells) > allowed + 0.02 * abs(sums)) & (abs(means - cells) > allowed)
+    return [2 + i for i in where(~misses.any(axis=0))[:20]]
+
+
+def _take_rest_of_foot(values: Array, samples: Mask) -> None:
+    """A few rows below a summary at the foot, with no subtotal of their own: targets and the like."""
+    n = len(samples)
+    for above, below in pairwise([*where(~samples), n]):
+        run = np.arange(above + 1, below)
+        is_foot = above >= n - _FOOT and len(run) < samples[:above].sum()
+        if is_foot and (below == n or _digits(values, below, run, _SUM_OR_MEAN) < 0):
+            samples[run] = False
+
+
+def _take_replicate_means(values: Array, samples: Mask) -> None:
+    """Groups of one size, each with its mean or sum: below the group, or all in order below the last."""
+    n = len(samples)
+    for size in (size for size in range(2, 21) if n % (size + 1) == 0 and n > size + 1):
+        rows = np.arange(n)
+        each_below = rows.reshape(-1, size + 1)
+        all_below = np.column_stack([rows[: -len(each_below)].reshape(-1, size), rows[-len(each_below) :]])
+        for groups in each_below, all_below:
+            tests = (_digits(values, group[-1], group[:-1], _SUM_OR_MEAN) for group in groups[:50])
+            digits = list(takewhile(lambda found: found >= 0, tests))
+            if len(digits) == len(groups[:50]) and sum(digits) >= _DIGITS_IF_REPEATED:
+                samples[groups[:, -1]] = False
+
+
+def _take_second_table(table: Table, samples: Mask) -> None:
+    """All rows from a gap on, if the labels above it come once more."""
+    gaps = [i + 1 for i in where(np.diff(table.grid.numbers[table.rows]) > 1)[:20]]
+    if not gaps or table.header is None:
+        return
+    has_numbers = np.flatnonzero(table.kinds(slice(1, 50)).max(axis=1, initial=BLANK) >= NUMBER)
+    for start, stop in pairwise(np.searchsorted(has_numbers, [*gaps, len(samples)])):
+        above, below = (table.take(rows).texts(0) for rows in (has_numbers[:start], has_numbers[start:stop]))
+        if 1 < len(below) == len(set(below)) and set(below) == set(above):
+            samples[has_numbers[start - 1] + 1 :] = False  # with any title
+            return
+
+
+def _digits(values: Array, i: int, group: Indices, statistics: Statistics) -> float:
     """In how many digits row i agrees with statistics of the group, or -1 unless all its numbers do.
 
     Digits count from the column's spread down to the rounding. A sum beyond the column counts two more.
@@ -163,12 +215,11 @@ def _digits(values: Array, i: int, group: Indices, statistics: list[Statistic]) 
     for j in where(~np.isnan(values[:, i])):
         value, column = values[j, i], values[j, group]
         column = column[~np.isnan(column)]
-        rounding = _rounding(value)
         for statistic in statistics if len(column) >= fewest else ():
-            allowed = rounding + (_rounding_of_sum(column) if statistic is np.sum else 0)
+            allowed = _rounding(value) + (_rounding_of_sum(column) if statistic is np.sum else 0)
             if abs(statistic(column) - value) <= allowed:
                 beyond = statistic is np.sum and len(column) > 2 and abs(value) > abs(column).max()
-                digits.append(math.log10(max(1, column.std() / (2 * allowed))) + 2 * beyond)
+                digits.append(np.log10(max(1, column.std() / (2 * allowed))) + 2 * beyond)
                 break
         else:
             return -1
@@ -185,69 +236,6 @@ def _rounding(values: Any) -> Any:
 def _rounding_of_sum(column: Array) -> float:
     """How far a total may be off because its terms were rounded after it was taken: 2% at most."""
     return float(min(2 * _rounding(column[:50]).min() * len(column) ** 0.5, 0.02 * np.abs(column).sum()))
-
-
-def _largest_are_sums(values: Array, samples: Mask) -> list[int]:
-    """A row that is the sum of all the others in two columns or more, whatever the rest of it holds."""
-    votes: Counter[int] = Counter()
-    for column in np.nan_to_num(values * samples):
-        i = int(np.abs(column).argmax())
-        off = abs(column.sum() - 2 * column[i])
-        votes[i] += bool(np.count_nonzero(column) > 4 and off <= _rounding_of_sum(np.delete(column, i)))
-    return [i for i, columns in votes.items() if columns >= max(2, len(values) / 4)]
-
-
-def _running_matches(values: Array, start: int) -> list[int]:
-    """The first few rows that are near the sum or the mean of all those from `start` up to them."""
-    rows = values[:, start : start + _GROUP]
-    cells, sums = rows[:, 2:], np.nancumsum(rows, axis=1)[:, 1:-1]
-    means, allowed = sums / (~np.isnan(rows)).cumsum(axis=1)[:, 1:-1], _rounding(cells)
-    misses = (abs(sums - cells) > allowed + 0.02 * abs(sums)) & (abs(means - cells) > allowed)
-    return [start + 2 + i for i in where(~misses.any(axis=0))[:20]]
-
-
-def _among_summaries(values: Array, found: list[int]) -> list[int]:
-    """A few rows below a summary at the foot of a table, with no subtotal of their own: other statistics."""
-    n = values.shape[1]
-    strays: list[int] = []
-    for earlier, (above, below) in enumerate(pairwise([*found, n])):
-        run = np.arange(above + 1, below)
-        few = 0 < len(run) < above - earlier and above >= n - _FOOT
-        if few and (below == n or _digits(values, below, run, _SUM_OR_MEAN) < 0):
-            strays += run.tolist()
-    return strays
-
-
-def _second_table(table: Table) -> list[int]:
-    """The rows from a gap on, where the labels above come once more: under the header again, or fewer."""
-    grid, n = table.grid, len(table.rows)
-    gaps = [i + 1 for i in where(np.diff(grid.numbers[table.rows]) > 1)[:20]]
-    if not gaps or table.header is None:
-        return []
-    filled = table.kinds(slice(1, 50)).max(axis=1, initial=BLANK) >= NUMBER  # a title has no numbers
-    labels, last = np.array(table.texts(0), dtype=object), table.columns[-1]
-    for start, stop in pairwise([*gaps, n]):
-        above, below = labels[:start][filled[:start]], labels[start:stop][filled[start:stop]]
-        headed = grid.text(table.rows[start] - 1, last) == grid.text(table.header, last)
-        if (
-            1 < len(below) == len(set(below))
-            and set(below) == set(above)
-            and (headed or len(below) < gaps[0])
-        ):
-            return list(range(where(filled[:start])[-1] + 1, n))
-    return []
-
-
-def _replicate_means(values: Array) -> list[int]:
-    """The last rows, if each is the mean of its own two or more rows above, in the same order."""
-    columns, n = values.shape
-    for replicates in (r for r in range(2, 21) if columns and n % (r + 1) == 0 and n > r + 1):
-        start = n - n // (replicates + 1)
-        groups, means = values[:, :start].reshape(columns, -1, replicates), values[:, start:]
-        if (abs(groups[:, :50].mean(axis=2) - means[:, :50]) <= (half := _rounding(means[:, :50]))).all():
-            digits = np.log10(np.maximum(1, np.ptp(groups[:, :50], axis=2) / (2 * half))).sum()
-            return list(range(start, n)) if digits >= _DIGITS else []
-    return []
 
 
 def _summary_labels(table: Table) -> dict[int, str]:
