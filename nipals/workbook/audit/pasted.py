@@ -88,4 +88,4 @@ def _number(cell: Block) -> Expr:
 
 def _name_at(names: Block, place: Expr, last: Block) -> Expr:
     within = call("MAX", call("MIN", place, last), 1)
-    return call("IF", place <= last, call("INDEX", names, within) & "", "")
+    return call("IF", place <= last, call("INDEX", (names & "").T, within), "")
