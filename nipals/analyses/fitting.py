@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
+from nipals.analyses.assessment.errors import remember_choice
 from nipals.analyses.validation.choice import Choice, Count, count_or_choice
 from nipals.analyses.validation.cross_validation import CrossValidation, validate_data
 from nipals.analyses.validation.duplicates import duplicates_note
@@ -54,6 +55,7 @@ def _fit_chosen(data: Data, settings: Settings, folds: Any, seed: int, choice: C
         raise InputError("2 rows are too few to cross-validate; give the number of components")
     cv = validate_data(data, settings, make_folds(data, folds, seed), None)
     model = fit_data(data, settings, cv.best if choice == "cv" else cv.one_sigma)
+    remember_choice(model, cv)
     remarks = (_how_chosen(cv, choice), *cv.cautions, *duplicates_note(data, cv.partition))
     return replace(model, remarks=remarks, chosen_by=choice, partition=cv.partition)
 

@@ -14,7 +14,7 @@ from nipals.workbook import styles
 from nipals.workbook.book import Block, Book
 from nipals.workbook.canvas import Patch
 from nipals.workbook.data_sheets import data_blocks
-from nipals.workbook.formula import Case, Expr, call, first_of, holds_everywhere, is_ok, lift
+from nipals.workbook.formula import SCALAR, Case, Expr, call, first_of, holds_everywhere, is_ok, lift
 
 _SAME_DATA = "OK: the data are those that this book was made from"
 _OTHER_DATA = (
@@ -23,6 +23,7 @@ _OTHER_DATA = (
 _SAVED_DIGITS = 1e-13  # a spreadsheet may save only 15 digits
 _SAVED_DECIMALS = 1e-20  # and LibreOffice only 20 decimals, of a number that has any
 _READ_DECIMALS = 1e-15  # some programs read only 15 decimals
+_INTACT = np.array("intact", dtype=object)
 _NAMES = ("names_rows", "names_X", "names_Y", "data_groups", "data_folds")
 
 
@@ -81,9 +82,10 @@ def guard(book: Book, only: Sequence[Block] = ()) -> tuple[Case, Case]:
     """Place the guards of every block, or of those within `only`. Returns: none changed, none an error."""
     places, states = [], []
     for place, intact in list(_watched(book, only)):
-        state = call("IFERROR", call("IF", intact, "intact", "changed"), "error")
         places.append(place)
-        states.append([Expr(state.text, "", state.shape, lambda: np.array("intact", dtype=object))])
+        states.append(
+            [Expr(f'IFERROR(IF({intact},"intact","changed"),"error")', "", SCALAR, lambda: _INTACT)]
+        )
     legend = (
         "Each block beside its formula, or a checksum. An error follows from an earlier fault, or from text."
     )
@@ -99,8 +101,8 @@ def guard(book: Book, only: Sequence[Block] = ()) -> tuple[Case, Case]:
     )
 
 
-def _watched(book: Book, only: Sequence[Block]) -> Iterator[tuple[str, Expr]]:
-    """Each block that is not meant to be typed over: its place in words, and whether it is intact."""
+def _watched(book: Book, only: Sequence[Block]) -> Iterator[tuple[str, str]]:
+    """Each block that is not meant to be typed over: its place in words, and the text of its test."""
     names = {block.address: name for name, block in book.blocks.items()}
     for sheet in book.sheets:
         for patch in sheet.patches:
@@ -112,7 +114,7 @@ def _watched(book: Book, only: Sequence[Block]) -> Iterator[tuple[str, Expr]]:
             place = f"{sheet.title} {block.cells}"
             if name := names.get(block.address):
                 place = f"{name} ({place})"
-            yield place, _follows(block, patch.formula) if patch.formula else _keeps_checksum(block)
+            yield place, _follows(block, patch.formula) if patch.formula else _keeps_checksum(block).text
 
 
 def _starts_in(block: Block, whole: Block) -> bool:
@@ -127,12 +129,13 @@ def _holds_numbers(patch: Patch) -> bool:
     return bool(cells) and not any(isinstance(cell, str) for cell in cells)
 
 
-def _follows(block: Block, formula: Expr) -> Expr:
+def _follows(block: Block, formula: Expr) -> str:
+    """Written as text, since a wide table has thousands and none needs a value."""
     if block.value.dtype.kind != "f":
-        return holds_everywhere(block.equals(formula))
+        return f"MIN(1*({block.text}=({formula.text})))=1"
     # Excel makes 0 of a difference that nearly cancels, but only as the last step of a formula.
-    size = call("ABS", formula.first_term or block)
-    return holds_everywhere(call("ABS", block - formula) <= _SAVED_DIGITS * size)
+    size = (formula.first_term or block).text
+    return f"MIN(1*(ABS({block.text}-({formula.text}))<={lift(_SAVED_DIGITS).text}*ABS({size})))=1"
 
 
 def _keeps_checksum(block: Block) -> Expr:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from nipals.analyses.assessment.calibration import Calibration, held_out
+from nipals.analyses.assessment.calibration import Calibration, HeldOut, held_out, without_refits
 from nipals.analyses.assessment.projection import Projection, project_training
 from nipals.analyses.assessment.result import Assessment
 from nipals.analyses.classification.labels import Label, label_list
@@ -37,7 +37,8 @@ def assess(model: Any, X: Any = None, Y: Any = None, *, level: float = DEFAULT_L
         raise InputError("Y has the reference values of the rows X, which are not given")
     if hasattr(model, "calibration"):
         raise InputError("a saved model has no training rows; give the rows to assess as X")
-    return _training_rows(model_within(model), level)
+    model = model_within(model)
+    return _training_rows(model, held_out(model), level)
 
 
 def model_within(result: Any) -> Model:
@@ -58,8 +59,14 @@ def calibration_of(result: Any) -> Calibration:
     return calibration
 
 
-def _training_rows(model: Model, level: float) -> Assessment:
-    without_folds, _, _, calibration = held_out(model)
+def assess_fit(model: Model) -> Assessment:
+    """`assess(model)` for a report, which spares a method that predicts nothing its refits."""
+    found = held_out(model) if model.method.predicts else without_refits(model)
+    return _training_rows(model, found, DEFAULT_LEVEL)
+
+
+def _training_rows(model: Model, found: HeldOut, level: float) -> Assessment:
+    without_folds, _, _, calibration = found
     fitted, observed = (model.fitted, model.data.Y) if model.method.predicts else (without_folds,) * 2
     rows = project_training(model)
     return Assessment(calibration, rows, level, model.row_names, fitted, observed, without_folds)

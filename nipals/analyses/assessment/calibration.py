@@ -6,10 +6,10 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from nipals.analyses.assessment.errors import held_out_errors
 from nipals.analyses.assessment.limits import SpeMoments, spe_moments
 from nipals.analyses.assessment.projection import ScoreSpread, project, spread_of
 from nipals.analyses.classification.rule import DecisionRule
-from nipals.analyses.validation.cross_validation import validate_data
 from nipals.analyses.validation.folds import DEFAULT_FOLDS, Folds, folds_of
 from nipals.analyses.validation.refits import refits
 from nipals.base.arrays import Array
@@ -73,6 +73,14 @@ def held_out(model: Model) -> HeldOut:
     return _KNOWN[model]
 
 
+def without_refits(model: Model) -> HeldOut:
+    """Enough to judge the training rows of a method that predicts nothing."""
+    n, nothing = len(model.data.X), np.empty(0)
+    plane = model._rule, model.settings, model.components.P, spread_of(model), n
+    calibration = Calibration(*plane, "not needed", SpeMoments(np.nan, np.nan), nothing, nothing)
+    return HeldOut(np.empty((n, 0)), np.full(n, np.nan), model.n_components, calibration)
+
+
 def _held_out(model: Model) -> HeldOut:
     n, m = len(model.data.X), len(model.y_names) if model.method.predicts else 0
     predicted, spe = np.full((n, m), np.nan), np.full(n, np.nan)
@@ -83,9 +91,7 @@ def _held_out(model: Model) -> HeldOut:
             folds = folds_of(model)
             spe, words = _held_out_spe(model, folds), folds.in_words
             if m:
-                cv = validate_data(model.data, model.settings, folds, model.n_components)
-                predicted, rmsecv, q2 = (table[-1].copy() for table in (cv.predictions, cv.rmsep, cv.q2))
-                best = cv.best
+                predicted, rmsecv, q2, best = held_out_errors(model, folds)
     except InputError as error:  # missing cells can keep a fold's loop from settling; the model still stands
         spe, words = np.full(n, np.nan), f"{_NO_FOLDS}a fold could not be fitted: {error}"
     plane = model._rule, model.settings, model.components.P, spread_of(model), n

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from weakref import WeakKeyDictionary
 
-from nipals.analyses.assessment.assess import assess
+from nipals.analyses.assessment.assess import assess_fit
 from nipals.analyses.assessment.calibration import LEAST_ROWS
 from nipals.analyses.significance.jackknife import MOST_SINGLY, jackknife
 from nipals.analyses.validation.folds import DEFAULT_FOLDS, folds_of
@@ -44,7 +44,7 @@ def with_every_chart(model: Model, document: Document) -> Document:
 
 def _from_refits(model: Model) -> Document:
     """With blank cells a refit may fail where the model did not."""
-    found, notes = assess(model), []
+    found, notes = assess_fit(model), []
     tables, charts = assessment_charts(found, model.data.groups)
     if model.method.predicts and (obstacle := found.calibration.obstacle):
         notes.append(f"{NO_CHART} held-out predictions, as {obstacle}.")

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from nipals.analyses.assessment.assess import assess
+from nipals.analyses.assessment.assess import assess_fit
 from nipals.analyses.assessment.calibration import held_out
 from nipals.analyses.assessment.result import Assessment
 from nipals.analyses.assessment.standing import (
@@ -29,7 +29,7 @@ _MOST_PREDICTORS = 10
 
 def verdict(model: Model) -> Document:
     """The facts and tables that head a model. They come from cross-validation."""
-    found = assess(model)
+    found = assess_fit(model)
     facts = [("Components", components_in_words(model)), ("Unusual rows", unusual_in_words(found))]
     if model.method.predicts:
         facts = [("Verdict", standing_in_words(model)), *facts, *_standing_out(model)]
@@ -59,7 +59,7 @@ def components_in_words(model: Model) -> str:
 
 def fewer_in_words(model: Model) -> str:
     """A sentence if cross-validation prefers fewer components than the model has, or else nothing."""
-    best = held_out(model).best
+    best = held_out(model).best if model.method.predicts else model.n_components
     return f"Cross-validation prefers {count(best, 'component')}." if best < model.n_components else ""
 
 
@@ -89,7 +89,7 @@ def led_by_verdict(model: Model, body: Document) -> Document:
 
 @record.register
 def record_with_verdict(model: Model) -> Mapping[str, Any]:
-    return {"verdict": _verdict_record(model, assess(model)), **model_record(model)}
+    return {"verdict": _verdict_record(model, assess_fit(model)), **model_record(model)}
 
 
 def _verdict_record(model: Model, found: Assessment) -> dict[str, Any]:
