@@ -25,7 +25,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="the class with the nearest scores (mahalanobis, the default), or the largest prediction (max)",
     )
     add_permutations_argument(parser)
-    add_output_arguments(parser, csv=True)
+    add_output_arguments(parser, mode=True, csv=True)
     add_new_rows_arguments(parser)
 
 

@@ -16,6 +16,7 @@ from nipals.workbook.records import place_records
 from nipals.workbook.xlsx import save
 
 _LAYOUTS = {  # the modules that register with `lay_out`
+    "Classification": "classification.layout",
     "Correlation": "correlation",
     "CrossValidation": "validation.layout",
     "Marking": "worksheet.marked",

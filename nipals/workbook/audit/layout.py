@@ -18,6 +18,7 @@ from nipals.workbook.audit import model as model_sheets
 from nipals.workbook.audit.compact import Deflations
 from nipals.workbook.audit.component import Component, component_sheet, first_state, noise_of
 from nipals.workbook.audit.convention import convention_sheet
+from nipals.workbook.audit.extension import Extension
 from nipals.workbook.audit.passes import Continuation, needs_loop
 from nipals.workbook.audit.predict import prediction_sheet
 from nipals.workbook.audit.size import Layout
@@ -75,6 +76,7 @@ def audit_book(
     layout: Layout,
     convention: str | None = None,
     findings: Findings | None = None,
+    extension: Extension | None = None,
 ) -> Book:
     """A book without `findings` has no figure from held-out rows."""
     model, document = trace.model, describe_model(trace.model)
@@ -87,6 +89,8 @@ def audit_book(
     summary.first_steps(front, entries)
     if findings:
         place_verdict(front, findings)
+    if extension:
+        extension.lead(front)
     method, *steered = settings_table(front, model.settings, count, chosen_by, lists)[: 1 + _STEERED]
     steering = Steering(book, model)
     summary.facts(front, model, document, steering)
@@ -110,10 +114,18 @@ def audit_book(
         prediction_sheet(book.sheet("Predict", "Predict new rows"), model, sides, same_names)
     if steps.parts and convention:
         convention_sheet(book, trace, steps.parts, convention)
+    fixed = extension.place(book, sides, steering) if extension else []
+    document = extension.document if extension else document
     _charts(book, trace, with_every_chart(findings.model, document) if findings else document)
-    dated = [front, *_verified(book, trace), *(place_records(book, findings.records) if findings else ())]
+    dated = [
+        front,
+        *fixed,
+        *_verified(book, trace),
+        *(place_records(book, findings.records) if findings else ()),
+    ]
     book.sheets += steps.workings
     if guards and data and so_far:
+        so_far = extension.status(steps.checks, so_far) if extension else so_far
         checks = status.of_model(steps.checks, model, steps.parts, sides, so_far)
         for sheet in dated if guards.freshness else ():
             sheet.status(3, guards.freshness)

@@ -20,6 +20,9 @@ from nipals.workbook.tables import place_facts
 _SHEETS = {
     "Data": "Your table. In a live book, type over any blue number or sort the rows, and all follows.",
     "Charts": "The results as pictures.",
+    "Held out": "How each class and each row fared without its fold, for the original data. Fixed.",
+    "Coding": "From each row's class to the 0/1 columns that the model fits.",
+    "Rule": "Each class's centre, the distances from them, and the class that each rule gives.",
     "Model": "The components side by side and, in a regression, the coefficients and the fit.",
     "Predict": "Type new rows of X and read the prediction, its interval and any flag.",
     PREDICTIONS: "The new rows that nipals was given: predictions, intervals, flags and errors. Fixed.",

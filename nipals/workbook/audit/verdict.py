@@ -5,7 +5,7 @@ appendix, and a live book shows them only while its data and settings are the or
 """
 
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -23,7 +23,7 @@ from nipals.workbook.options import Predicted, Records
 from nipals.workbook.records import PREDICTIONS
 from nipals.workbook.tables import place_table
 
-FOR_ANOTHER = "it was for the original data, rows and settings. Give this file to nipals fit for a new one."
+FOR_ANOTHER = "it was for the original data, rows and settings. Give this file to nipals {} for a new one."
 _KEPT = styles.FIXED.but(literal=True)
 _WIDTH = 90
 _MOST_TESTED = 3  # responses whose test is put in words
@@ -56,8 +56,17 @@ def while_original(book: Book, lines: list[str], title: str, otherwise: str = ""
 
 
 def place_verdict(sheet: Sheet, findings: Findings) -> None:
-    book, head = sheet.book, verdict(findings.model)
+    head = verdict(findings.model)
     facts = [*head.facts, *_recorded(findings.records), *(("Note", note) for note in head.notes)]
+    place_findings(sheet, facts, "fit")
+    for table in head.tables:
+        if table.key == "verdict":
+            _accuracy(sheet, table)
+
+
+def place_findings(sheet: Sheet, facts: Sequence[tuple[str, str]], command: str) -> None:
+    """Labelled words, which `command` would renew."""
+    book = sheet.book
     lines = [
         (label * (i == 0), line)
         for label, text in facts
@@ -68,13 +77,10 @@ def place_verdict(sheet: Sheet, findings: Findings) -> None:
     sheet.put(
         top, 1, while_original(book, labels, "The original verdict: subjects", "Verdict"), styles.HEADING
     )
-    words = while_original(book, texts, "The original verdict", f"None: {FOR_ANOTHER}")
+    words = while_original(book, texts, "The original verdict", f"None: {FOR_ANOTHER.format(command)}")
     sheet.put(top, 2, words, styles.Style(italic=True), "verdict")
     sheet.widen(1, max(map(len, labels)))
     sheet.row += len(lines) + 1
-    for table in head.tables:
-        if table.key == "verdict":
-            _accuracy(sheet, table)
 
 
 def _accuracy(sheet: Sheet, table: Table) -> None:

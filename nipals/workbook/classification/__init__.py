@@ -1,0 +1,1 @@
+"""The live book of a classifier: the audit book, with the coding and the decision rule."""
