@@ -39,6 +39,11 @@ class Components(Frozen):
         """R = W(P′W)⁻¹ anew, for missing cells leave P′W without its zeros."""
         return replace(self, R=inverted(self.W @ self.P.T) @ self.W)
 
+    @property
+    def not_unique(self) -> tuple[int, ...]:
+        """The numbers, from 1, of those that are tied."""
+        return tuple(k + 1 for k in np.flatnonzero(self.tied).tolist())
+
     def rows_of(self, letter: str) -> Array:
         """The vectors of one letter, such as "w"."""
         if letter == "b":

@@ -12,13 +12,13 @@ import numpy as np
 from nipals.base.arrays import TINY, Array, norm, read_only
 from nipals.base.errors import InputError, NipalsWarning
 from nipals.base.result import Frozen
-from nipals.base.wording import count, listing
-from nipals.core import orthogonal
+from nipals.base.wording import count
+from nipals.core import orthogonal, sums_of_squares
 from nipals.core.components import Components
 from nipals.core.data import Analysis, Data
-from nipals.core.emptiness import blanks_cautions
-from nipals.core.extraction import extract_from, presence
+from nipals.core.extraction import extract_from
 from nipals.core.method import Method
+from nipals.core.notes import cautions, how_to_read
 from nipals.core.prediction import PredictionRule
 from nipals.core.preprocessing import NO_STEPS, Preprocessor
 from nipals.core.quantities import matrix_name
@@ -29,10 +29,6 @@ from nipals.core.trimmed_scores import root_of
 
 if TYPE_CHECKING:
     from nipals.checks.report import Report
-
-_AFTER_STEPS = "The coefficients apply to preprocessed rows, not to raw ones. Predictions take raw rows."
-_FROM_SCORES = "The fitted values come from the scores, so with missing cells they differ from predictions."
-_STAGES = "Component {} is the predictive one. Those before it are orthogonal to the response."
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -237,20 +233,11 @@ class Model(Analysis):
 
     @cached_property
     def _taken_from_x(self) -> Array:
-        """A×p: the sum of squares that each deflation takes from each column of E."""
-        return self.components.P**2 * self._reach("M")
-
-    def _reach(self, present: str) -> Array | float:
-        """The share of each t′t that falls in the present cells of each column."""
-        return self.T.T**2 @ presence(self.data)[present] if self.method.skips_blanks else 1.0
+        return sums_of_squares.taken_from_x(self.components, self.data)
 
     @cached_property
     def _taken_from_y(self) -> Array:
-        """A×m: the sum of squares that each deflation takes from each column of F."""
-        parts = self.components
-        if "q" in self.method.vectors:
-            return np.asarray(parts.rows_of("q") ** 2 * (parts.rows_of("u") ** 2).sum(axis=1, keepdims=True))
-        return (parts.b[:, None] * parts.C) ** 2 * self._reach("N")
+        return sums_of_squares.taken_from_y(self.components, self.data)
 
     @cached_property
     def vip(self) -> Array:
@@ -304,7 +291,7 @@ class Model(Analysis):
     @property
     def not_unique(self) -> tuple[int, ...]:
         """The numbers of the components whose leading singular values are tied."""
-        return tuple(k + 1 for k in np.flatnonzero(self.components.tied).tolist())
+        return self.components.not_unique
 
     @property
     def constant_columns(self) -> tuple[str, ...]:
@@ -320,20 +307,13 @@ class Model(Analysis):
     @property
     def notes(self) -> tuple[str, ...]:
         """What a reader of this model should know."""
-        constant = constant_note(
-            self.data, self.x_scaling, self.y_scaling, "coefficient" if self.method.predicts else "weight"
-        )
-        steps = [_AFTER_STEPS] if self.settings.preprocess and self.method.predicts else []
-        blanks = [_FROM_SCORES] if self.method.skips_blanks and self.method.predicts else []
-        stages = [_STAGES.format(self.n_components)] if self.method.earlier and self.n_components > 1 else []
+        zero = "coefficient" if self.method.predicts else "weight"
         return (
             *self.data.notes,
             *self.remarks,
-            *self._cautions(stop=True),
-            *constant,
-            *steps,
-            *blanks,
-            *stages,
+            *cautions(self.data, self.method, self.components),
+            *constant_note(self.data, self.x_scaling, self.y_scaling, zero),
+            *how_to_read(self.method, self.n_components, bool(self.settings.preprocess)),
         )
 
     def coefficients(self, n_components: int) -> Array:
@@ -360,20 +340,9 @@ class Model(Analysis):
 
         return verify_model(self)
 
-    def _cautions(self, stop: bool) -> list[str]:
-        cautions = blanks_cautions(self.data.x, self.data.y)
-        if stop and (reason := self.stop_reason):
-            mean = " The model predicts the mean." if self.n_components == 0 and self.method.predicts else ""
-            cautions.append(f"Stopped after {count(self.n_components, 'component')}: {reason}.{mean}")
-        if self.components.tied.any():
-            cautions.append(
-                f"Component {listing(self.not_unique)} is not unique: the leading singular values are tied, "
-                "so any direction in the tied space is as valid as this one."
-            )
-        return cautions
-
 
 def warn_about(model: Model, count_was_given: bool) -> None:
     """Warn the caller of `trace` or `fit` of a tie, or of getting fewer components than they asked for."""
-    for caution in model._cautions(stop=count_was_given or model.n_components == 0):
+    of_stop = count_was_given or model.n_components == 0
+    for caution in cautions(model.data, model.method, model.components, of_stop):
         warnings.warn(caution, NipalsWarning, stacklevel=3)
