@@ -59,7 +59,8 @@ class Source:
         if sheet is None:
             first, *others = grids = self.grids(wanted, but)
             if others:
-                sheets, choice = listing([repr(grid.sheet) for grid in grids], 20), flag(option, first.sheet)
+                sheets = listing([repr(grid.sheet) for grid in grids], 20)
+                choice = " or ".join(flag(option, grid.sheet) for grid in grids[:3])
                 raise InputError(f"{self.path} has tables on the sheets {sheets}; choose one, as in {choice}")
             return first
         if isinstance(book, Grid):
