@@ -6,12 +6,13 @@ Guards show that the cells are as they were written. That what was written is ri
 """
 
 import math
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
 from nipals.workbook import styles
-from nipals.workbook.book import Block, Book
+from nipals.workbook.book import Block, Book, Sheet
 from nipals.workbook.canvas import Patch
 from nipals.workbook.data_sheets import data_blocks
 from nipals.workbook.formula import SCALAR, Case, Expr, call, first_of, holds_everywhere, is_ok, lift
@@ -78,10 +79,12 @@ class Guards:
         return call("MAX", call("SIGN", call("ABS", weights @ (data * 1) - original) - tolerance)) <= 0
 
 
-def guard(book: Book, only: Sequence[Block] = ()) -> tuple[Case, Case]:
-    """Place the guards of every block, or of those within `only`. Returns: none changed, none an error."""
+def guard(book: Book, only_formulas: bool = False) -> tuple[Case, Case]:
+    """Place the guards of every block, or of formulas and what they read. Returns: none changed, no error."""
     places, states = [], []
-    for place, intact in list(_watched(book, only)):
+    for place, intact in list(
+        _watched(book, _formulas_and_inputs(book) if only_formulas else _patches(book))
+    ):
         places.append(place)
         states.append(
             [Expr(f'IFERROR(IF({intact},"intact","changed"),"error")', "", SCALAR, lambda: _INTACT)]
@@ -101,25 +104,30 @@ def guard(book: Book, only: Sequence[Block] = ()) -> tuple[Case, Case]:
     )
 
 
-def _watched(book: Book, only: Sequence[Block]) -> Iterator[tuple[str, str]]:
+def _watched(book: Book, patches: Iterable[tuple[Sheet, Patch]]) -> Iterator[tuple[str, str]]:
     """Each block that is not meant to be typed over: its place in words, and the text of its test."""
     names = {block.address: name for name, block in book.blocks.items()}
-    for sheet in book.sheets:
-        for patch in sheet.patches:
-            if patch.style.editable or not (patch.formula or _holds_numbers(patch)):
-                continue
-            block = Block(sheet, patch.row, patch.column, patch.values)
-            if only and not any(_starts_in(block, whole) for whole in only):
-                continue
-            place = f"{sheet.title} {block.cells}"
-            if name := names.get(block.address):
-                place = f"{name} ({place})"
-            yield place, _follows(block, patch.formula) if patch.formula else _keeps_checksum(block).text
+    for sheet, patch in patches:
+        if patch.style.editable or not (patch.formula or _holds_numbers(patch)):
+            continue
+        block = Block(sheet, patch.row, patch.column, patch.values)
+        place = f"{sheet.title} {block.cells}"
+        if name := names.get(block.address):
+            place = f"{name} ({place})"
+        yield place, _follows(block, patch.formula) if patch.formula else _keeps_checksum(block).text
 
 
-def _starts_in(block: Block, whole: Block) -> bool:
-    down, across = block.row - whole.row, block.column - whole.column
-    return block.sheet is whole.sheet and 0 <= down < whole.shape[0] and 0 <= across < whole.shape[1]
+def _patches(book: Book) -> list[tuple[Sheet, Patch]]:
+    return [(sheet, patch) for sheet in book.sheets for patch in sheet.patches]
+
+
+def _formulas_and_inputs(book: Book) -> list[tuple[Sheet, Patch]]:
+    """For a book of values: the sheets that have formulas, and each named block that those read, whole."""
+    live = {sheet for sheet, patch in _patches(book) if patch.formula}
+    patches = [(sheet, patch) for sheet, patch in _patches(book) if sheet in live]
+    words = {word for _, patch in patches if patch.formula for word in re.findall(r"\w+", patch.formula.text)}
+    read = (block for name, block in book.blocks.items() if name in words and block.sheet not in live)
+    return [*((one.sheet, Patch(one.row, one.column, one.held, styles.PLAIN)) for one in read), *patches]
 
 
 def _holds_numbers(patch: Patch) -> bool:

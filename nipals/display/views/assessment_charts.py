@@ -16,7 +16,7 @@ _FEWEST_NAMED, _MOST_NAMED = 3, 12
 
 
 def assessment_charts(found: Assessment, groups: Sequence[str] = ()) -> tuple[list[Table], list[Chart]]:
-    return parts.sorted_out([*_against_observed(found, groups), *_influence(found, groups)])
+    return parts.sorted_out([*_against_observed(found, groups), *influence_chart(found, groups)])
 
 
 def _table(key: str, title: str, rows: Sequence[str], columns: Sequence[str], values: Array) -> Table:
@@ -30,7 +30,7 @@ def _points(table: Table, distances: Array, wanted: int, groups: Sequence[str]) 
     return Series("", Column(table.key, 1), Column(table.key), "points", named=named, groups=groups)
 
 
-def _influence(found: Assessment, groups: Sequence[str]) -> Drawn:
+def influence_chart(found: Assessment, groups: Sequence[str]) -> Drawn:
     if found.n_components == 0:
         return
     excess = np.fmax.reduce(found.excess, axis=1)

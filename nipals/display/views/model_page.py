@@ -11,7 +11,7 @@ from nipals.core.loop import Unsettled
 from nipals.core.model import Model
 from nipals.core.trace import Trace
 from nipals.display.document import NO_CHART, Chart, Document, illustrate
-from nipals.display.views.assessment_charts import assessment_charts
+from nipals.display.views.assessment_charts import assessment_charts, influence_chart
 from nipals.display.views.chart_parts import (
     MOST_RESPONSES,
     RESPONSES_ON_PAGE,
@@ -40,6 +40,14 @@ def with_every_chart(model: Model, document: Document) -> Document:
     more = _DRAWN[model]
     tables, charts = [*document.tables, *more.tables], sorted([*document.charts, *more.charts], key=_place)
     return replace(document, tables=tables, charts=charts, notes=[*document.notes, *more.notes])
+
+
+def with_influence(model: Model, document: Document) -> Document:
+    """With the one further chart that needs no held-out row."""
+    tables, charts = sorted_out(influence_chart(assess_fit(model), model.data.groups))
+    return replace(
+        document, tables=[*document.tables, *tables], charts=sorted([*document.charts, *charts], key=_place)
+    )
 
 
 def _from_refits(model: Model) -> Document:

@@ -77,11 +77,7 @@ def _standing_out(model: Model) -> list[tuple[str, str]]:
 
 @describe.register
 def describe_with_verdict(model: Model) -> Document:
-    return led_by_verdict(model, describe_model(model))
-
-
-def led_by_verdict(model: Model, body: Document) -> Document:
-    head = verdict(model)
+    head, body = verdict(model), describe_model(model)
     facts = [*head.facts, *(fact for fact in body.facts if fact[0] != "Components")]
     notes = [*(note for note in body.notes if note not in model.remarks), *head.notes]
     return Document(body.title, facts, [*head.tables, *body.tables], body.charts, notes)

@@ -7,6 +7,7 @@ from nipals.analyses.assessment.projection import ROUNDING
 from nipals.base.arrays import EPS
 from nipals.display.document import numbered
 from nipals.workbook import styles
+from nipals.workbook.audit.new_rows import squared_distances
 from nipals.workbook.book import Block, Sheet
 from nipals.workbook.formula import Expr, call, row_sums
 from nipals.workbook.standardised import Standardised
@@ -26,6 +27,12 @@ class Points:
     present: Expr | None = None
 
     @property
+    def hotelling_t2(self) -> Expr:
+        if self.T is None:
+            return row_sums(self.Z * 0, self.x.mean.T)
+        return (self.x.basis.count - 1) * squared_distances(self.x.mean.sheet.book, self.T)
+
+    @property
     def spe(self) -> Expr:
         return row_sums(self._residuals**2, self.x.mean.T) * self._spe_factor
 
@@ -37,7 +44,11 @@ class Points:
     def t2_contributions(self) -> Expr:
         if self.T is None:
             return self.Z * 0
-        return (self.x.basis.count - 1) * self.Z * (self.T @ self._blocks["model_R"].T)
+        Z, T, R, P = self.Z, self.T, self._blocks["model_R"], self._blocks["model_P"]
+        if self.present is not None:  # the row is filled in, and moved along the plane until zR is t
+            Z, T = Z + T @ P.T * (1 - self.present), T - self._blocks["score_mean"]
+            Z, T = Z + (T - Z @ R) @ P.T, T @ self._blocks["score_metric"]
+        return (self.x.basis.count - 1) * Z * (T @ R.T)
 
     def one(self, chosen: Expr) -> Points:
         """The row for which the column `chosen` has its 1."""
@@ -89,7 +100,8 @@ def place_contributions(
         candidates = call("IF", wanted.equals(""), candidates, named)
     from_end = candidates * (shares.shape[0] + 1 - shares.row_numbers())
     first = candidates * from_end.equals(call("MAX", from_end))
-    chosen = book.safeguards.table(
+    working = points.Z.sheet if sheet.always_live and isinstance(points.Z, Block) else book.safeguards
+    chosen = working.table(
         "The row that is explained",
         first,
         numbered(labels.shape[0]),

@@ -9,7 +9,7 @@ from nipals.core.steps import Step
 from nipals.core.trace import Trace, trace_data
 from nipals.display.document import NO_CHART, Document
 from nipals.display.views.model import describe_model
-from nipals.display.views.model_page import with_every_chart
+from nipals.display.views.model_page import with_every_chart, with_influence
 from nipals.display.views.report import findings_table
 from nipals.display.views.trace import convergence
 from nipals.workbook import jacobi, spectral, styles
@@ -111,18 +111,17 @@ def audit_book(
         unusual_sheet(book.sheet("Unusual rows"), model, sides[0])
     if layout.live_predictions and model.method.predicts:
         same_names = guards.same_names.get("names_X") if guards else None
-        prediction_sheet(book.sheet("Predict", "Predict new rows"), model, sides, same_names)
+        prediction_sheet(book.sheet("Predict", "Predict new rows"), model, sides, same_names, findings)
     if steps.parts and convention:
         convention_sheet(book, trace, steps.parts, convention)
     fixed = extension.place(book, sides, steering) if extension else []
-    document = extension.document if extension else document
-    _charts(book, trace, with_every_chart(findings.model, document) if findings else document)
-    dated = [
-        front,
-        *fixed,
-        *_verified(book, trace),
-        *(place_records(book, findings.records) if findings else ()),
-    ]
+    if extension:
+        document = extension.document
+    else:
+        document = with_every_chart(findings.model, document) if findings else with_influence(model, document)
+    _charts(book, trace, document)
+    dated = [front, *fixed, *_verified(book, trace)]
+    dated += place_records(book, findings.records) if findings else ()
     book.sheets += steps.workings
     if guards and data and so_far:
         so_far = extension.status(steps.checks, so_far) if extension else so_far

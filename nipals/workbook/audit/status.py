@@ -7,8 +7,6 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-
 from nipals.base.arrays import TINY
 from nipals.core.algebra import Known
 from nipals.core.emptiness import WARN_ABOVE
@@ -16,7 +14,7 @@ from nipals.core.model import Model
 from nipals.core.rules import NOISE
 from nipals.core.trace import Trace
 from nipals.workbook import styles
-from nipals.workbook.audit import blanks, long_loop, new_rows, opls
+from nipals.workbook.audit import blanks, long_loop, opls
 from nipals.workbook.audit.component import Component, first_state, rounding_level
 from nipals.workbook.audit.model import model_errors
 from nipals.workbook.audit.size import driver_shape
@@ -151,34 +149,13 @@ def finish_values(book: Book, trace: Trace) -> None:
     if "predicted" in book.blocks:
         for sheet in book.sheets:
             sheet.always_live = True
-        cases = guard(book, _predicted_by(book))
+        cases = guard(book, only_formulas=True)
         verdict = first_of(
             cases, verdict.replace("does not follow edits", "only the sheet Predict follows edits")
         )
     line = summary.status(2, verdict, "status")
     for sheet in others:
         sheet.status(2, line)
-
-
-def _predicted_by(book: Book) -> list[Block]:
-    """The blocks that the sheet Predict reads, and all of its working."""
-    names = [
-        "coef",
-        "intercept",
-        "present_X",
-        "columns_X",
-        "predicted",
-        "model_R",
-        "model_P",
-        "model_b",
-        "model_C",
-    ]
-    names += [f"{name}_{symbol}" for name in ("mean", "scale", "varies") for symbol in "XY"]
-    names += [name for name in book.blocks if name.endswith("_uses")]
-    working = next(sheet for sheet in book.sheets if sheet.title == new_rows.TITLE)
-    width = max(patch.column + patch.values.shape[1] for patch in working.patches)
-    whole = Block(working, 1, 1, np.broadcast_to(0.0, (working.row, width)))
-    return [whole, *(book.blocks[name] for name in names if name in book.blocks)]
 
 
 def of_values(trace: Trace) -> str:

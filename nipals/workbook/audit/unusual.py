@@ -19,7 +19,10 @@ _LIMITS_HEIGHT = 7
 
 def unusual_sheet(sheet: Sheet, model: Model, x: Standardised) -> None:
     book, first = sheet.book, sheet.row
-    points, A = Points(x, x.values, book.blocks["model_T"]), call("SUM", book.blocks["in_model"])
+    points, A = (
+        Points(x, x.values, book.blocks["model_T"], x.in_fit if x.mask else None),
+        call("SUM", book.blocks["in_model"]),
+    )
     title, headings = f"The {percent(DEFAULT_LEVEL)} limits of the rows in the fit", ["T²", "SPE"]
     sheet.frame(first, 1, title, _LIMITS, "", ["Limit"], headings)
     top = first + _LIMITS_HEIGHT + 1
