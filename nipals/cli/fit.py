@@ -49,7 +49,7 @@ def _wanted(job: Job, args: Namespace) -> Any:
     found = count(data.n_components, "component")
     if not job.settings.definition.predicts or len(job.X) < LEAST_ROWS or data.chosen_by == "given":
         return data.n_components
-    if data.chosen_by == "default":
+    if data.chosen_by in ("default", "template"):
         note(
             f"  The workbook has a default of {found}, so cross-validation chooses anew. "
             f"To keep that number, give -n {data.n_components}."

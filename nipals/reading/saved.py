@@ -49,7 +49,7 @@ class Own:
     y: Side
     settings: Settings
     n_components: int | None
-    chosen_by: str | None = None  # as in `Model`; None if the book does not say
+    chosen_by: str | None = None  # as in `Model`, or "template"; None if the book does not say
     unused: Unused | None = None
     folds: Side | None = None  # the column Fold of a cross-validation
 
@@ -144,6 +144,8 @@ def _column(book: Book, table: Table, name: str, heading: str) -> Side | None:
 def _chosen_by(book: Book, count: int | None) -> str | None:
     """A person who chose fewer components than the book has sheets for has given the number."""
     is_fewer = count is not None and f"used_{count + 1}" in book.defined
+    if (setting(book, "setting_components") or "").startswith(UP_TO):
+        return "template"
     return "given" if is_fewer else setting(book, "setting_chosen_by")
 
 

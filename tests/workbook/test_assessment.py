@@ -175,6 +175,7 @@ def test_classify_records_new_rows(table):
     )
     expected = nipals.classify(table.drop(columns="kind"), table["kind"], 1).predict(table)
     assert words(Cells("a.xlsx"), "test_predictions") == expected.tolist()
+    assert words(Cells("a.xlsx"), "new_class_mahalanobis")[:14] == expected.tolist()
 
 
 def test_nothing_is_refitted_twice(table, monkeypatch):
@@ -196,3 +197,9 @@ def test_a_note_says_why_a_chart_is_left_out(tmp_path, monkeypatch):
     monkeypatch.setattr(model_page, "jackknife", unsettled)
     cells = Cells(book(tmp_path, nipals.fit(X, Y, 2)))
     assert "There is no chart of the coefficients' intervals" in cells.read("Charts", 4, 1)
+
+
+def test_a_verdict_of_no_better_is_red(tmp_path):
+    cells = Cells(book(tmp_path, nipals.trace(X, np.random.default_rng(1).normal(size=14))))
+    sheet, column, row, *_ = cells.place("verdict")
+    assert cells.book[sheet].cell(row, column).font.color.rgb == "FF9C0006"

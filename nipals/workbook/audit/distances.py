@@ -13,8 +13,8 @@ from nipals.workbook.formula import Expr, call, row_sums
 from nipals.workbook.standardised import Standardised
 
 SHARE = "Times the limit"
-_PICK = "Type a row's label here, or leave it empty for the row that is farthest out."
-_PARTS = "They add up to the row's T² and SPE. Of T²: (n − 1)·z·Σ r_k t_k. Of SPE: the residual, squared."
+_PICK = "Type a label, or get the worst."
+_PARTS = "(n − 1)·z·Σ r_k t_k, and (z − tP′)²."
 
 
 @dataclass(frozen=True)
@@ -94,7 +94,7 @@ def place_contributions(
     candidates = 1 * shares.equals(call("MAX", shares)) * shares.exceeds()
     if book.live or sheet.always_live:
         sheet.put(top + 1, left, _PICK, styles.LEGEND)
-        sheet.put(top + 2, left, "Wanted", styles.LABEL)
+        sheet.put(top + 2, left, "Row wanted", styles.LABEL)
         wanted = sheet.put(top + 2, left + 1, "", styles.INPUT, "row_wanted") & ""
         named = 1 * (labels & "").equals(wanted) * shares.exceeds()
         candidates = call("IF", wanted.equals(""), candidates, named)
@@ -110,7 +110,7 @@ def place_contributions(
         number=styles.INTEGER,
     )
     name = call("INDEX", labels, call("MATCH", 1, chosen, 0)) & ""
-    sheet.put(top + 3, left, "Shown", styles.LABEL)
+    sheet.put(top + 3, left, "Row shown", styles.LABEL)
     sheet.put(
         top + 3, left + 1, call("IF", call("MAX", chosen) > 0, name, "no row"), styles.RESULT, "row_shown"
     )

@@ -20,7 +20,7 @@ from nipals.workbook.audit.component import Component, component_sheet, first_st
 from nipals.workbook.audit.convention import convention_sheet
 from nipals.workbook.audit.extension import Extension
 from nipals.workbook.audit.passes import Continuation, needs_loop
-from nipals.workbook.audit.predict import prediction_sheet
+from nipals.workbook.audit.predict import explain_new_row, prediction_sheet
 from nipals.workbook.audit.size import Layout
 from nipals.workbook.audit.stages import book_method, is_orthogonal
 from nipals.workbook.audit.steering import Steering, choices
@@ -87,10 +87,10 @@ def audit_book(
     count = lists["setting_components"][0] if book.is_template else model.n_components
     chosen_by = None if book.is_template else model.chosen_by
     summary.first_steps(front, entries)
-    if findings:
-        place_verdict(front, findings)
     if extension:
         extension.lead(front)
+    elif findings:
+        place_verdict(front, findings)
     method, *steered = settings_table(front, model.settings, count, chosen_by, lists)[: 1 + _STEERED]
     steering = Steering(book, model)
     summary.facts(front, model, document, steering)
@@ -109,12 +109,16 @@ def audit_book(
     model_sheets.place_all(front, model, document, steps.parts, sides, steering)
     if steps.parts:
         unusual_sheet(book.sheet("Unusual rows"), model, sides[0])
+    judged = None
     if layout.live_predictions and model.method.predicts:
         same_names = guards.same_names.get("names_X") if guards else None
-        prediction_sheet(book.sheet("Predict", "Predict new rows"), model, sides, same_names, findings)
+        sheet = book.sheet("Predict", "Predict new rows")
+        judged = prediction_sheet(sheet, model, sides, same_names, findings)
     if steps.parts and convention:
         convention_sheet(book, trace, steps.parts, convention)
     fixed = extension.place(book, sides, steering) if extension else []
+    if judged:
+        explain_new_row(model, judged)
     if extension:
         document = extension.document
     else:

@@ -29,12 +29,12 @@ _UNTRUSTED = "An unusual row is unlike the rows of the fit, so do not trust its 
 
 def prediction_sheet(
     sheet: Sheet, model: Model, sides: Sides, same_names: Expr | None, findings: Findings | None
-) -> None:
+) -> Judged:
     """`same_names` is whether the predictors still have their first names and order."""
     sheet.always_live, sheet.frozen = True, (2, 1)
     if same_names:
         sheet.put(3, 1, call("IF", same_names, "", _MOVED), styles.STATUS.but(colour=styles.BAD[0]))
-    if findings and fewer_in_words(findings.model):
+    if findings and not findings.of_classes and fewer_in_words(findings.model):
         _prefers_fewer(sheet, findings.model)
     given = findings.records.new_rows if findings else None
     labels, new = _inputs(sheet, model, given)
@@ -42,6 +42,13 @@ def prediction_sheet(
     top, sheet.row = sheet.row, sheet.row + len(labels) + 4  # the results come before what they rest on
     judged = judge(sheet, rows, sides[0], held_out(findings.model).calibration if findings else None, level)
     _results(sheet, top, model, labels, rows, judged)
+    return judged
+
+
+def explain_new_row(model: Model, judged: Judged) -> None:
+    """It has a line for each variable, so it comes last on the sheet."""
+    new = judged.t2.sheet.book.blocks["new_X"]
+    sheet = new.sheet
     assert new.labels is not None
     with sheet.book.prefixed("new_"):
         place_contributions(sheet, judged.points, judged.shares, new.labels, model.x_names, (sheet.row, 1))
@@ -68,7 +75,7 @@ def _inputs(sheet: Sheet, model: Model, given: Predicted | None) -> tuple[Sequen
     elif not sheet.book.is_template:
         first, legend = model.data.X[:1], f"{legend} The first row is an example."
     count = max(_FEWEST_ROWS, len(first) + _SPARE_ROWS)
-    labels = [*names, *numbered(count - len(names), "New ")]
+    labels = [*names, *numbered(count, "New ")[len(names) :]]
     start = np.vstack([first, np.full((count - len(first), p), np.nan)])
     frame = labels, model.x_names
     return labels, sheet.table(

@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from nipals.analyses.assessment.standing import standings
 from nipals.base.wording import count
 from nipals.core.model import Model
 from nipals.display.document import Table
@@ -25,6 +26,7 @@ from nipals.workbook.tables import place_table
 
 FOR_ANOTHER = "it was for the original data, rows and settings. Give this file to nipals {} for a new one."
 _KEPT = styles.FIXED.but(literal=True)
+_ALARMS = {"no better": styles.BAD[0], "unclear": styles.UNSURE[0]}
 _WIDTH = 90
 _MOST_TESTED = 3  # responses whose test is put in words
 
@@ -35,6 +37,7 @@ class Findings:
 
     model: Model
     records: Records
+    of_classes: bool = False  # then the errors of the regression chose nothing
 
 
 def is_original(book: Book) -> Expr:
@@ -58,14 +61,18 @@ def while_original(book: Book, lines: list[str], title: str, otherwise: str = ""
 def place_verdict(sheet: Sheet, findings: Findings) -> None:
     head = verdict(findings.model)
     facts = [*head.facts, *_recorded(findings.records), *(("Note", note) for note in head.notes)]
-    place_findings(sheet, facts, "fit")
+    kinds = standings(findings.model) if findings.model.method.predicts else []
+    colour = next((colour for kind, colour in _ALARMS.items() if kind in kinds), styles.PLAIN.colour)
+    place_findings(sheet, facts, "fit", colour)
     for table in head.tables:
         if table.key == "verdict":
             _accuracy(sheet, table)
 
 
-def place_findings(sheet: Sheet, facts: Sequence[tuple[str, str]], command: str) -> None:
-    """Labelled words, which `command` would renew."""
+def place_findings(
+    sheet: Sheet, facts: Sequence[tuple[str, str]], command: str, colour: str = styles.PLAIN.colour
+) -> None:
+    """Labelled words, which `command` would renew. The first fact stands out, in `colour`."""
     book = sheet.book
     lines = [
         (label * (i == 0), line)
@@ -77,8 +84,14 @@ def place_findings(sheet: Sheet, facts: Sequence[tuple[str, str]], command: str)
     sheet.put(
         top, 1, while_original(book, labels, "The original verdict: subjects", "Verdict"), styles.HEADING
     )
-    words = while_original(book, texts, "The original verdict", f"None: {FOR_ANOTHER.format(command)}")
-    sheet.put(top, 2, words, styles.Style(italic=True), "verdict")
+    lead, look = len(textwrap.wrap(facts[0][1], _WIDTH)), styles.Style(italic=True)
+    words = [
+        [while_original(book, texts[:lead], "The original verdict", f"None: {FOR_ANOTHER.format(command)}")]
+    ]
+    words += [[while_original(book, texts[lead:], "The rest of it")]] if texts[lead:] else []
+    first = len(sheet.patches)
+    sheet.put(top, 2, words, look, "verdict")
+    sheet.patches[first] = sheet.patches[first]._replace(style=look.but(bold=True, colour=colour))
     sheet.widen(1, max(map(len, labels)))
     sheet.row += len(lines) + 1
 

@@ -6,13 +6,13 @@ from dataclasses import replace
 from nipals.analyses.classification.classify import Classification
 from nipals.base.errors import NipalsWarning
 from nipals.core.trace import trace_data
-from nipals.display.document import Document, numbered
+from nipals.display.document import Document
 from nipals.display.loading import charts_of
 from nipals.workbook import styles
 from nipals.workbook.audit import size
 from nipals.workbook.audit.layout import audit_book
 from nipals.workbook.audit.steering import Steering
-from nipals.workbook.audit.verdict import place_findings
+from nipals.workbook.audit.verdict import Findings, place_findings
 from nipals.workbook.book import Block, Book, Sheet
 from nipals.workbook.checks import check_table
 from nipals.workbook.classification.coding import Classes
@@ -21,8 +21,7 @@ from nipals.workbook.entries import with_use
 from nipals.workbook.formula import first_of, is_ok, lift
 from nipals.workbook.layouts import lay_out
 from nipals.workbook.live_charts import ORIGINAL
-from nipals.workbook.options import AUTO_LIVE_CELLS, Options, Records
-from nipals.workbook.records import place_records
+from nipals.workbook.options import AUTO_LIVE_CELLS, Options
 from nipals.workbook.standardised import Sides
 from nipals.workbook.tables import place_table, values_book
 
@@ -51,8 +50,9 @@ def _classifier_book(found: Classification, options: Options) -> Book:
     book = Book(document.title, is_compact=layout is size.COMPACT)
     classes = [str(label) for label in found.classes]
     entries = Classes(**vars(with_use(found.data, options.spare_rows)), classes=classes)
-    classifier = _Classifier(found, document, classes, options.records)
-    return audit_book(book, trace, entries, layout, options.convention, extension=classifier)
+    classifier = _Classifier(found, document, classes)
+    findings = Findings(model, options.records, of_classes=True)
+    return audit_book(book, trace, entries, layout, options.convention, findings, classifier)
 
 
 def _obstacle(found: Classification, options: Options) -> str:
@@ -68,10 +68,8 @@ def _obstacle(found: Classification, options: Options) -> str:
 class _Classifier:
     """An `Extension` of the audit book."""
 
-    def __init__(
-        self, found: Classification, document: Document, classes: list[str], records: Records
-    ) -> None:
-        self.found, self.document, self.classes, self.records = found, document, classes, records
+    def __init__(self, found: Classification, document: Document, classes: list[str]) -> None:
+        self.found, self.document, self.classes = found, document, classes
         self.decided: list[Decided] = []
 
     def lead(self, front: Sheet) -> None:
@@ -91,7 +89,7 @@ class _Classifier:
         self.rule = Rule(sheet, self.found.rule.name, self.classes, steering.basis.weights)
         self._rows_of_the_table(sheet, sides, steering)
         self._new_rows(book)
-        return [held_out, *place_records(book, self.records)]
+        return [held_out]
 
     def status(self, checks: Sheet, before: Block) -> Block:
         checks.heading("The decision rule")
@@ -114,7 +112,8 @@ class _Classifier:
         blocks = book.blocks
         new = blocks["new_X"]
         scored = blocks.get("new_is_scored") or blocks["new_is_usable"]
-        labels = numbered(new.shape[0], "New ")
+        assert new.labels is not None
+        labels = list(new.labels.value[:, 0])
         rows = Rows(
             "new_", labels, blocks["new_scores"], blocks["new_predicted"], scored, blocks["new_refusal"]
         )
