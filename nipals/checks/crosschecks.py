@@ -1,7 +1,7 @@
 """`verify`: hold a trace or a model to the data, to LAPACK's eigenvectors and SVD, and to PLS's identities.
 
 Errors are relative. A tolerance is the first-order bound on rounding error, from ρ = 8·eps·√(n + p + m) for a
-sum, divided by the singular-value gap where a vector is concerned. docs/reference/algorithm.md lists them.
+sum, divided by the singular-value gap where a vector is concerned. docs/contributing/internals.md lists them.
 """
 
 from collections.abc import Iterator

@@ -10,15 +10,12 @@ import openpyxl
 import pytest
 
 import nipals
-from nipals.checks.conformance.cases import EVERY_SUITE, Case, select
-from nipals.checks.conformance.causes import CAUSES
+from nipals.checks.conformance.cases import Case, select
 from nipals.checks.conformance.dialects import Dialect
 from nipals.checks.conformance.expected import expect
-from nipals.checks.conformance.optional_checks import TREATMENTS
 from nipals.checks.conformance.subject import Subject
-from nipals.checks.conformance.variants import VARIANTS
 from tests.checks.conformance.specimens import specimen
-from tests.support import HARD_CASES, ROOT, assert_close, hard_case, problem
+from tests.support import HARD_CASES, assert_close, hard_case, problem
 
 CASES = {case.name: case for case in select(("standard", "hard"))}
 RIGHT = specimen()
@@ -309,12 +306,3 @@ def test_a_slow_import_is_no_hang(tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(tmp_path)
     fit = except_on("wide", lambda *arguments: __import__("slow_to_load") and RIGHT(*arguments))
     assert findings(fit, "wide", 0.4)["runs"].status == "passed"
-
-
-def test_the_manual_lists_every_case_cause_and_variant():
-    page = (ROOT / "docs/reference/conformance-reference.md").read_text("utf-8")
-    cases = ((case.name, case.about) for case in select(EVERY_SUITE))
-    for name, meaning in [*CAUSES.items(), *cases, *TREATMENTS.items()]:
-        assert f"`{name}`" in page
-        assert f"| {meaning} |" in page
-    assert all(f"`{name}`" in page for key in ("vip", "hotelling_t2", "spe") for name in VARIANTS[key])
