@@ -38,6 +38,11 @@ def norm(array: Array) -> float:
     return math.sqrt(np.vdot(array, array))
 
 
+def extremes(vector: Array) -> tuple[float, float]:
+    """The least and the greatest entry, much sooner than `min` and `max` find them in a short vector."""
+    return (vector.item(vector.argmin()), vector.item(vector.argmax())) if len(vector) else (math.inf, 0.0)
+
+
 @dataclass(frozen=True, eq=False)
 class LeftOut(Stored):
     """The rows of a workbook that were no part of a table as read, so that the next book can keep them.

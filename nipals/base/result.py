@@ -15,7 +15,7 @@ class Frozen(Stored):
     def __post_init__(self) -> None:
         for value in vars(self).values():
             if isinstance(value, np.ndarray):
-                value.setflags(write=False)
+                value.setflags(False)  # write; the keyword would double the time
 
     def __setstate__(self, state: Mapping[str, Any]) -> None:
         vars(self).update(state)

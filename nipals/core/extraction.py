@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 import numpy as np
 
-from nipals.base.arrays import CACHE, TINY, Array, blocks, norm
+from nipals.base.arrays import CACHE, TINY, Array, blocks, norm, read_only
 from nipals.base.wording import count
 from nipals.core import loop
 from nipals.core.algebra import Cellwise, Known, normalised
@@ -153,8 +154,13 @@ def _inner_loop(method: Method, known: Known, S: Array, noise: float) -> Iterati
         iteration = loop.settle(method, known) if norm(S) > noise else None
         return iteration if iteration and iteration.iterates[-1].any() else None
     if method.follows_y:  # u is the first column of F, so c is the first axis
-        return small_matrix.iterate(S, np.eye(1, S.shape[1])[0], noise)
+        return small_matrix.iterate(S, _first_axis(S.shape[1]), noise)
     return small_matrix.iterate(S, normalised(known["E"][:, 0]), noise)
+
+
+@cache
+def _first_axis(size: int) -> Array:
+    return read_only(np.eye(1, size)[0])
 
 
 def close_component(method: Method, known: Known, w: Array, least_slope: float = 0.0) -> dict[str, Any]:
@@ -181,6 +187,9 @@ def deflate(method: Method, component: Known) -> None:
         residual, equation = component[letter], method.close[letter]
         assert isinstance(equation, Cellwise), "a residual's equation takes something from the one before"
         taken = equation.right
+        if residual.size <= budget:
+            residual -= taken.value(component)
+            continue
         scores = [name for name in taken.symbols if name in ("M", "N") or QUANTITIES[name].axes == "n"]
         for rows in blocks(len(residual), residual.shape[1], budget):
             residual[rows] -= taken.value({**component, **{name: component[name][rows] for name in scores}})
@@ -190,7 +199,8 @@ def deflate(method: Method, component: Known) -> None:
 
 def clear_spent_giants(E: Array, taken: Array) -> None:
     """Zero the rounding error that is all that remains of a huge column, or it would outweigh the others."""
-    giants = np.flatnonzero(taken > UNEVEN**2 * taken.min(where=taken > 0, initial=np.inf))
+    least = taken[taken.argmin()] or taken.min(where=taken > 0, initial=np.inf)
+    giants = (taken > UNEVEN**2 * least).nonzero()[0]
     if len(giants):
         left = np.linalg.norm(E[:, giants], axis=0)
         E[:, giants[left <= NOISE * len(E) ** 0.5 * taken[giants]]] = 0.0

@@ -39,7 +39,7 @@ PLS = Method(
 PCR = PLS.but(name="pcr", title="PCR", w=unit(E.T @ t), shortcut="variance")
 
 # Principal component analysis: there is no Y.
-PCA = PCR.but(name="pca", title="PCA", c=None, u=None, b=None, F=None, shortcut=None)
+PCA = PCR.but(name="pca", title="PCA", c=None, u=None, b=None, F=None)
 
 # de Jong (1993): the weights keep clear of the earlier loadings, of which V is an orthonormal basis.
 SIMPLS = PLS.but(
@@ -72,7 +72,7 @@ ISLR = PLS.but(
 # Trygg and Wold (2002): first take out of X what is orthogonal to y, and then make one step of PLS.
 _a = Named("a", unit(E.T @ F))  # the predictive weights, which no orthogonal component changes
 _h = Named("h", E.T @ Named("z", E @ _a))  # along their loadings
-ORTHOGONAL = PCA.but(name="opls", title="An orthogonal component", w=unit(without(_h, _a)))
+ORTHOGONAL = PCA.but(name="opls", title="An orthogonal component", w=unit(without(_h, _a)), shortcut=None)
 OPLS = PLS.but(name="opls", title="OPLS", earlier=ORTHOGONAL, one_response=True, shortcut=None)
 
 METHODS = {method.name: method for method in (PLS, PCR, SIMPLS, CANONICAL, PCA, ISLR, OPLS)}

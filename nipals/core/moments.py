@@ -43,7 +43,7 @@ def moments(X: Array, F: Array | None = None, gram: bool = False, keep: bool = F
 
 
 def _products(left: Array, Z: Array, gram: bool) -> tuple[Array, Array]:
-    return left @ Z, Z.T @ Z if gram else np.einsum("ij,ij->j", Z, Z)
+    return left.dot(Z), Z.T.dot(Z) if gram else np.einsum("ij,ij->j", Z, Z)
 
 
 def _by_rows(X: Array, origin: Array, left: Array, gram: bool) -> tuple[Array, Array]:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from nipals.base.arrays import CACHE, Array, Mask, blocks, norm
+from nipals.base.arrays import CACHE, Array, Mask, blocks, extremes, norm
 from nipals.base.errors import InputError
 from nipals.base.matrix import Matrix
 from nipals.base.result import Frozen
@@ -56,7 +56,8 @@ class Scaling(Frozen):
             part = np.subtract(values[rows], self.origin, out=E[rows])
             part -= self.remainder
             part /= divisor
-        E[:, self.constant] = 0.0
+        if np.count_nonzero(self.constant):
+            E[:, self.constant] = 0.0
         return E
 
     def working(self, values: Array) -> Array:
@@ -120,10 +121,12 @@ def survey(table: Matrix, power: float, ddof: int, sums: Moments | None = None) 
         counts = n - np.count_nonzero(table.blanks, axis=0)
         columns = _measured_over_present(table, table.blanks, np.maximum(counts, 1))
         filling = np.sqrt((n - ddof) / np.maximum(counts - ddof, 1))
-    sd = np.where(columns.constant, 1.0, columns.spread / (math.sqrt(n - ddof) / filling))
+    sd = columns.spread / (math.sqrt(n - ddof) / filling)
+    sd[columns.constant] = 1.0
     scale = divisor(sd, power)
     lengths = columns.spread / scale
-    unit = math.ldexp(0.5, math.frexp(lengths.max(initial=0.0))[1])
+    shortest, longest = extremes(lengths)
+    unit = math.ldexp(0.5, math.frexp(longest)[1])
     lengths /= unit
     factor = np.divide(columns.magnitude, scale * unit, out=np.zeros(len(sd)), where=~columns.constant)
     size = math.hypot(norm(lengths), math.sqrt(n) * norm(columns.offset * factor))
@@ -139,7 +142,7 @@ def survey(table: Matrix, power: float, ddof: int, sums: Moments | None = None) 
         False,
         filling,
     )
-    if columns.exact is not False or size > UNEVEN * lengths.min(initial=np.inf):
+    if columns.exact is not False or size > UNEVEN * shortest / unit:
         scaling = _with_capped_size(scaling, n)
     return Survey(scaling, factor, columns.squares, columns.offset, columns.delicate, columns.magnitude)
 
@@ -165,7 +168,7 @@ def _measured(table: Matrix, sums: Moments) -> _Columns:
     spread = np.sqrt(sums.squares)
     least_spread = low + math.sqrt(n) / _SAFE_OFFSET * np.minimum(abs(sums.origin), high)
     delicate = ~((spread > least_spread) & (spread < high))
-    if delicate.any():
+    if np.count_nonzero(delicate):
         return _measured_with_care(table, sums, delicate)
     ones, none = np.ones(p), np.zeros(p, dtype=bool)
     return _Columns(
@@ -213,7 +216,7 @@ def centre(table: Matrix, power: float, ddof: int) -> Centred:
     sums = moments(table.values, keep=True)
     found, Z = survey(table, power, ddof, sums), sums.deviations
     assert Z is not None
-    if (odd := found.delicate).any():
+    if np.count_nonzero(odd := found.delicate):
         scaling, magnitude = found.scaling, found.magnitude[odd]
         deviations = table.values[:, odd] / magnitude - found.offset[odd] - scaling.remainder[odd] / magnitude
         Z[:, odd] = deviations * ~scaling.constant[odd]

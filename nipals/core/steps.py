@@ -149,12 +149,12 @@ class Step(Frozen):
 
 def steps_of(model: Model, loops: Sequence[Iteration]) -> tuple[Step, ...]:
     """The model's components one by one, each with the loop that found it."""
-    steps = []
-    for k, loop in enumerate(loops):
-        w, t, c, u, p = (matrix[:, k] for matrix in (model.W, model.T, model.C, model.U, model.P))
-        b, score_length = float(model.b[k]), float(p @ w)
-        singular_value = score_length * b if model.method.follows_y else score_length
-        if model.method.skips_blanks or not model.method.stage(k + 1, len(loops)).is_fed:
+    steps, method = [], model.method
+    vectors = zip(model.W.T, model.T.T, model.C.T, model.U.T, model.P.T, strict=True)
+    for k, (loop, b, (w, t, c, u, p)) in enumerate(zip(loops, model.b.tolist(), vectors, strict=False)):
+        score_length = float(p.dot(w))
+        singular_value = score_length * b if method.follows_y else score_length
+        if method.skips_blanks or not method.stage(k + 1, len(loops)).is_fed:
             singular_value = np.nan
         steps.append(Step(k + 1, w, t, c, u, b, p, singular_value, loop, model))
     return tuple(steps)

@@ -35,6 +35,8 @@ def save_plot(result: Any, path: str | os.PathLike[str]) -> None:
     path, inputs = Path(path), getattr(getattr(result, "data", None), "sources", ())
     check_image(path, inputs)
     figure = _draw(require("matplotlib.figure", "--plot").Figure, result, None)
+    if any(axes.texts for axes in figure.axes):  # it was laid out for its names; once more would take as long
+        figure.set_layout_engine(None)
     with replacing(path, inputs) as file:
         figure.savefig(file, format=path.suffix[1:].lower(), dpi=130)
 

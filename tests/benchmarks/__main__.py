@@ -1,11 +1,12 @@
 """All benchmarks, or those named: `python -m tests.benchmarks [NAME ...]`. They need the peers extra."""
 
 import importlib
+import os
 import platform
 import sys
 
 import numpy as np
-from threadpoolctl import threadpool_info
+from threadpoolctl import threadpool_info, threadpool_limits
 
 NAMES = (
     "fitting",
@@ -20,9 +21,12 @@ NAMES = (
     "hand",
     "finder",
     "self_check",
+    "commands",
     "scaling",
 )
 
+os.environ["OPENBLAS_NUM_THREADS"] = os.environ["RAYON_NUM_THREADS"] = "1"  # for peers and commands to come
+threadpool_limits(1)
 blas = threadpool_info()[0]
 print(
     f"Python {platform.python_version()}, numpy {np.__version__}, {blas['internal_api']} {blas['version']}",

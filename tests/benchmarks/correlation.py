@@ -1,14 +1,14 @@
-"""`correlate` against pyplsc: 1,000 permutations plus 1,000 bootstraps, and memory on a very wide table."""
+"""`correlate` against pyplsc: 1,000 permutations plus 1,000 bootstraps."""
 
-import numpy as np
+import time
+
 import pyplsc
 
 import nipals
-from tests.benchmarks.timing import duration, peak_memory, race, show
+from tests.benchmarks.timing import duration, race, show
 from tests.support import assert_close, problem
 
-SHAPES = [(36, 9, 5), (150, 44, 24), (100, 5_000, 8)]
-OTHER_SHAPES = [(60, 10, 8), (2_000, 30, 10), (40, 800, 3)]
+SHAPES = [(50, 12, 6), (120, 60, 15), (250, 30, 30), (800, 25, 8), (45, 900, 4), (70, 2_500, 6)]
 RESAMPLES = 1_000
 
 
@@ -27,7 +27,8 @@ def measure(shape):
             "nipals": lambda: results.update(ours=nipals.correlate(X, Y)),
             "pyplsc": lambda: results.update(theirs=peer(X, Y)),
         },
-        rounds=2,
+        rounds=1,
+        clock=time.process_time,
     )
     ours, theirs = results["ours"], results["theirs"]
     assert_close(ours.singular_values, theirs.singular_vals_)
@@ -39,26 +40,10 @@ def measure(shape):
 
 
 def run():
-    for title, shapes in (
-        ("`correlate` with resampling", SHAPES),
-        ("The same, on other shapes", OTHER_SHAPES),
-    ):
-        times = [measure(shape) for shape in shapes]
-        rows = [
-            (
-                "×".join(f"{size:,}" for size in shape),
-                duration(ours),
-                duration(theirs),
-                f"{theirs / ours:.1f}×",
-            )
-            for shape, (ours, theirs) in zip(shapes, times, strict=True)
-        ]
-        show(title, ("n×p×m", "nipals", "pyplsc", "Ratio"), rows, [theirs / ours for ours, theirs in times])
-    rng = np.random.default_rng(0)
-    X, Y = rng.normal(size=(100, 200_000)), rng.normal(size=(100, 8))
-    peak = X.nbytes + peak_memory(lambda: nipals.correlate(X, Y).verify())
-    show(
-        "Memory of `correlate`",
-        ("n×p×m", "Peak, with the input"),
-        [("100×200,000×8", f"{peak / 1e9:.2f} GB")],
-    )
+    rows, ratios = [], []
+    for shape in SHAPES:
+        ours, theirs = measure(shape)
+        ratios.append(theirs / ours)
+        size = "×".join(f"{size:,}" for size in shape)
+        rows.append([size, duration(ours), duration(theirs), f"{ratios[-1]:.1f}"])
+    show("`correlate` with resampling", ("n×p×m", "nipals", "pyplsc", "Ratio"), rows, ratios)

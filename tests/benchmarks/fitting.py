@@ -1,6 +1,5 @@
-"""`fit`, the estimator and `trace` against their peers, and against the BLAS calls alone."""
+"""`fit` and `trace` against their peers, and against the BLAS calls alone."""
 
-import sys
 import time
 import warnings
 
@@ -13,15 +12,17 @@ from sklearn.cross_decomposition import PLSRegression
 import nipals
 from tests.benchmarks.timing import duration, peak_memory, race, show
 
-TUNED = [
-    (60, 401, 1, 10),
-    (500, 50, 5, 10),
-    (1000, 1000, 10, 20),
-    (20_000, 200, 1, 20),
-    (100_000, 500, 10, 30),
-    (200, 20_000, 3, 10),
+SHAPES = [  # n, p, m and components
+    (25, 8, 2, 3),
+    (90, 600, 1, 8),
+    (300, 1500, 1, 15),
+    (400, 30, 3, 6),
+    (700, 400, 6, 12),
+    (5000, 80, 4, 8),
+    (40_000, 120, 1, 15),
+    (3000, 2500, 2, 12),
+    (120, 12_000, 2, 10),
 ]
-FRESH = [(25, 8, 2, 3), (300, 1500, 1, 15), (5000, 80, 4, 8), (3000, 2500, 2, 12)]  # not used in tuning
 
 
 def data(n, p, m):
@@ -70,7 +71,7 @@ def floor(X, Y, count):
     ways = {"passes": lambda: (Y.T @ X, [X @ r @ X for _ in range(count)])}
     if X.shape[1] <= len(X):
         ways["gram"] = lambda: (Y.T @ X, X.T @ X)
-    return min(race(ways).values())
+    return min(race(ways, 0.1, clock=time.process_time).values())
 
 
 def measure(n, p, m, count):
@@ -78,52 +79,35 @@ def measure(n, p, m, count):
     contenders, expected = peers(X, Y, count), nipals.fit(X, Y, count).predict(X[:50])
     once = {}
     for name, fit in contenders.items():
-        start = time.perf_counter()
+        start = time.process_time()
         predict = fit()
-        once[name] = time.perf_counter() - start
+        once[name] = time.process_time() - start
         error = abs(np.reshape(predict(), expected.shape) - expected).max() / Y.std()
         assert error < (1e-8 if name.startswith(("ikpls", "plskit")) else 0.05), (name, error)  # some iterate
-    quick = {
-        name: fit for name, fit in contenders.items() if once[name] < 3
-    }  # one run is measure enough beyond
+    limit = 3 * min(once.values()) + 0.01  # beyond this a peer is not the fastest
+    quick = {name: fit for name, fit in contenders.items() if once[name] < limit or name == "scikit-learn"}
     ours = {
         "fit": lambda: nipals.fit(X, Y, count),
-        "estimator": lambda: nipals.sklearn.PLS(count).fit(X, Y),
         "trace": lambda: nipals.trace(X, Y, count),
     }
-    times = once | race(quick | ours, rounds=2 if X.size > 1e7 else 4)
+    times = once | race(quick | ours, 0.25, 2 if X.size > 1e6 else 6, time.process_time)
     best = min(contenders, key=times.get)
     return times, best, floor(X, Y, count), peak_memory(ours["trace"]) / X.nbytes
 
 
-def run(groups=(("tuned", TUNED), ("fresh", FRESH))):
+def run(shapes=SHAPES):
     warnings.simplefilter("ignore")
-    for title, shapes in groups:
-        fits, traces = [], []
-        for shape in shapes:
-            times, best, least, memory = measure(*shape)
-            ours, theirs, sklearn = times["fit"], times[best], times["scikit-learn"]
-            fits.append(
-                [label(*shape), duration(ours), f"{best}, {duration(theirs)}", theirs / ours, duration(least)]
-            )
-            fits[-1].append(f"{sklearn / times['estimator']:.1f}")
-            traces.append(
-                [label(*shape), duration(times["trace"]), duration(sklearn), sklearn / times["trace"]]
-            )
-            traces[-1].append(f"{memory:.1f}")
-        for name, rows, headers in (
-            ("fit", fits, ["Fastest peer", "Ratio", "BLAS floor", "Estimator, ratio to scikit-learn"]),
-            ("trace", traces, ["scikit-learn", "Ratio", "Peak memory ÷ X"]),
-        ):
-            shown = [[*row[:3], f"{row[3]:.2f}", *row[4:]] for row in rows]
-            show(
-                f"{name}, {title} shapes",
-                ["n×p×m, components", name, *headers],
-                shown,
-                [row[3] for row in rows],
-            )
-            sys.stdout.flush()
-
-
-if __name__ == "__main__":
-    run()
+    fits, traces = [], []
+    for shape in shapes:
+        times, best, least, memory = measure(*shape)
+        fit, trace, theirs, sklearn = (times[name] for name in ("fit", "trace", best, "scikit-learn"))
+        fits.append(
+            [label(*shape), duration(fit), f"{best}, {duration(theirs)}", theirs / fit, duration(least)]
+        )
+        traces.append([label(*shape), duration(trace), duration(sklearn), sklearn / trace, f"{memory:.1f}"])
+    for name, rows, headers in (
+        ("fit", fits, ["Fastest peer", "Ratio", "BLAS floor"]),
+        ("trace", traces, ["scikit-learn", "Ratio", "Peak memory ÷ X"]),
+    ):
+        shown = [[*row[:3], f"{row[3]:.2f}", *row[4:]] for row in rows]
+        show(name, ["n×p×m, components", name, *headers], shown, [row[3] for row in rows])

@@ -1,4 +1,4 @@
-"""`permutation_test` against looping ikpls. Run: python -m tests.benchmarks.permutation"""
+"""`permutation_test` against looping ikpls."""
 
 import time
 from functools import partial
@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 import nipals
-from tests.benchmarks.timing import duration, show
+from tests.benchmarks.timing import duration, race, show
 from tests.benchmarks.validation import ikpls_press, simulate
 
 SHUFFLES, COMPONENTS, FOLDS = 1000, 10, 7
@@ -26,16 +26,6 @@ SHAPES = [
 ]
 
 
-def seconds(function):
-    """The least processor time of as many runs as fill half a second."""
-    times = []
-    while sum(times) < 0.5:
-        start = time.process_time()
-        function()
-        times.append(time.process_time() - start)
-    return min(times)
-
-
 def measure(n, p, m, as_classes):
     X, Y = simulate(n, p, m)
     target, rng = Y, np.random.default_rng(0)
@@ -46,14 +36,15 @@ def measure(n, p, m, as_classes):
     test = ours()
     labels, algorithms = test.partition.labels, [1] if p > 5 * n else [1, 2]
     if not as_classes:
-        press = ikpls_press(X, Y, COMPONENTS, labels, algorithms[0], 1)[-1]
+        press = ikpls_press(X, Y, COMPONENTS, labels, algorithms[0])[-1]
         np.testing.assert_allclose(test.score, 1 - (press / Y.var(axis=0) / n).mean(), rtol=1e-6)
 
     def one_shuffle(algorithm):
         """Each costs the same, so a few are timed."""
-        ikpls_press(X, rng.permutation(Y), COMPONENTS, labels, algorithm, 1)
+        ikpls_press(X, rng.permutation(Y), COMPONENTS, labels, algorithm)
 
-    return seconds(ours), SHUFFLES * min(seconds(partial(one_shuffle, a)) for a in algorithms)
+    times = race({"ours": ours} | {a: partial(one_shuffle, a) for a in algorithms}, 0.3, 2, time.process_time)
+    return times.pop("ours"), SHUFFLES * min(times.values())
 
 
 def run(shapes=SHAPES):
@@ -64,7 +55,3 @@ def run(shapes=SHAPES):
         job = f"{n:,}×{p:,}" + (f", {m} classes" if as_classes else f"×{m}")
         rows.append([job, duration(ours), duration(theirs), f"{ratios[-1]:.0f}×"])
     show("Permutation test", ["n×p×m", "nipals", "ikpls", "Ratio"], rows, ratios)
-
-
-if __name__ == "__main__":
-    run()

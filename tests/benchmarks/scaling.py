@@ -1,37 +1,52 @@
 """How time and memory grow when the job is ten times as large."""
 
-import tempfile
-from pathlib import Path
+import time
+import warnings
+from functools import partial
+
+import numpy as np
 
 import nipals
 from tests.benchmarks.fitting import data
 from tests.benchmarks.timing import duration, peak_memory, race, show
 
+TALL, WIDE = ((2_000, 100), (20_000, 100)), ((100, 1_000), (100, 10_000))
+
+
+def with_blanks(X, y):
+    X = X.copy()
+    X.ravel()[::23] = np.nan
+    return nipals.fit(X, y, 5, missing="skip")
+
+
+JOBS = {
+    "fit": lambda X, y: nipals.fit(X, y, 10),
+    "trace": lambda X, y: nipals.trace(X, y, 10),
+    "fit, missing cells": with_blanks,
+    "fit, SNV, MSC, Savitzky–Golay": lambda X, y: nipals.fit(
+        X, y, 5, preprocess=["snv", "msc", "savgol:11,2,1"]
+    ),
+    "fit, OPLS": lambda X, y: nipals.fit(X, y, 5, method="opls"),
+    "fit, SIMPLS": lambda X, y: nipals.fit(X, y, 5, method="simpls"),
+    "cross_validate": lambda X, y: nipals.cross_validate(X, y, 10),
+    "classify": lambda X, y: nipals.classify(X, y[:, 0] > 5, 5),
+    "assess": lambda X, y: nipals.assess(nipals.fit(X, y, 5)).unusual,
+    "jackknife": lambda X, y: nipals.jackknife(nipals.fit(X, y, 5)),
+    "permutation_test": lambda X, y: nipals.permutation_test(X, y, 5),
+    "correlate": nipals.correlate,
+}
+
+
+def growth(job, shapes):
+    """The time of the larger, and the ratios of time and of peak memory."""
+    calls = {shape: partial(job, *data(*shape, 1)) for shape in shapes}
+    small, large = race(calls, 0.2, 1, time.process_time).values()
+    less, more = map(peak_memory, calls.values())
+    return [f"{duration(large)}, {more / 1e6:.0f} MB", f"{large / small:.0f}, {more / less:.0f}"]
+
 
 def run():
-    with tempfile.TemporaryDirectory() as name:
-
-        def book(X, Y):
-            nipals.write_workbook(nipals.trace(X, Y, 5), Path(name) / "book.xlsx", "live")
-
-        tall, wide = ((20_000, 200, 2), (200_000, 200, 2)), ((200, 20_000, 3), (200, 200_000, 3))
-        jobs = [
-            ("fit", lambda X, Y: nipals.fit(X, Y, 10), tall),
-            ("fit", lambda X, Y: nipals.fit(X, Y, 10), wide),
-            ("trace", lambda X, Y: nipals.trace(X, Y, 10), tall),
-            ("trace", lambda X, Y: nipals.trace(X, Y, 10), wide),
-            ("cross_validate", lambda X, Y: nipals.cross_validate(X, Y, 10), tall),
-            ("correlate", nipals.correlate, ((100, 5000, 8), (100, 50_000, 8))),
-            ("live workbook", book, ((60, 401, 1), (600, 401, 1))),
-        ]
-        rows = []
-        for title, job, shapes in jobs:
-            calls = {shape: (lambda tables=data(*shape), job=job: job(*tables)) for shape in shapes}  # noqa: B008
-            (small, large), (less, more) = race(calls, rounds=2).values(), map(peak_memory, calls.values())
-            sizes = " → ".join("×".join(f"{size:,}" for size in shape) for shape in shapes)
-            rows.append([title, sizes, duration(large), f"{large / small:.1f}", f"{more / less:.1f}"])
-    show("Ten times the size", ["Job", "n×p×m", "Time of the larger", "Time ratio", "Memory ratio"], rows)
-
-
-if __name__ == "__main__":
-    run()
+    warnings.simplefilter("ignore")
+    rows = [[title, *growth(job, TALL), *growth(job, WIDE)] for title, job in JOBS.items()]
+    headers = ["Job", "20,000×100", "÷ 2,000×100", "100×10,000", "÷ 100×1,000"]
+    show("Ten times the size: time, and peak memory", headers, rows)

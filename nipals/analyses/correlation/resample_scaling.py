@@ -79,14 +79,19 @@ class Resampled:
     def _moments(self, columns: slice, counts: Array) -> _Moments:
         mean = (self.values[:, columns].T / self.n) @ counts
         total = self.squares[:, columns].T @ counts
-        centred = total - self.n * mean * mean
-        sound = centred > _CANCELLATION * total + self.least[columns, None]
+        centred = np.square(mean)
+        centred *= -self.n
+        centred += total
+        least = _CANCELLATION * total
+        least += self.least[columns, None]
+        unsound = ~(centred > least)
+        centred[unsound] = np.inf
         if self.side.scaled:
             length = (self.n - 1) ** 0.5 / self.side.scaling.unit
-            factor = length / np.sqrt(np.where(sound, centred, np.inf))
+            factor = np.divide(length, np.sqrt(centred, out=centred), out=centred)
         else:
-            factor = sound.astype(float)
-        return _Moments(mean, factor, ~sound & (total > 0))
+            factor = 1.0 - unsound
+        return _Moments(mean, factor, unsound & (total > 0))
 
     def _formed(
         self, columns: slice, counts: Array, moments: _Moments

@@ -11,7 +11,7 @@ import numpy as np
 from nipals.base.arrays import Array, Indices, blocks
 
 CONFIDENCE = 0.95
-CHUNK = 2**20  # numbers in one working array: enough for fast matrix products, few enough for the cache
+CHUNK = 2**19  # numbers in one working array: enough for fast matrix products, few enough for the cache
 STORE = 2**25  # numbers kept between chunks
 
 Job = Literal["permutations", "bootstraps", "groups"]

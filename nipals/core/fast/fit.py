@@ -85,7 +85,9 @@ def _problem(
     sums = moments(X, F, by_gram)
     found = survey(data.x, settings.x_power, settings.ddof, sums)
     x, factor = found.scaling, found.factor
-    if found.delicate.any() and not (x.constant[found.delicate].all() and np.isfinite(sums.squares).all()):
+    if np.count_nonzero(odd := found.delicate) and not (
+        x.constant[odd].all() and np.isfinite(sums.squares).all()
+    ):
         X, factor = x.working(X), np.where(x.constant, 0.0, 1.0)
         sums = moments(X, F, by_gram)
     weights = x.lengths**2
@@ -142,14 +144,14 @@ def _components(
     solution: kernel.Solution, constant: Mask, least_slope: float, stop: Stop | None
 ) -> Components | None:
     V, R, P, Q = (matrix[: solution.found] for matrix in solution[:4])
-    b = np.sqrt(np.vecdot(Q, Q))
-    if (b <= least_slope).any():
+    b, has_y = np.sqrt(np.vecdot(Q, Q)), Q.shape[1] > 0
+    if has_y and np.count_nonzero(b <= least_slope):
         return None
     if np.count_nonzero(constant):  # an eigen-solver leaves rounding error where there must be zeros
         V[:, constant] = R[:, constant] = P[:, constant] = 0.0
     C = Q / b[:, None]
-    sign = leading_sign(C)[:, None]
-    V *= sign / np.sqrt(np.vecdot(V, V))[:, None]
-    for matrix in (P, C, R):
+    V /= np.sqrt(np.vecdot(V, V))[:, None]
+    sign = leading_sign(C if has_y else V)[:, None]
+    for matrix in (V, P, C, R):
         matrix *= sign
     return Components(V, P, C, R, b, np.zeros(len(b), dtype=bool), stop=stop)

@@ -49,7 +49,9 @@ def solve(problem: Problem, method: Method, wanted: int) -> Solution:
     """Up to `wanted` components, by the method's shortcut."""
     assert method.shortcut
     with np.errstate(all="ignore"):  # past a problem's last component its numbers are noise, and are ignored
-        return _SHORTCUTS[method.shortcut](_Vectors(problem, min(wanted, int(np.max(problem.most)))))
+        return _SHORTCUTS[method.shortcut](
+            _Vectors(problem, min(wanted, int(np.asarray(problem.most).max())))
+        )
 
 
 def _by_covariance(vectors: _Vectors) -> Solution:
@@ -143,7 +145,7 @@ def _vecdot(a: Array, b: Array) -> Any:
 
 # Without a batch, the plain `dot` does the same as these three with a third of the overhead.
 _BATCHED_PRODUCTS: tuple[Any, ...] = (np.matvec, np.vecmat, _vecdot)
-_PLAIN_PRODUCTS: tuple[Any, ...] = (np.dot, np.dot, np.dot)
+_PLAIN_PRODUCTS: tuple[Any, ...] = (np.ndarray.dot,) * 3
 
 
 def _leading(S: Array) -> tuple[Any, Any]:

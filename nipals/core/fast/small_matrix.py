@@ -77,7 +77,7 @@ class _PowerIteration:
             moves = V[1:] - V[:-1]
             changes = np.sqrt(np.vecdot(moves, moves))
             settled = changes <= self.tolerance
-            count = int(settled.argmax()) + 1 if settled.any() else len(changes)
+            count = int(settled.argmax()) + 1 if np.count_nonzero(settled) else len(changes)
             self.iterates.append(V[:count])
             self.changes.append(changes[:count])
             self.events += [event] + [""] * (count - 1)

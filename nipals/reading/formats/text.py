@@ -156,7 +156,7 @@ class _Cells:
         kinds[...], values[...] = NUMBER, block
         for j, found in texts.items():
             kinds[:, j], values[:, j] = zip(*(parse(text, self._mark) for text in found), strict=True)
-            if j < 10:
+            if j < 10 or len(texts) <= 10:
                 self._known.setdefault(j, {}).update(zip(range(start, stop), found, strict=True))
         for i in np.flatnonzero(~np.isfinite(block).all(axis=1)):
             self._read_line(start + int(i))
