@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 import nipals
-from nipals.analyses.rivals.lasso import LASSO_GRID, lasso_path
+from nipals.analyses.rivals.lasso import LASSO_GRID, lasso_paths
 from nipals.analyses.rivals.ridge import RIDGE_GRID, Training, ridge_path
 from nipals.core.data import pair
 from nipals.core.settings import Settings
@@ -39,8 +39,8 @@ def predictions(X, y, new):
         model = nipals.fit(X, y, PREDICTORS, method=name.lower())
         found[name] = [model.predict(new, k) for k in AXES[name][1]]
     training = Training.of(pair(X, y), Settings())
-    for name, path in (("Ridge", ridge_path), ("Lasso", lasso_path)):
-        found[name] = training.predict(new, path(training).coefficients)[..., 0]
+    for name, path in (("Ridge", ridge_path(training)), ("Lasso", lasso_paths([training])[0])):
+        found[name] = training.predict(new, path.coefficients)[..., 0]
     return found
 
 
