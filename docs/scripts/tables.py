@@ -56,12 +56,12 @@ def conventions():
 
 
 def programs():
-    rows = []
-    for name, by_method in PROGRAMS.items():
-        for method, program in by_method.items():
-            fields = ", ".join(f"{letter} `{field}`" for letter, field in program.fields.items())
-            rows.append([f"`{name}`", f"`{method}`", f"`{program.convention}`", fields])
-    return table(["Program", "Method", "Convention", "Its names"], rows)
+    rows = [
+        [f"`{name}`", ", ".join(f"`{one.convention}` for `{method}`" for method, one in by_method.items())]
+        for name, by_method in PROGRAMS.items()
+        if name not in CONVENTIONS
+    ]
+    return table(["Program", "Convention, by method"], rows)
 
 
 def slips():

@@ -1,4 +1,4 @@
-"""The limits of T² and SPE, and prediction intervals. docs/guide/judging-a-model.md derives them."""
+"""The limits of T² and SPE, and prediction intervals. docs/reference/statistics.md has them."""
 
 import math
 from typing import NamedTuple
