@@ -3,6 +3,8 @@
 docs/contributing/testing.md says what each kind of fence means.
 """
 
+import ast
+import inspect
 import re
 import runpy
 import shlex
@@ -123,6 +125,23 @@ def test_paths_of_docs_in_code_and_pages_exist():
     for source in [*PAGES, *(ROOT / "nipals").rglob("*.py"), *(ROOT / "docs").rglob("*.py")]:
         for path in re.findall(r"\bdocs/[\w/-]+\.\w+", source.read_text("utf-8")):
             assert (ROOT / path).exists(), f"{source}: {path}"
+
+
+def test_the_architecture_names_real_files():
+    page = (ROOT / "docs/contributing/architecture.md").read_text("utf-8")
+    for path in re.findall(r"`(\w+/[a-z_/]+(?:\.py|/))`", page):
+        assert (ROOT / "nipals" / path).exists() or (ROOT / path).exists(), path
+
+
+def test_signatures_in_the_reference_are_real():
+    page = (ROOT / "docs/reference/api.md").read_text("utf-8").partition("## Results")[0]
+    signatures = re.findall(r"`(\w+)(\(.*?\))`", page)
+    assert len(signatures) > 15
+    for name, written in signatures:
+        real = inspect.signature(getattr(nipals, name)).parameters
+        for argument, default in re.findall(r"(\w+)(?:=(\(.*?\)|[^,)]+))?", written):
+            assert argument in real, f"{name}: {argument}"
+            assert not default or ast.literal_eval(default) == real[argument].default, f"{name}: {argument}"
 
 
 def test_generated_tables_are_current():
