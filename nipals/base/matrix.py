@@ -62,8 +62,8 @@ class Matrix(Frozen):
         return f"{self.symbol}[{index}]" + (f" ({', '.join(labels)})" if labels else "")
 
     def take(self, rows: Indices) -> Matrix:
-        labels = range(1, len(self.values) + 1) if self.rows is None else self.rows
-        return replace(self, values=self.values[rows], rows=[labels[i] for i in rows.tolist()])
+        labels = (rows + 1).tolist() if self.rows is None else [self.rows[i] for i in rows.tolist()]
+        return replace(self, values=self.values[rows], rows=labels)
 
     def require_usable(self) -> None:
         """Refuse infinity, and NaN unless it is to be skipped."""

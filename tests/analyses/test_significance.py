@@ -101,6 +101,25 @@ def test_each_shuffle_makes_its_own_choice(options):
     assert test.p_value == 1 / 7
 
 
+def test_a_shuffle_that_does_not_settle_is_scored_with_fewer_components(monkeypatch):
+    X, Y = problem(0)
+    X[2, 3], one = np.nan, permutation.Regression.one
+    options = dict(permutations=3, folds=3, missing="skip")
+    expected = nipals.permutation_test(X, Y, 1, **options)
+
+    def unsettled_if_shuffled(task, folds, order, wanted):
+        if wanted > 1 and (np.diff(order) < 0).any():
+            raise permutation.Unsettled("the loop does not settle", 2)
+        return one(task, folds, order, wanted)
+
+    monkeypatch.setattr(permutation.Regression, "one", unsettled_if_shuffled)
+    test = nipals.permutation_test(X, Y, 3, **options)
+    assert_close(test.null_scores, expected.null_scores)
+    assert test.n_components == 3
+    assert "In 3 shuffles" in test.notes[-1]
+    assert "shuffle" not in " ".join(expected.notes)
+
+
 def test_a_shortcut_that_misses_the_datas_score_is_not_used(monkeypatch):
     expected = nipals.permutation_test(*problem(0), permutations=5).null_scores
     monkeypatch.setattr(permutation, "_batched", lambda *_: (np.zeros(6), np.zeros(6, int)))

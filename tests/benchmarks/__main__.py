@@ -35,3 +35,4 @@ print(
 print(f" ({blas.get('architecture')}, {blas['num_threads']} threads)")
 for name in sys.argv[1:] or NAMES:
     importlib.import_module(f"tests.benchmarks.{name}").run()
+    sys.stdout.flush()

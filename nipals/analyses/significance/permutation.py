@@ -27,7 +27,9 @@ from nipals.base.arguments import one_of, whole_number
 from nipals.base.arrays import Array, Indices
 from nipals.base.errors import InputError
 from nipals.base.progress import progress, reporting
+from nipals.base.wording import count
 from nipals.core.data import Analysis, Data, Missing, pair
+from nipals.core.loop import Unsettled
 from nipals.core.model import Model
 from nipals.core.scaling import survey
 from nipals.core.settings import Preprocess, Scale, Settings
@@ -66,7 +68,13 @@ class Significance(Analysis):
 
     @property
     def notes(self) -> tuple[str, ...]:
-        return (*self.data.notes, *duplicates_note(self.data, self.partition))
+        notes = [*self.data.notes, *duplicates_note(self.data, self.partition)]
+        if self.chosen_by == "given" and (cut := int((self.null_components < self.n_components).sum())):
+            notes.append(
+                f"In {count(cut, 'shuffle')} the missing cells kept an inner loop from settling, so only the "
+                "components before it were scored."
+            )
+        return tuple(notes)
 
 
 def permutation_test(
@@ -151,9 +159,23 @@ def _refitted(task: Regression | Classes, shuffled: Round, wanted: Count) -> tup
     found = []
     for order in progress(shuffled.orders, "Refitting the shuffles"):
         with reporting(lambda items, label: items):
-            found.append(task.one(shuffled.folds, order, wanted))
+            found.append(_while_settled(task, shuffled.folds, order, wanted))
     scores, counts = zip(*found, strict=True)
     return np.array(scores), np.array(counts)
+
+
+def _while_settled(
+    task: Regression | Classes, folds: Folds, order: Indices, wanted: Count
+) -> tuple[float, int]:
+    """A shuffle whose missing cells keep a loop from settling is scored with the components before it."""
+    try:
+        return task.one(folds, order, wanted)
+    except Unsettled as error:
+        if error.number <= task.fewest:
+            raise Unsettled(
+                f"in one of the shuffles, though not in the data, {error}", error.number
+            ) from None
+        return _while_settled(task, folds, order, error.number - 1)
 
 
 def _batched(task: Regression | Classes, shuffled: Round, wanted: Count) -> tuple[Array, Indices]:
