@@ -108,9 +108,15 @@ def _last_columns(sheet: Sheet, column: int, entries: Entries, look: styles.Styl
         (FOLD, entries.folds, "data_folds"),
     ):
         if labels:
-            sheet.put(_HEADER_ROW, column, heading, styles.CORNER)
+            sheet.put(_HEADER_ROW, column, heading, styles.CORNER.but(indent=1))
             is_text = any(isinstance(label, str) for label in labels)
-            sheet.put(_HEADER_ROW + 1, column, _texts(labels), look.but(literal=is_text, align="left"), name)
+            sheet.put(
+                _HEADER_ROW + 1,
+                column,
+                _texts(labels),
+                look.but(literal=is_text, align="left", indent=1),
+                name,
+            )
             column += 1
     if entries.use is not None:
         header = sheet.put(_HEADER_ROW, column, USE, styles.HEADER.but(fill="E2EFDA"))

@@ -64,7 +64,7 @@ class Guards:
         sheet.heading(f"Original {name}", styles.HEADING)
         original = sheet.put(sheet.row, 1, now.value, styles.FIXED.but(literal=True))
         sheet.row += original.shape[0] + 1
-        return holds_everywhere(call("EXACT", now, original))
+        return holds_everywhere(call("EXACT", now & "", original & ""))  # a label may be a number
 
     def _same_numbers(self, data: Block) -> Expr:
         """Each column has its own checksum, so that the units of one hide no edit to another."""

@@ -81,9 +81,10 @@ def test_a_constant_column_a_constant_response_and_large_offsets(book):
     assert not cells["cv_q2"][:, 1].any()
 
 
-def test_an_edit_of_the_folds_alone_dates_the_fixed_figures(book):
-    assert recalculated(book)["status_fixed"].item().startswith("OK")
-    assert recalculated(book, edits={"data_folds": {(0, 0): 2}})["status_fixed"].item().startswith("STALE")
+@pytest.mark.parametrize("engine", ENGINES)
+def test_an_edit_of_the_folds_alone_dates_the_fixed_figures(book, engine):
+    assert recalculated(book, engine)["status_fixed"].item().startswith("OK")
+    assert recalculated(book, engine, {"data_folds": {(0, 0): 2}})["status_fixed"].item().startswith("STALE")
 
 
 @pytest.mark.parametrize(

@@ -175,3 +175,50 @@ def test_typing_into_the_template_and_reading_it_back(office, tmp_path):
     back = nipals.read_table(office.save(tmp_path / "filled.xlsx"))
     assert (back.X.tolist(), back.Y.tolist()) == (X.tolist(), Y.tolist())
     assert (back.X.column_names, back.notes) == (X.column_names, ())
+
+
+def test_typing_folds_and_data_into_a_cross_validation(office, tmp_path):
+    (x, y), folds = map(np.array, nipals.load_example("linnerud")), np.arange(20) % 3 + 1
+
+    def assert_follows():
+        assert office.status.startswith("OK"), office.status
+        assert_close(office["cv_press"], nipals.cross_validate(x, y, 2, folds=folds).press)
+
+    office.open(nipals.write_workbook(nipals.cross_validate(x, y, 2, folds=folds), tmp_path / "cv.xlsx"))
+    office.do("type", "data_folds", 0, 0, "3")
+    folds[0] = 3
+    assert_follows()
+    office.do("type", "data_folds", 1, 0, "4")
+    assert office.status.startswith("FOLDS: row 8")
+    office.do("command", "data_X", 0, 0, "Undo")
+    office.open(office.save(tmp_path / "saved.xlsx"))
+    office.do("type", "data_Y", 2, 0, "200")
+    y[2, 0] = 200
+    assert_follows()
+    office.do("command", "data_X", 2, 0, "SortDescending")
+    assert office["data_X"][0, 0] == x[:, 0].max()
+    assert_follows()
+    back = nipals.read_table(office.save(tmp_path / "sorted.xlsx"))
+    assert_close(office["cv_press"], nipals.cross_validate(*back, 2, folds=back.folds).press)
+
+
+def test_typing_labels_and_a_new_row_into_a_classifier(office, tmp_path):
+    x, labels = nipals.load_example("iris")
+    x, labels = np.array(x)[::10], ["setosa"] * 5 + ["versicolor"] * 5 + ["virginica"] * 5
+    office.open(nipals.write_workbook(nipals.classify(x, labels, 2, folds=3), tmp_path / "iris.xlsx"))
+    office.do("type", "data_groups", 5, 0, "virginica")
+    labels[5] = "virginica"
+    rule = nipals.classify(x, labels, 2, folds=3).rule
+    assert office.status.startswith("OK"), office.status
+    assert_close(office["distances"], rule.distances(x), 1e-9)
+    office.do("type", "data_groups", 0, 0, "rose")
+    assert office.status.startswith("CLASSES: row 7")
+    office.do("command", "data_X", 0, 0, "Undo")
+    office.open(office.save(tmp_path / "saved.xlsx"))
+    office.do("command", "data_X", 2, 0, "SortDescending")
+    for j, value in enumerate([6.5, 3, 5.5, 2]):
+        office.do("type", "new_X", 1, j, str(value))
+    assert office.status.startswith("OK"), office.status
+    assert office["data_X"][0, 0] == x[:, 0].max()
+    assert_close(office["new_distances"][1:2], rule.distances([[6.5, 3, 5.5, 2]]), 1e-9)
+    assert office["new_class_mahalanobis"][1, 0] == "virginica"

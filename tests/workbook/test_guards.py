@@ -22,6 +22,13 @@ KINDS = {
     "pcr": lambda: nipals.trace(X, Y, 1, method="pcr", scale="x"),
     "islr": lambda: nipals.trace(X, Y[YS[:1]], 1, method="islr"),
     "correlation": lambda: nipals.correlate(X, Y, groups=list("aabbab"), permutations=19, bootstraps=20),
+    "cv": lambda: nipals.cross_validate(X, Y[YS[:1]], 1, folds=2),
+    "classes": lambda: nipals.classify(X, list("aabbab"), 1, folds=3),
+}
+SWEPT = {
+    "correlation": {"x_saliences", "kaiser", "p_values"},
+    "cv": {"fold2_E_0", "held", "cv_press", "errors", "path_1"},
+    "classes": {"coding", "class_centres", "distances", "new_distances", "confusion"},
 }
 INPUTS = {"data_X", "data_Y", "new_X"}  # the only numbers that are meant to be typed over
 
@@ -55,11 +62,9 @@ def test_typing_over_any_named_block_is_noticed(tmp_path, kind):
             model.set_user_input(sheet, top + i, left + j, repr(float(values[i, j])))
         model.evaluate()
         status = model.get_cell_value(cells.book.sheetnames.index(status_sheet), row, column)
-        assert status.startswith(("FAILED", "SETTINGS", "DATA")), name
+        assert status.startswith(("FAILED", "SETTINGS", "DATA", "FOLDS", "CLASSES")), name
         swept.add(name)
-    expected = (
-        {"x_saliences", "kaiser", "p_values"} if kind == "correlation" else {"coef", "predicted", "vip"}
-    )
+    expected = SWEPT.get(kind, {"coef", "predicted", "vip"})
     assert swept >= {"mean_X", "scale_Y", "E_0", *expected}
     assert recalculated(path).status.startswith("OK")
 
@@ -75,7 +80,7 @@ def test_text_in_a_block_that_no_check_reads(tmp_path):
     assert recalculated(book(tmp_path, "pls"), edits={"explained": {(1, 1): "x"}}).status.startswith("FAILED")
 
 
-@pytest.mark.parametrize("kind", ["pls", "pcr", "correlation"])
+@pytest.mark.parametrize("kind", ["pls", "pcr", "correlation", "cv"])
 def test_every_name_follows_the_data_sheet_unless_its_figures_are_fixed(tmp_path, kind):
     path = book(tmp_path, kind)
     edits = {

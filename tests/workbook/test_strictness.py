@@ -24,7 +24,9 @@ KINDS = {
     "pcr": "trace --example cement --method pcr -n 2",
     "islr": "trace --example cement --method islr -n 2",
     "fit": "fit --example cement",
-    "cv": "cv --example linnerud",
+    "cv": "cv --example linnerud --folds 3",
+    "cv-values": "cv --example linnerud --mode values",
+    "classify": "classify --example iris -n 1",
     "compare": "compare --example cement",
     "correlation": "correlate --example questionnaires --group Group -n 1 --permutations 20 --bootstraps 20",
     "correlation-values": "correlate --example wine -n 1 --mode values --permutations 0 --bootstraps 0",
@@ -88,7 +90,7 @@ def test_the_schema_check_finds_minus_before_plus(books, tmp_path):
     assert "errBars" in error
 
 
-@pytest.mark.parametrize("kind", ["live", "values", "cv", "compare", "correlation"])
+@pytest.mark.parametrize("kind", ["live", "values", "cv", "classify", "compare", "correlation"])
 def test_charts_store_the_values_of_their_cells(books, kind):
     book = openpyxl.load_workbook(books[kind], data_only=True)
     references = [found for chart in charts(books[kind]) for found in chart.iterfind(".//f/..")]
@@ -126,7 +128,9 @@ def test_a_response_is_named_only_by_its_cell(books):
     assert [text.text for text in chart.iter() if "Hedonic" in (text.text or "")] == from_cells
 
 
-@pytest.mark.parametrize(("kind", "title"), [("cv", "Cross-validated error"), ("compare", "Held-out error")])
+@pytest.mark.parametrize(
+    ("kind", "title"), [("cv-values", "Cross-validated error"), ("compare", "Held-out error")]
+)
 def test_error_bars_lie_within_the_axis(books, kind, title):
     low, high = limits(titled(books[kind], title))
     heights, errors = Cells(books[kind])["errors"][:, :2].astype(float).T
@@ -180,3 +184,23 @@ def test_a_fourth_engine_follows_an_edit_of_the_correlation_book(tmp_path):
     expected = np.linalg.svd(np.corrcoef(new.T, Y.T)[:3, 3:], compute_uv=False)
     assert block("status")[0, 0].startswith("OK")
     assert_close(block("singular_values").astype(float).ravel(), expected)
+
+
+def test_a_fourth_engine_follows_an_edit_of_a_cross_validation(tmp_path):
+    (X, y), (new, _) = problem(0, 6, 2, 1), problem(1, 6, 2, 1)
+    block = by_formulas(
+        nipals.write_workbook(nipals.cross_validate(X, y, 1, folds=2), tmp_path / "a.xlsx"), new
+    )
+    assert block("status")[0, 0].startswith("OK")
+    assert_close(block("cv_press").astype(float), nipals.cross_validate(new, y, 1, folds=2).press)
+
+
+def test_a_fourth_engine_follows_an_edit_of_a_classifier(tmp_path):
+    (X, _), (new, _), labels = problem(0, 6, 2, 1), problem(1, 6, 2, 1), list("ababab")
+    block = by_formulas(
+        nipals.write_workbook(nipals.classify(X, labels, 2, folds=3), tmp_path / "a.xlsx"), new
+    )
+    assert block("status")[0, 0].startswith("OK")
+    assert_close(
+        block("distances").astype(float), nipals.classify(new, labels, 2, folds=3).rule.distances(new)
+    )

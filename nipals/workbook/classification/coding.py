@@ -39,11 +39,10 @@ class Classes(Entries):
         sheet.widen(names.column, max(map(len, self.classes)))
         book.follow(self.classes, names)
         coded = [is_of_class(labels, names, k) for k in range(count)]
-        frame, at = (data.row_names, self.classes), sheet.beside(names)
-        coding = sheet.table("Every class", [coded], *frame, name="coding", legend="", number="0", at=at)
-        Y = coding.part(columns=slice(count - m, None))
-        part = Part("Y", "Responses Y", Y * 1, self.y_names, data.y_names)
-        is_known = row_sums(coding, names.row_numbers()) + 0 * Y
+        frame = data.row_names, self.classes
+        coding = book.safeguards.table("Every class", [coded], *frame, name="coding", legend="", number="0")
+        part = Part("Y", "Responses Y", [coded[-m:]], self.y_names, data.y_names)
+        is_known = row_sums(coding, names.row_numbers()) + 0 * coding.part(columns=slice(m))
         derived_part(sheet, 2, part, (names.part(slice(count - m, None)) & "").T, is_known)
 
     def cases(self, book: Book) -> list[Case]:

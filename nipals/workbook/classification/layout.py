@@ -99,7 +99,8 @@ class _Classifier:
 
     def _rows_of_the_table(self, sheet: Sheet, sides: Sides, steering: Steering) -> None:
         blocks, labels = sheet.book.blocks, steering.predicted_rows
-        sheet.heading("The rows of the Data sheet")
+        sheet.printed_rows = sheet.row - 1
+        sheet.heading("The rows of the Data sheet (not printed)")
         sheet.paragraph(_TRAINING, styles.LEGEND, gap=1)
         scores, at = sides[0].every_row @ blocks["model_R"] * steering.has_x, (sheet.row, 5)
         top = sheet.row

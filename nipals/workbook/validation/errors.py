@@ -48,7 +48,11 @@ class Errors:
         self.pooled, self.pooled_se = self._pooled(by_fold)
         self.best = self._first_within(call("MIN", self.pooled), "Least error", "best")
         limit = call("INDEX", self.pooled, self.best + 1) + call("INDEX", self.pooled_se, self.best + 1)
-        self.limit = sheet.scalar("Least pooled error plus its standard error", 1 * limit, "error_limit")
+        self.limit = sheet.scalar(
+            "Least pooled error plus its standard error",
+            (1 * limit).called("mean + standard error, at best"),
+            "error_limit",
+        )
         self.one_sigma = self._first_within(self.limit, "Fewest components within that", "one_sigma")
 
     def headline(self, sheet: Sheet) -> Block:

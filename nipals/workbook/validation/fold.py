@@ -59,6 +59,7 @@ class Fold:
             for step in trace.steps:
                 so_far = self._component(step, known, first, so_far)
                 known = self.parts[-1].after
+            sheet.link(3, 6, "Go to their predictions", f"{sheet.prefix}A{sheet.row}")
             sheet.heading("The held-out rows")
             self.matrices = self._side_by_side()
             self.predicted = self._predictions()
@@ -80,7 +81,7 @@ class Fold:
         book.show_only(self.held_rows, self.held)
         basis = basis_of(appendix, weights, settings.ddof, [lift(settings.x_power), lift(settings.y_power)])
         which = "Fitted without the rows whose Fold is " & membership.label(self.index)
-        self.sheet.put(3, 1, which & ". Their predictions are at the bottom.", styles.LEGEND)
+        self.sheet.put(3, 1, which, styles.LEGEND)
         scalings = model.x_scaling, model.y_scaling
         self.sides = standardised_sheet(self.sheet, model.data, scalings, basis, LAYOUT.tables)
 
