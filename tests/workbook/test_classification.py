@@ -164,3 +164,13 @@ def test_reading_it_back_brings_the_labels(book, tmp_path):
     assert main(["classify", str(path), "-n", "2", "--folds", "2", "-o", str(again)]) == 0
     assert Cells(again)["data_groups"][:, 0].tolist() == OTHER_LABELS.tolist()
     assert_close(Cells(again)["data_X"], X)
+
+
+def test_given_folds_come_back_too(tmp_path):
+    samples = np.arange(12) // 3 + 1
+    path = nipals.write_workbook(
+        nipals.classify(X, LABELS, 1, folds=samples), tmp_path / "a.xlsx", spare_rows=2
+    )
+    assert recalculated(path).status.startswith("OK")
+    back = nipals.read_table(path, classes=True)
+    assert (back.folds, back.X.shape) == (tuple(map(str, samples)), X.shape)

@@ -69,6 +69,11 @@ def test_every_method_that_predicts(tmp_path, method, responses, options):
     assert_close(cells["cv_press"], press(NEW_X, y, FOLDS, method, **options))
 
 
+def test_pareto_scaling(tmp_path):
+    cells = recalculated(write(tmp_path, scale="pareto"), edits={"data_X": NEW_X})
+    assert_agrees(cells, nipals.cross_validate(NEW_X, Y, 2, folds=FOLDS, scale="pareto"))
+
+
 def test_a_constant_column_a_constant_response_and_large_offsets(book):
     x, y = NEW_X + np.array([1e9, 0, 0]), np.c_[NEW_Y[:, 0] + 1e6, np.full(9, 7.0)]
     x[FOLDS != 1, 2] = 0.1  # it varies only in the rows that fold 1 holds out
@@ -151,7 +156,6 @@ def test_one_check_alone_catches_the_fault(book, tmp_path, monkeypatch, check, n
 @pytest.mark.parametrize(
     ("data", "options", "words"),
     [
-        ((X, Y), {"scale": "pareto"}, "no formulas for"),
         ((X, Y), {"preprocess": "snv"}, "no formulas for"),
         ((X, Y[:, 0]), {"method": "opls"}, "no formulas for"),
         (

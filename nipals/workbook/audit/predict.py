@@ -38,6 +38,8 @@ def prediction_sheet(
         _prefers_fewer(sheet, findings.model)
     given = findings.records.new_rows if findings else None
     labels, new = _inputs(sheet, model, given)
+    if findings and findings.of_classes:
+        sheet.row += len(labels) + 4  # room for the table of classes
     rows, level = project(new, model, sides), given.found.level if given else DEFAULT_LEVEL
     top, sheet.row = sheet.row, sheet.row + len(labels) + 4  # the results come before what they rest on
     judged = judge(sheet, rows, sides[0], held_out(findings.model).calibration if findings else None, level)

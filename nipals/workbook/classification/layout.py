@@ -17,7 +17,7 @@ from nipals.workbook.book import Block, Book, Sheet
 from nipals.workbook.checks import check_table
 from nipals.workbook.classification.coding import Classes
 from nipals.workbook.classification.rule import Decided, Rows, Rule
-from nipals.workbook.entries import with_use
+from nipals.workbook.entries import as_cells, with_use
 from nipals.workbook.formula import first_of, is_ok, lift
 from nipals.workbook.layouts import lay_out
 from nipals.workbook.live_charts import ORIGINAL
@@ -50,6 +50,8 @@ def _classifier_book(found: Classification, options: Options) -> Book:
     book = Book(document.title, is_compact=layout is size.COMPACT)
     classes = [str(label) for label in found.classes]
     entries = Classes(**vars(with_use(found.data, options.spare_rows)), classes=classes)
+    if found.partition.kind == "given":  # such as samples with replicates, which a new run must keep together
+        entries = replace(entries, folds=[*as_cells(found.folds.tolist()), *[""] * options.spare_rows])
     classifier = _Classifier(found, document, classes)
     findings = Findings(model, options.records, of_classes=True)
     return audit_book(book, trace, entries, layout, options.convention, findings, classifier)
@@ -102,12 +104,10 @@ class _Classifier:
         sheet.printed_rows = sheet.row - 1
         sheet.heading("The rows of the Data sheet (not printed)")
         sheet.paragraph(_TRAINING, styles.LEGEND, gap=1)
-        scores, at = sides[0].every_row @ blocks["model_R"] * steering.has_x, (sheet.row, 5)
-        top = sheet.row
-        T = sheet.table("Scores t", scores, labels, self.rule.ks, name="scores", legend="z R", at=at)
-        sheet.row = top
+        scores, top = sides[0].every_row @ blocks["model_R"] * steering.has_x, sheet.row
+        T = sheet.table("Scores t", scores, labels, self.rule.ks, name="scores", legend="z R", at=(top, 5))
         rows = Rows("", labels, T, blocks["fitted"], steering.has_x)
-        self.decided.append(self.rule.decide(sheet, rows, sheet.beside(T)))
+        self.decided.append(self.rule.decide(sheet, top, rows, sheet.beside(T)))
 
     def _new_rows(self, book: Book) -> None:
         blocks = book.blocks
@@ -118,4 +118,4 @@ class _Classifier:
         rows = Rows(
             "new_", labels, blocks["new_scores"], blocks["new_predicted"], scored, blocks["new_refusal"]
         )
-        self.decided.append(self.rule.decide(new.sheet, rows))
+        self.decided.append(self.rule.decide(new.sheet, new.row + len(labels) + 1, rows))

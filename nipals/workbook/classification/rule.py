@@ -79,13 +79,11 @@ class Rule:
             "Its inverse", self.covariance.inverse(), ks, ks, name="precision", legend="S⁻¹"
         )
 
-    def decide(self, sheet: Sheet, rows: Rows, at: tuple[int, int] | None = None) -> Decided:
-        """The classes, by the classifier's own rule first, and below them or `at` the tables behind them."""
-        order, top = sorted(_TITLES, key=lambda name: name != self.name), sheet.row + 3
+    def decide(self, sheet: Sheet, top: int, rows: Rows, at: tuple[int, int] | None = None) -> Decided:
+        """The classes from row `top`, by the classifier's own rule first. The working goes last, or `at`."""
+        order = sorted(_TITLES, key=lambda name: name != self.name)
         legend = "This classifier's rule is the first. Of classes that tie, the first is given."
-        sheet.frame(
-            sheet.row, 1, "Classes given", legend, "Row", rows.labels, [_TITLES[name] for name in order]
-        )
+        sheet.frame(top, 1, "Classes given", legend, "Row", rows.labels, [_TITLES[name] for name in order])
         distances = self._distances(sheet, rows, at)
         tables: dict[RuleName, Block] = {
             "mahalanobis": distances,
@@ -95,7 +93,7 @@ class Rule:
         for column, name in enumerate(order, 2):
             cells = [[self._class(rows, tables[name], name, i)] for i in range(rows.scores.shape[0])]
             look = (styles.RESULT if name == self.name else styles.PLAIN).but(align="right")
-            classes[name] = sheet.put(top, column, cells, look, f"{rows.prefix}class_{name}")
+            classes[name] = sheet.put(top + 3, column, cells, look, f"{rows.prefix}class_{name}")
             sheet.widen(column, max(map(len, self.classes)))
         return Decided(rows, tables, classes)
 

@@ -76,7 +76,8 @@ def _cells(cv: CrossValidation) -> int:
 def _obstacle(cv: CrossValidation, names: Sequence[str | int]) -> str:
     """Why the book cannot be live, as far as is known without fitting the folds."""
     folds, method = len(names), cv.settings.definition
-    if lacking := [*cv.settings.extras.values(), *[method.title] * bool(method.earlier)]:
+    extras = [words for name, words in cv.settings.extras.items() if name != "scale"]
+    if lacking := [*extras, *[method.title] * bool(method.earlier)]:
         return f"its folds have no formulas for {' or '.join(lacking)}"
     if folds > MOST_FOLDS or len(cv.y_names) > MOST_RESPONSES:
         return f"the limits are {MOST_FOLDS} folds and {MOST_RESPONSES} responses"
@@ -213,6 +214,7 @@ def _charts(sheet: Sheet, paths: Sheet, for_charts: Sheet, document: Document) -
     paths.row = 5
     for table in document.tables:
         if table.key.startswith(("path_", "largest_")):
-            place_table(paths if table.sheet == paths.title else for_charts, table, legend=FIXED, fixed=True)
+            plain, legend = replace(table, title="Coefficients"), f"{table.title}. {FIXED}"
+            place_table(paths if table.sheet == paths.title else for_charts, plain, legend=legend, fixed=True)
     live, *fixed = document.charts
     place_charts(sheet, [live, *(replace(chart, title=f"{chart.title} ({ORIGINAL})") for chart in fixed)])
