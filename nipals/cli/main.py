@@ -42,7 +42,7 @@ class _Parser(argparse.ArgumentParser):
 
 def program() -> NoReturn:
     """`main` as a whole process. Collecting garbage during imports and at exit would slow every run."""
-    gc.set_threshold(100_000)
+    gc.set_threshold(1_000_000)
     status = main()
     gc.freeze()
     sys.exit(status)

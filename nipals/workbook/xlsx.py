@@ -37,6 +37,7 @@ from nipals.workbook.styles import Style
 
 _EPOCH = datetime(2000, 1, 1)  # no clock in the file, so that the same input gives the same bytes
 _HELD_CELLS = 250_000  # a larger sheet is streamed, so that memory stays bounded
+_MOST_SQUEEZED = 500_000  # cells
 _SHEETS_AHEAD = 4
 _WIDTH = 12.5
 _PAGES = {"portrait": (97, 49), "landscape": (141, 33)}  # characters across and rows down, at full size
@@ -56,7 +57,7 @@ def _write(book: Book, file: BinaryIO) -> None:
     """Format a sheet while another thread compresses the last, which zlib does without Python's lock."""
     skeleton, style_ids = _skeleton(book)
     sheets = {f"xl/worksheets/sheet{i + 1}.xml": sheet for i, sheet in enumerate(book.sheets)}
-    archive = ZipFile(file, "w", ZIP_DEFLATED, compresslevel=6 if book.is_compact else 1)
+    archive = ZipFile(file, "w", ZIP_DEFLATED, compresslevel=_compression(book))
     with ZipFile(skeleton) as source, archive, ThreadPoolExecutor(1) as pool:
         stored: deque[Future[None]] = deque()
         for name in source.namelist():
@@ -75,6 +76,12 @@ def _write(book: Book, file: BinaryIO) -> None:
         for job in stored:
             job.result()
         _store(archive, PROPERTIES, [sealed(source.read(PROPERTIES), archive)])
+
+
+def _compression(book: Book) -> int:
+    """zlib's level. The higher takes three times as long, which pays only while a file stays easy to send."""
+    cells = sum(patch.values.size for sheet in book.sheets for patch in sheet.patches)
+    return 6 if book.is_compact and cells <= _MOST_SQUEEZED else 1
 
 
 def _store(archive: ZipFile, name: str, xml: Iterable[bytes]) -> None:
