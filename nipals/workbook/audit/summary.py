@@ -23,10 +23,10 @@ _SHEETS = {
     "Held out": "How each class and each row fared without its fold, for the original data. Fixed.",
     "Coding": "From each row's class to the 0/1 columns that the model fits.",
     "Rule": "Each class's centre, the distances from them, and the class that each rule gives.",
-    "Model": "The components side by side and, in a regression, the coefficients and the fit.",
-    "Predict": "Type new rows of X and read the prediction, its interval and any flag.",
     PREDICTIONS: "The new rows that nipals was given: predictions, intervals, flags and errors. Fixed.",
     PERMUTATIONS: "How often shuffled responses are predicted as well. Fixed.",
+    "Model": "The components side by side and, in a regression, the coefficients and the fit.",
+    "Predict": "Type new rows of X and read the prediction, its interval and any flag.",
     "Unusual rows": "T² and SPE of the rows in the fit, their limits, and each variable's part.",
     "Diagnostics": "What each row and each variable contributes, and what is left of them.",
     "Convention": "The same components as another tool prints them.",
@@ -141,7 +141,7 @@ def put_in_order(book: Book, model: Model) -> None:
         order.insert(order.index("Categories"), "Data")
     book.sheets.sort(key=lambda sheet: order.index(_kind(sheet)))
     for sheet in book.sheets:
-        if sheet.title == CHART_DATA:
+        if sheet.title == CHART_DATA or (sheet.title == "Predict" and len(model.x_names) > _WIDE):
             sheet.printed_rows = 0
 
 
