@@ -3,6 +3,8 @@
 The faults are written into the book's own formulas, as a mistake of ours would be, so no guard sees them.
 """
 
+from functools import partial
+
 import numpy as np
 import pytest
 
@@ -12,12 +14,28 @@ from tests.engines import Cells, recalculated
 from tests.support import problem
 
 SMALL = 1e-7  # a fault that the tolerance sees, while it does not see its square
+
+
+def with_blanks(X, Y):
+    X[1, 2] = X[5, 0] = Y[3, 0] = np.nan
+    return X, Y
+
+
+def preprocessed(step):
+    X, Y = problem(0, 9, 5, 1)
+    return nipals.trace(X - X.min() + 1, Y, 1, preprocess=step)
+
+
 BOOKS = {
     "tall": lambda: nipals.trace(*problem(0, 9, 5, 3), 1),
     "wide": lambda: nipals.trace(*problem(0, 9, 3, 5), 1),
     "two": lambda: nipals.trace(*problem(0, 9, 5, 3), 2),
     "large": lambda: nipals.trace(*problem(0, 14, 10, 9), 1),  # too large for a live SVD
     "pcr": lambda: nipals.trace(*problem(0, 9, 3, 3), 1, method="pcr"),
+    "opls": lambda: nipals.trace(*problem(0, 9, 3, 1), 3, method="opls"),
+    "blanks": lambda: nipals.trace(*with_blanks(*problem(0, 12, 5, 1)), 2, missing="skip"),
+    "blanks, pcr": lambda: nipals.trace(*with_blanks(*problem(0, 12, 5, 3)), 2, method="pcr", missing="skip"),
+    **{step: partial(preprocessed, step) for step in ("log10", "snv", "msc", "savgol:3,1,1")},
     "correlation": lambda: nipals.correlate(
         *problem(0, 12, 4, 4), n_components=2, permutations=0, bootstraps=0
     ),
@@ -37,6 +55,27 @@ def lent_and_returned(letter, vector):
         return {f"{letter}_1": c[f"{letter}_1"] + extra, f"{letter}_2": c[f"{letter}_2"]}
 
     return fault
+
+
+def unseen_by_both(letter, mask, vector):
+    """The same over the present cells: too much is left of the first residual, where no product shows it."""
+
+    def fault(c):
+        (n, p), scores = c[mask].shape, np.hstack([c["t_1"], c["t_2"]])
+        seen = np.kron(scores, np.eye(p)), np.kron(np.eye(n), c[vector]), np.diag(1 - c[mask].ravel())
+        extra = beside(*seen).reshape(n, p)
+        return {f"{letter}_1": c[f"{letter}_1"] + 0.01 * extra, f"{letter}_2": c[f"{letter}_2"]}
+
+    return fault
+
+
+def askew(name, mask):
+    """A loading that is off, though it has the same length and takes as much from the present cells."""
+    return lambda c: {name: c[name] + SMALL * beside(c[name], c[name] * (c[mask].T @ c["t_1"] ** 2))}
+
+
+def tilted(name, *clear_of):
+    return lambda c: {name: c[name] + SMALL * beside(c[name], *(c[other] for other in clear_of))}
 
 
 def saliences(c, U, V):
@@ -90,6 +129,30 @@ FAULTS = [
     ("The fitted values are T diag(b) C′", "two", off_by("slopes", lambda slopes: 1.01 * slopes)),
     ("data_X coef + intercept = fitted", "two", off_by("intercept", lambda intercept: intercept + 1e-5)),
     ("data_Y = fitted + residuals", "two", off_by("residuals", np.negative)),
+    ("w is E′EE′F less its part along E′F, so F′t = 0", "opls", tilted("w_1", "a_1")),
+    ("It predicts as PLS does", "opls", off_by("pls_slopes", lambda slopes: slopes * (1 + SMALL))),
+    ("w is each column's slope on u", "blanks", tilted("w_1")),
+    ("w is each column's slope on t", "blanks, pcr", tilted("w_1")),
+    ("t is each row's slope on w", "blanks", tilted("t_1")),
+    ("u is each row's slope on c", "blanks, pcr", off_by("u_1", np.negative)),
+    ("c has length 1", "blanks, pcr", lambda c: {"c_1": 2 * c["c_1"], "b_1": c["b_1"] / 2}),
+    ("E′t = 0 after deflation", "blanks", askew("p_1", "mask_X")),
+    ("F′t = 0 after deflation", "blanks, pcr", askew("c_1", "mask_Y")),
+    ("Sums of squares of X add up", "blanks, pcr", unseen_by_both("E", "mask_X", "w_2")),
+    ("Sums of squares of Y add up", "blanks, pcr", unseen_by_both("F", "mask_Y", "c_2")),
+    ("R P′W = W", "blanks", off_by("model_R", lambda R: 2 * R)),
+    ("E_0 = TP′ + E", "blanks", off_by("E_2", np.negative)),
+    ("F_0 = T diag(b) C′ + F", "blanks", off_by("F_2", np.negative)),
+    ("The fitted values are T diag(b) C′", "blanks", off_by("fitted", lambda fitted: fitted + 1e-5)),
+    ("coef and intercept predict E_0 R diag(b) C′", "blanks", off_by("intercept", lambda b: b + 1e-5)),
+    ("10 to the logarithm is the value", "log10", off_by("prepared_X", lambda X: X * np.log(10))),
+    ("After SNV each row has mean 0 and sd 1", "snv", off_by("prepared_X", lambda X: X * (5 / 4) ** 0.5)),
+    ("After MSC each row has α = 0 and β = 1", "msc", off_by("prepared_X", lambda X: X + 1e-5)),
+    (
+        "The filter is exact for a polynomial of its degree",
+        "savgol:3,1,1",
+        off_by("step_1_uses", np.negative),
+    ),
     (
         "U′U = I and V′V = I",
         "correlation",
@@ -159,7 +222,9 @@ def verdicts(cells):
     return [(name, verdict) for name, verdict in lines if verdict in ("OK", "FAILED")]
 
 
-@pytest.mark.parametrize(("check", "kind", "fault"), FAULTS, ids=[check for check, *_ in FAULTS])
+@pytest.mark.parametrize(
+    ("check", "kind", "fault"), FAULTS, ids=[f"{kind}: {check}" for check, kind, _ in FAULTS]
+)
 def test_one_check_alone_catches_the_fault(tmp_path, monkeypatch, check, kind, fault):
     cells = recalculated(write_with(fault, BOOKS[kind](), tmp_path / "book.xlsx", monkeypatch))
     assert {name for name, verdict in verdicts(cells) if verdict == "FAILED"} == {check}
@@ -167,7 +232,7 @@ def test_one_check_alone_catches_the_fault(tmp_path, monkeypatch, check, kind, f
     assert "typed over" not in cells.status
 
 
-@pytest.mark.parametrize("kind", ["two", "correlation"])
+@pytest.mark.parametrize("kind", ["two", "correlation", "opls", "blanks", "blanks, pcr"])
 def test_every_check_has_such_a_fault(tmp_path, kind):
     cells = Cells(nipals.write_workbook(BOOKS[kind](), tmp_path / "book.xlsx"))
     assert {name for name, _ in verdicts(cells)} <= {check for check, *_ in FAULTS}

@@ -21,6 +21,10 @@ KINDS = {
     "pls1": lambda: nipals.trace(X, Y[YS[:1]], 2, scale=False),
     "pcr": lambda: nipals.trace(X, Y, 1, method="pcr", scale="x"),
     "islr": lambda: nipals.trace(X, Y[YS[:1]], 1, method="islr"),
+    "blanks": lambda: nipals.trace(
+        X.mask(np.eye(6, 3, -4) > 0), Y[YS[:1]], 1, missing="skip", preprocess="msc"
+    ),
+    "opls": lambda: nipals.trace(X, Y[YS[:1]], 2, method="opls", scale="pareto", preprocess="savgol:3,1,0"),
     "correlation": lambda: nipals.correlate(X, Y, groups=list("aabbab"), permutations=19, bootstraps=20),
     "cv": lambda: nipals.cross_validate(X, Y[YS[:1]], 1, folds=2),
     "classes": lambda: nipals.classify(X, list("aabbab"), 1, folds=3),
@@ -80,7 +84,7 @@ def test_text_in_a_block_that_no_check_reads(tmp_path):
     assert recalculated(book(tmp_path, "pls"), edits={"explained": {(1, 1): "x"}}).status.startswith("FAILED")
 
 
-@pytest.mark.parametrize("kind", ["pls", "pcr", "correlation", "cv"])
+@pytest.mark.parametrize("kind", ["pls", "pcr", "blanks", "opls", "correlation", "cv"])
 def test_every_name_follows_the_data_sheet_unless_its_figures_are_fixed(tmp_path, kind):
     path = book(tmp_path, kind)
     edits = {

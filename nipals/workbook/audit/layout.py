@@ -98,8 +98,9 @@ def audit_book(
     sheet, scalings = book.sheet("Standardised", "Centring and scaling"), (model.x_scaling, model.y_scaling)
     sides = standardised_sheet(sheet, model.data, scalings, steering.basis, layout.tables)
     steps = _Steps(trace, sides, steering, layout)
+    fixed = [method, *filter(None, map(book.blocks.get, ("setting_preprocess", "setting_missing")))]
     data = (
-        data_status(steps.checks, sides, [method], "trace", *entries.cases(book), *steering.cases())
+        data_status(steps.checks, sides, fixed, "trace", *entries.cases(book), *steering.cases())
         if book.live
         else None
     )

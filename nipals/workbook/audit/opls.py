@@ -32,12 +32,8 @@ def component_errors(part: Component) -> dict[str, Expr]:
     E, F, w, t = part.before["E"], part.before["F"], part.vectors["w"], part.vectors["t"]
     first = (E.T @ F).unit()
     second = E.T @ (E @ first)
-    return {
-        "w is the part of E′EE′F that is orthogonal to E′F": length(
-            (second - first * (first.T @ second)).unit() - w
-        ),
-        "t is orthogonal to the response": length(F.T @ t) / length(F),
-    }
+    misses = length((second - first * (first.T @ second)).unit() - w), length(F.T @ t) / length(F)
+    return {"w is E′EE′F less its part along E′F, so F′t = 0": call("MAX", *misses)}
 
 
 def pls_sheet(book: Book, model: Model, sides: Sides) -> Expr:
