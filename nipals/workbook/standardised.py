@@ -152,7 +152,7 @@ class _Side:
         )
         self.columns = [self.raw.col(j) for j in range(self.raw.shape[1])]
         symbol, names, lower = table.symbol, table.column_names, self.appendix.row
-        legend = "sd = √(Σ(x − mean)² ÷ divisor). The scale is sd, or 1."
+        legend = "sd = √(Σ(x − mean)² ÷ divisor). The scale is sd, √sd or 1."
         sheet.frame(4, left, f"Columns of {symbol}", legend, "", list(_MAIN.values()), names)
         legend = "A column that is constant but for rounding is 0 in E_0 or F_0."
         others = _ROUNDING | _PRESENT if basis.skips_blanks else _ROUNDING

@@ -15,6 +15,7 @@ KINDS = {
     "pls1": lambda X, Y, _: nipals.trace(X, Y[:, :1], 2, scale=False),
     "pcr": lambda X, Y, _: nipals.trace(X, Y, 2, method="pcr", scale="x"),
     "islr": lambda X, Y, _: nipals.trace(X, Y[:, :1], 2, method="islr"),
+    "opls": lambda X, Y, _: nipals.trace(X, Y[:, :1], 2, method="opls", scale="pareto", preprocess="msc"),
     "correlation": lambda X, Y, groups: nipals.correlate(
         X, Y, n_components=2, groups=groups, permutations=19, bootstraps=20
     ),
@@ -46,6 +47,22 @@ def assert_shows(office, kind, X, Y, groups=GROUPS):
         assert_close(office["coef"], result.model.coef)
         assert_close(office["fitted"], result.model.fitted)
         assert_close(office["standardized_coef"], result.model.standardized_coef)
+
+
+def test_blanking_a_cell_and_filling_one_in(office, tmp_path):
+    X, Y = map(np.array, nipals.load_example("linnerud-blanks"))
+    office.open(nipals.write_workbook(nipals.trace(X, Y, 2, missing="skip"), tmp_path / "book.xlsx"))
+    office.do("command", "data_X", 3, 1, "ClearContents")
+    X[3, 1] = np.nan
+    assert_close(office["coef"], nipals.fit(X, Y, 2, missing="skip").coef)
+    office.open(office.save(tmp_path / "saved.xlsx"))
+    office.do("type", "data_X", 1, 0, "2")
+    office.do("command", "new_X", 0, 1, "ClearContents")
+    X[1, 0] = 2
+    model = nipals.fit(X, Y, 2, missing="skip")
+    assert office.status.startswith("OK"), office.status
+    assert_close(office["coef"], model.coef)
+    assert_close(office["predicted"][:1], model.predict([[X[0, 0], None, X[0, 2]]]))
 
 
 def test_the_first_edit_of_the_wine_book(office, tmp_path):
