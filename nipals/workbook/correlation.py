@@ -10,11 +10,12 @@ from nipals.workbook.book import Book, Sheet
 from nipals.workbook.canvas import MOST_COLUMNS
 from nipals.workbook.charts import place_charts
 from nipals.workbook.correlation_formulas import LiveCorrelation
+from nipals.workbook.data_status import within_range
 from nipals.workbook.guards import Guards
 from nipals.workbook.layouts import lay_out
 from nipals.workbook.live_charts import FIXED
 from nipals.workbook.options import Options
-from nipals.workbook.standardised import fixed_basis, standardised_sheet, within_range
+from nipals.workbook.standardised import fixed_basis, standardised_sheet
 from nipals.workbook.tables import place_facts, place_table, values_book, with_live_names
 
 _MOST_POINTS = 32_000  # in a series of a chart; spreadsheets all but stop beyond this

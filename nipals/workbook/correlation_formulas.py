@@ -17,6 +17,7 @@ from nipals.workbook import spectral, styles
 from nipals.workbook.audit.component import rounding_level
 from nipals.workbook.book import Block, Sheet
 from nipals.workbook.checks import check_table, none_larger, orthonormality
+from nipals.workbook.data_status import data_status, preprocessing_case
 from nipals.workbook.formula import (
     Expr,
     call,
@@ -27,7 +28,7 @@ from nipals.workbook.formula import (
     lift,
     sum_of_squares,
 )
-from nipals.workbook.standardised import Sides, data_status, preprocessing_case
+from nipals.workbook.standardised import Sides
 from nipals.workbook.tables import place_table
 
 _AGAIN = "give this file to nipals correlate"

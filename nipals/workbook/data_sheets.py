@@ -202,7 +202,8 @@ def settings_table(
     for row, (name, value) in enumerate(zip(entries, values, strict=True), top):
         options = (choices or {}).get(name)
         look = styles.INPUT if options else styles.PLAIN
-        cells.append(sheet.put(row, 2, value, look.but(align="right"), name))
+        align = "left" if name == "setting_preprocess" else "right"  # which may run on past its cell
+        cells.append(sheet.put(row, 2, value, look.but(align=align), name))
         if options:
             sheet.choices.append((cells[-1].cells, options))
     return cells

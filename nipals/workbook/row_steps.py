@@ -5,7 +5,7 @@ A blank is 0 after every step, and so is a whole row that a step cannot take. Su
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from nipals.base.arrays import EPS, TINY
@@ -171,14 +171,15 @@ class Prepared:
     X: Block
     usable: Expr
     cases: Sequence[Case] = ()  # that no row of the fit was refused
-    errors: Sequence[tuple[str, Expr]] = ()
+    errors: dict[str, Expr] = field(default_factory=dict)  # of the checks, by name
 
 
 def step_sheets(model: Model, labels: Sequence[str], in_fit: Block) -> Prepared:
     """A sheet for each step of the model, which has some. The last table is named `prepared_X`."""
     book, steps = in_fit.sheet.book, model.settings.row_steps
     X = book.named("data_X")
-    rows, usables, cases, errors = Rows(X, labels, model.x_names), [], [], []
+    rows, usables, cases = Rows(X, labels, model.x_names), [], []
+    errors: dict[str, Expr] = {}
     for k, step in enumerate(steps, 1):
         sheet, kind = book.sheet(f"Step {k}", f"Step {k}: {step.in_words}"), KINDS[type(step)]
         sheet.frozen = (2, 1)
@@ -188,7 +189,7 @@ def step_sheets(model: Model, labels: Sequence[str], in_fit: Block) -> Prepared:
             sheet.printed_rows = 0
         result = _place(sheet, rows, step, taken, "prepared_X" if k == len(steps) else f"step_{k}_X")
         for name, error in kind.errors(rows, X * 1, result, step, learned).items():
-            errors.append((name, call("MAX", error * taken.usable)))
+            errors[f"Step {k}: {name}" if name in errors else name] = call("MAX", error * taken.usable)
         refused = in_fit * (1 - taken.usable)
         row = call("MATCH", 1, refused, 0) + (rows.cells.row - 1)
         words = f" of Data {kind.refusal} at step {k}, {step.title}; mend it, or set its Use to 0"

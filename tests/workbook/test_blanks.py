@@ -79,7 +79,9 @@ def test_blanks_can_be_filled_in(tmp_path):
     cells = recalculated(path, edits={"data_X": whole[0], "data_Y": whole[1]})
     assert cells.status.startswith("OK")
     assert_close(cells["coef"], reference(*whole, 2)["coef"])
-    assert any("SVD property does not apply" in str(cell.value) for cell in Cells(path).book["Cross-checks"]["A"])
+    assert any(
+        "SVD property does not apply" in str(cell.value) for cell in Cells(path).book["Cross-checks"]["A"]
+    )
 
 
 @pytest.mark.parametrize(

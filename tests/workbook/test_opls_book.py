@@ -42,6 +42,15 @@ def test_fewer_components_leave_out_orthogonal_ones(tmp_path, count, columns):
     assert_close(cells["coef"], exact["coef"])
 
 
+def test_no_digits_are_lost_when_one_direction_dominates_as_in_spectra(tmp_path):
+    X, Y = problem(2, 14, 8, 1)
+    X = X @ np.diag(0.15 ** np.arange(8)) @ np.linalg.qr(X[:8])[0]
+    trace = nipals.trace(X, Y, 6, method="opls", scale=False)
+    cells = recalculated(nipals.write_workbook(trace, tmp_path / "book.xlsx", "compact"))
+    assert cells.status.startswith("OK"), cells.status
+    assert_close(cells["coef"], reference(X, Y, 6, "pls", False)["coef"], 1e-9)
+
+
 def test_data_with_too_few_components_are_never_ok(tmp_path):
     edits = {"data_X": X[:, :2] @ np.arange(10.0).reshape(2, 5)}
     assert recalculated(book(tmp_path), edits=edits).status.startswith("EXHAUSTED")

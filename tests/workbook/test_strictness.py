@@ -23,6 +23,8 @@ KINDS = {
     "values": "trace --example wine --mode values",
     "pcr": "trace --example cement --method pcr -n 2",
     "islr": "trace --example cement --method islr -n 2",
+    "blanks": "trace --example linnerud-blanks --missing skip -n 1",
+    "opls": "trace --example cement --method opls -n 2 --preprocess savgol:3,1,0 --preprocess msc",
     "fit": "fit --example cement",
     "cv": "cv --example linnerud --folds 3",
     "cv-values": "cv --example linnerud --mode values",
@@ -174,6 +176,16 @@ def test_a_fourth_engine_follows_an_edit_of_the_audit_book(tmp_path):
     block = by_formulas(nipals.write_workbook(nipals.trace(X, Y, 2), tmp_path / "a.xlsx"), new)
     assert block("status")[0, 0].startswith("OK")
     assert_close(block("coef").astype(float), nipals.fit(new, Y, 2).coef)
+
+
+@pytest.mark.parametrize("options", [{"method": "opls"}, {"missing": "skip"}])
+def test_a_fourth_engine_follows_row_steps(tmp_path, options):
+    (X, y), (new, _) = problem(0, 6, 4, 1), problem(1, 6, 4, 1)
+    options = {"preprocess": ["log10", "msc", "savgol:3,1,0", "snv"], **options}
+    path = nipals.write_workbook(nipals.trace(abs(X), y, 2, **options), tmp_path / "a.xlsx")
+    block = by_formulas(path, abs(new))
+    assert block("status")[0, 0].startswith("OK")
+    assert_close(block("coef").astype(float), nipals.fit(abs(new), y, 2, **options).coef)
 
 
 def test_a_fourth_engine_follows_an_edit_of_the_correlation_book(tmp_path):

@@ -30,8 +30,12 @@ def component_errors(part: Component, first: Known) -> dict[str, Expr]:
     model, known = part.step.model, {**part.before, **part.vectors}
     method, E, M, w, t = book_method(model), *(known[letter] for letter in "EMwt")
     fed, wholes = known[method.fed], {r: call("MAX", length(first[r]), TINY**0.5) for r in method.residuals}
+    weights = _slopes(E.T, M.T, fed).unit()
+    apart = length(weights - w)
+    if not method.has_loop(len(model.y_names)):  # t may run against y, and then the sign rule turns w
+        apart = call("MIN", apart, length(weights + w))
     errors = {
-        f"w is each column's slope on {method.fed}": length(_slopes(E.T, M.T, fed).unit() - w),
+        f"w is each column's slope on {method.fed}": apart,
         "t is each row's slope on w": length(_slopes(E, M, w).unit() - t),
     }
     if method.has_y:

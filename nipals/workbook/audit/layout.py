@@ -29,6 +29,7 @@ from nipals.workbook.audit.verdict import Findings, place_verdict
 from nipals.workbook.book import Block, Book, Sheet
 from nipals.workbook.charts import place_charts
 from nipals.workbook.data_sheets import data_sheet, settings_table
+from nipals.workbook.data_status import data_status
 from nipals.workbook.entries import Entries, with_use
 from nipals.workbook.formula import Expr
 from nipals.workbook.guards import Guards
@@ -36,7 +37,7 @@ from nipals.workbook.layouts import lay_out
 from nipals.workbook.live_charts import chart_data
 from nipals.workbook.options import Options
 from nipals.workbook.records import place_records
-from nipals.workbook.standardised import Sides, data_status, standardised_sheet
+from nipals.workbook.standardised import Sides, standardised_sheet
 from nipals.workbook.tables import place_table
 
 _STEERED = 3  # of the settings: they follow the method
@@ -98,9 +99,9 @@ def audit_book(
     sheet, scalings = book.sheet("Standardised", "Centring and scaling"), (model.x_scaling, model.y_scaling)
     sides = standardised_sheet(sheet, model.data, scalings, steering.basis, layout.tables)
     steps = _Steps(trace, sides, steering, layout)
-    fixed = [method, *filter(None, map(book.blocks.get, ("setting_preprocess", "setting_missing")))]
+    recorded = [method, *filter(None, map(book.blocks.get, ("setting_preprocess", "setting_missing")))]
     data = (
-        data_status(steps.checks, sides, fixed, "trace", *entries.cases(book), *steering.cases())
+        data_status(steps.checks, sides, recorded, "trace", *entries.cases(book), *steering.cases())
         if book.live
         else None
     )

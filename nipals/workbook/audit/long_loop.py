@@ -65,7 +65,7 @@ def cells_in_a_pass(model: Model, rows: int) -> int:
 
 
 def _mixture(size: int) -> Array:
-    return np.sin(np.arange(1.0, size + 1) ** 2)[:, None]
+    return np.asarray(np.sin(np.arange(1.0, size + 1) ** 2)[:, None])
 
 
 def _needed(method: Method, known: Known, start: Array, answer: Array) -> int:
@@ -105,7 +105,8 @@ def _run(sheet: Sheet, step: Step, before: Known, count: int, w: Expr, title: st
         tops[letter], (rows,) = sheet.row + 3, QUANTITIES[letter].labels(model)
         legend, corner = f"{letter} = {method.loop[letter]}", corner_of(model, letter)
         sheet.frame(sheet.row, 1, f"{letter}, {title}", legend, corner, rows, numbered(count))
-    known, weights, look = dict(before), [], styles.Style(styles.DECIMALS)
+    known, look = dict(before), styles.Style(styles.DECIMALS)
+    weights: list[Block] = []
     for column in range(2, count + 2):
         for letter in letters:
             formula = method.loop[letter].value(known) if weights or letter != "w" else w

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from nipals.core.algebra import Known, Symbol, Term, Unit, named_steps
+from nipals.core.algebra import Known, Symbol, Term, Unit, Without, named_steps
 from nipals.core.quantities import QUANTITIES
 from nipals.core.steps import Step
 from nipals.display.document import numbered
@@ -18,6 +18,10 @@ from nipals.workbook.spectral import SQUARINGS, Limit, leading_sign
 
 Continuation = Callable[[Expr], Limit]  # from the w of the last pass shown
 Vectors = dict[str, Block]
+_ORTHOGONAL = (
+    "An orthogonal component: in one pass it takes from X what has no covariance with y. The part of h along "
+    "a is taken out twice, the second time for what rounding left of it."
+)
 _ON_THE_WAY = {"a": "The predictive weights", "z": "Their scores", "h": "Along their loadings"}
 
 
@@ -38,7 +42,7 @@ def _further(step: Step, layout: Layout) -> str:
 def introduction(step: Step, book: Book, layout: Layout) -> str:
     shown, working = passes_shown(step, book, layout), "Passes" if layout.more_passes else "Squarings"
     if is_orthogonal(step):
-        return "An orthogonal component: in one pass it takes from X what has no covariance with y."
+        return _ORTHOGONAL
     if not needs_loop(step):
         return "With one response there is nothing to iterate: one pass gives the component."
     text = "" if book.is_template else f"For the original data the loop {step.convergence}. "
@@ -129,7 +133,10 @@ class PassColumns:
                 legend=f"{one.name} = {one.of}",
             )
             self.before = {**self.before, one.name: block}
-        self.equations["w"] = by_name(self.equations["w"])
+        w = self.equations["w"] = by_name(self.equations["w"])
+        if steps and isinstance(w, Unit) and isinstance(w.of, Without):
+            # In spectra h is nearly all along a. As on arrays, a second round takes out what rounding left.
+            self.equations["w"] = Unit(Without(w.of, w.of.basis))
 
     def _finish(self, fed: Expr | None = None, w: Expr | None = None) -> Vectors:
         """The component's column, and how far each pass is from it."""

@@ -11,8 +11,9 @@ from nipals.workbook import jacobi, spectral
 from nipals.workbook import options as limits
 from nipals.workbook.audit import long_loop
 from nipals.workbook.data_sheets import require_grid
+from nipals.workbook.data_status import within_range
 from nipals.workbook.options import MOST_CELLS, Options, require_room
-from nipals.workbook.standardised import Tables, within_range
+from nipals.workbook.standardised import Tables
 
 _MOST_SVD_CELLS = 200_000
 _NO_END = f"{long_loop.MOST_PASSES:,} passes of the inner loop do not give one answer from every start"

@@ -20,10 +20,11 @@ from nipals.workbook.audit.model import model_errors
 from nipals.workbook.audit.size import driver_shape
 from nipals.workbook.book import Block, Book, Sheet
 from nipals.workbook.checks import check_table
+from nipals.workbook.data_status import preprocessing_case
 from nipals.workbook.formula import Case, Expr, call, first_of, is_ok, length, lift, only_if
 from nipals.workbook.guards import guard
 from nipals.workbook.row_steps import Prepared
-from nipals.workbook.standardised import Sides, preprocessing_case
+from nipals.workbook.standardised import Sides
 
 _EXHAUSTED = "EXHAUSTED: the data have no component {} (X or Y is used up), so choose fewer on the Summary"
 _TOO_MANY = _EXHAUSTED.format("as late as the last")
@@ -44,9 +45,7 @@ def of_preprocessing(sheet: Sheet, sides: Sides, data: Block, prepared: Prepared
     """The status with which the components start. `data` is that of the data."""
     cases: list[Case] = [(is_ok(data), data)]
     if prepared:
-        cases.append(
-            (check_table(sheet, "Checks of the row steps", dict(prepared.errors), lift(1e-10)), _STEP)
-        )
+        cases.append((check_table(sheet, "Checks of the row steps", prepared.errors, lift(1e-10)), _STEP))
     cases.append(preprocessing_case(sheet, sides))
     return sheet.verdict("So far", first_of(cases, "OK: the data are centred and scaled"), "status_0")
 

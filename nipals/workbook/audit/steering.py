@@ -117,9 +117,8 @@ class Steering:
         n, present = self.basis.count, self.book.named(f"present_{symbol}")
         least = call("MIN", n, call("MAX", LEAST_IN_COLUMN, LEAST_SHARE * n)) - 1e-9
         short = present * (least > self.book.named(f"count_{symbol}"))
-        name = names = self.book.named(f"names_{symbol}")
-        if present.shape[1] > 1:
-            name = call("INDEX", names, call("MATCH", 1, short, 0))
+        names = self.book.named(f"names_{symbol}")
+        name = call("INDEX", names, call("MATCH", 1, short, 0)) if present.shape[1] > 1 else names
         words = f" is too empty; it needs {LEAST_SHARE:.0%} of its values, and at least {LEAST_IN_COLUMN}"
         return call("MAX", short).equals(0), "DATA: the column " & name & words
 

@@ -17,13 +17,14 @@ from nipals.workbook.book import Block, Book, Sheet
 from nipals.workbook.charts import place_charts
 from nipals.workbook.checks import check_table
 from nipals.workbook.data_sheets import data_sheet, origin_facts, settings_table
+from nipals.workbook.data_status import data_status
 from nipals.workbook.entries import Entries, as_cells
 from nipals.workbook.formula import Case, Expr, call, first_of, is_ok, lift
 from nipals.workbook.guards import Guards
 from nipals.workbook.layouts import lay_out
 from nipals.workbook.live_charts import FIXED, ORIGINAL
 from nipals.workbook.options import Options
-from nipals.workbook.standardised import data_status, fixed_basis, standardised_sheet
+from nipals.workbook.standardised import fixed_basis, standardised_sheet
 from nipals.workbook.tables import place_facts, place_table, values_book, with_live_names
 from nipals.workbook.validation.errors import Errors
 from nipals.workbook.validation.fold import Fold, Shared
