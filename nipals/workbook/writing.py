@@ -40,8 +40,11 @@ def write_workbook(
     A `Trace` or a `Model` gives the audit book. Its `mode` is "live" (formulas), "compact" (formulas, but no
     deflated tables), "values", or "auto": the first of these that fits, with a warning if it is not live.
     `residuals=False` leaves out the inner passes and E and F of each component, for a smaller book of
-    values. `convention` adds a sheet of another tool's numbers, and `spare_rows` room for more samples. A
-    file at `path` is replaced only if it is as nipals wrote it, or with `force`.
+    values. `convention` adds a sheet of another tool's numbers, and `spare_rows` room for more samples.
+
+    A small `CrossValidation` or `Classification` has a live book too.
+
+    A file at `path` is replaced only if it is as nipals wrote it, or with `force`.
     """
     return write_book(result, file_path(path), Options(mode, residuals, convention, spare_rows), force)
 

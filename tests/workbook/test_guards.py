@@ -98,7 +98,8 @@ def test_every_name_follows_the_data_sheet_unless_its_figures_are_fixed(tmp_path
             if cells.read(sheet.title, cell.row, cell.column) == cell.value.replace("first-", "later-"):
                 followed += 1
             else:  # fixed figures are in italics, and keep the names that they were computed for
-                assert cell.font.italic or cell.offset(0, 1).font.italic, (sheet.title, cell.coordinate)
+                near = cell, cell.offset(0, 1), cell.offset(1, 0)
+                assert any(one.font.italic for one in near), (sheet.title, cell.coordinate)
     assert followed > 50
     assert cells.status.startswith("OK")
     assert cells["status_fixed"][0, 0].startswith("STALE")
