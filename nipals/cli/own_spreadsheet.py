@@ -10,7 +10,7 @@ from nipals.cli.inputs import Job, load
 from nipals.core.data import pair_for
 from nipals.reading.formats.source import SPREADSHEETS
 from nipals.reading.formats.spreadsheet import Book
-from nipals.reading.saved import setting
+from nipals.reading.saved_table import setting
 
 _OF_THE_DATA = (
     "sheet",

@@ -30,8 +30,9 @@ from nipals.reading.new_rows import Form, read_new_rows
 from nipals.reading.options import Columns, Marks, Options, either, items_of, keywords_in_messages
 from nipals.reading.pairing import Side
 from nipals.reading.rows import named_rows, names_of
-from nipals.reading.saved import FOLD, Own, own_cells
+from nipals.reading.saved import Own, own_cells
 from nipals.reading.saved_categories import with_categories
+from nipals.reading.saved_table import FOLD
 from nipals.reading.sides import Sides, from_own, sides_in
 from nipals.reading.table.labels import row_labels
 from nipals.reading.table.layout import distinct

@@ -12,7 +12,8 @@ from nipals.base.version import __version__
 from nipals.core.data import Data
 from nipals.core.settings import Settings
 from nipals.reading.options import SCALES
-from nipals.reading.saved import FOLD, FORMAT, USE, fingerprint
+from nipals.reading.saved import FORMAT, fingerprint
+from nipals.reading.saved_table import FOLD, USE
 from nipals.workbook import styles
 from nipals.workbook.book import Block, Book, Sheet, cell_range
 from nipals.workbook.canvas import MOST_COLUMNS, MOST_ROWS

@@ -8,7 +8,7 @@ import numpy as np
 
 from nipals.core.data import Data
 from nipals.display.document import numbered
-from nipals.reading.saved import CLASS
+from nipals.reading.saved_table import CLASS
 from nipals.workbook import styles
 from nipals.workbook.book import Block, Book
 from nipals.workbook.data_sheets import derived_part
@@ -35,7 +35,9 @@ class Classes(Entries):
         labels, left = book.blocks["data_groups"], m + 3
         names = np.array(self.classes, dtype=object)[:, None]
         frame, at = (numbered(count), [CLASS]), (labels.row - 3, left)
-        names = sheet.table("Classes", names, *frame, name="class_labels", style=styles.TEXT, at=at)
+        names = sheet.table(
+            "Classes", names, *frame, name="class_labels", style=styles.TEXT.but(align="right"), at=at
+        )
         sheet.widen(names.column, max(map(len, self.classes)))
         book.follow(self.classes, names)
         coded = [is_of_class(labels, names, k) for k in range(count)]

@@ -66,7 +66,7 @@ class Rule:
         index = self.used.column_numbers()
         padding = (LEAST_SCATTER + (1 - self.used)) * index.T.equals(index)
         freedom = call("MAX", call("SUM", self.sizes) - len(classes), 1)
-        legend = f"(scatter + {LEAST_SCATTER:g}·I) ÷ (rows − classes)., which always has an inverse"
+        legend = f"(scatter + {LEAST_SCATTER:g}·I) ÷ (rows − classes), which always has an inverse"
         self.covariance = sheet.table(
             "Pooled covariance S",
             (self.scatter + padding) / freedom,
@@ -89,6 +89,8 @@ class Rule:
             "mahalanobis": distances,
             "max": self._indicators(sheet, rows, at and sheet.beside(distances)),
         }
+        for table in tables.values():
+            sheet.hide(table.row, table.column, table.shape, rows.scored)
         classes = {}
         for column, name in enumerate(order, 2):
             cells = [[self._class(rows, tables[name], name, i)] for i in range(rows.scores.shape[0])]

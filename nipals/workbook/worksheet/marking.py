@@ -21,7 +21,8 @@ from nipals.core.settings import Scale, Settings
 from nipals.reading.answers import read_ranges
 from nipals.reading.formats.references import area_of
 from nipals.reading.formats.spreadsheet import Book
-from nipals.reading.saved import read_saved, setting
+from nipals.reading.saved import read_saved
+from nipals.reading.saved_table import setting
 from nipals.workbook.worksheet.layout import FORMAT, fingerprint
 from nipals.workbook.worksheet.typed import LEAST_DECIMALS
 
