@@ -34,7 +34,7 @@ from nipals.reading.table.labels import row_labels
 from nipals.reading.table.ranges import sampled
 from nipals.reading.values import numbers_of
 
-FORMAT = 2  # of the names by which a workbook is read back; docs/guide/workbook.md lists them
+FORMAT = 2  # of the names that are read back; docs/reference/workbook-format.md lists them
 UP_TO = "up to "  # before a number of components, which the data need not reach
 _NOT_USED = " (Use is 0)."
 _EARLIER = "From the workbook: "  # its data may have been edited since a note was written
@@ -84,7 +84,7 @@ class Unused:
 
 
 def fingerprint(data: Data) -> str:
-    """The start of a SHA-256 of the names and the numbers. docs/guide/workbook.md has the recipe."""
+    """The start of a SHA-256 of the names and the numbers, as in docs/reference/workbook-format.md."""
     digest = hashlib.sha256(json.dumps([data.row_names, data.x_names, data.y_names]).encode())
     for values in (data.X, data.Y):
         digest.update(np.ascontiguousarray(values + 0.0, dtype="<f8").data)  # adding 0 turns −0 into 0

@@ -1,4 +1,4 @@
-"""What a book is read back from: the Data sheet and the settings. docs/guide/workbook.md gives the format."""
+"""What a book is read back from: the Data sheet and the settings (docs/reference/workbook-format.md)."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
