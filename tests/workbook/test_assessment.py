@@ -139,6 +139,19 @@ def test_a_book_of_values_still_judges_new_rows_and_guards_all_it_needs(tmp_path
         assert recalculated(path, edits={name: {(0, 0): 9.0}}).status.startswith(f"FAILED: {name}")
 
 
+def test_a_book_of_values_scores_new_rows_with_blanks(tmp_path, monkeypatch):
+    monkeypatch.setattr(options, "AUTO_LIVE_CELLS", 100)
+    x, new = X.copy(), NEW.copy()
+    x[5, 1] = new[2, 0] = np.nan
+    model = nipals.fit(x, Y[:, 0], 2, missing="skip")
+    with pytest.warns(nipals.NipalsWarning, match="values only"):
+        path = book(tmp_path, model)
+    typed = {place: None if np.isnan(value) else value for place, value in np.ndenumerate(new)}
+    cells = recalculated(path, edits={"new_X": typed})
+    assert cells.status.startswith("OK"), cells.status
+    assert_new_rows(cells, nipals.assess(model, new))
+
+
 @pytest.fixture
 def table(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

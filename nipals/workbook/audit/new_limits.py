@@ -74,7 +74,7 @@ def judge(sheet: Sheet, rows: Projected, x: Standardised, held: Calibration | No
         )
         factor = limits.interval_factor(n, A, level) * call("SQRT", 1 + 1 / n + t2 / (n - 1))
         factor = working.table("Half an interval ÷ RMSECV", factor, labels, ["Factor"], legend=_INTERVALS)
-        half_widths = [factor * rmsecv.col(j) for j in range(rmsecv.shape[1])]
+        half_widths = [factor * rmsecv.line(j) for j in range(rmsecv.shape[0])]
     shares = working.table(SHARE, shares, labels, ["Larger"], legend="", at=working.beside(spe))
     return Judged(level, points, t2, spe, shares, flags, is_known, half_widths)
 
@@ -84,9 +84,9 @@ def _held_out_figures(sheet: Sheet, held: Calibration) -> tuple[Block, Block]:
         f"Held-out figures (fixed): {count(len(held.P), 'component')}, {held.folds}", styles.HEADING
     )
     look, unit, names = styles.FIXED, held.rule.x_scaling.unit, list(held.y_names)
-    errors = held.rmsecv[None, :]
+    errors = held.rmsecv[:, None]
     rmsecv = sheet.table(
-        "Error", errors, ["RMSECV"], names, name="held_out_rmsecv", legend=_INTERVALS, style=look
+        "Error", errors, names, ["RMSECV"], name="held_out_rmsecv", legend=_INTERVALS, style=look
     )
     moments = np.array([held.spe]) * unit * unit
     return rmsecv, sheet.table("SPE", moments, ["Held out"], ["Mean", "sd"], name="held_out_spe", style=look)

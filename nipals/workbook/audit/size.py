@@ -53,7 +53,7 @@ def layout_for(model: Model, options: Options) -> Layout:
         )
         words = f"The workbook has values only, but for its sheet Predict: it would need {cells}."
         warnings.warn(words, NipalsWarning, stacklevel=2)
-        return layout
+        return BARE if model.settings.skips_blanks else layout  # a new row's blanks are scored from E_0
     if layout.live and not obstacle and _has_long_loop(model):
         counts = long_loop.passes_to_make(model)
         layout, obstacle = replace(layout, more_passes=counts or ()), _NO_END * (counts is None)
