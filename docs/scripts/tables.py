@@ -77,11 +77,14 @@ def slips():
 
 
 def cases():
-    rows = [
-        [case.suite, f"`{case.name}`" + (r" \*" if case.degenerate else ""), case.about]
-        for case in select(EVERY_SUITE)
+    """The names of the standard and the missing suite say enough; those of the hard one do not."""
+    names = {case: f"`{case.name}`" + (r" \*" if case.degenerate else "") for case in select(EVERY_SUITE)}
+    lists = [
+        f"**The {suite} suite:** {', '.join(name for case, name in names.items() if case.suite == suite)}."
+        for suite in ("standard", "missing")
     ]
-    return table(["Suite", "Case", "About"], rows)
+    hard = [[name, case.about] for case, name in names.items() if case.suite == "hard"]
+    return "\n\n".join([*lists, table(["The hard suite", "About"], hard)])
 
 
 TABLES = {
