@@ -90,7 +90,10 @@ def test_every_name_follows_the_data_sheet_unless_its_figures_are_fixed(tmp_path
     edits = {
         "names_rows": {(i, 0): name.replace("first-", "later-") for i, name in enumerate(ROWS)},
         "names_X": {(0, j): name.replace("first-", "later-") for j, name in enumerate(XS)},
-        "names_Y": {(0, j): name.replace("first-", "later-") for j, name in enumerate(YS)},
+        "names_Y": {
+            (0, j): name.replace("first-", "later-")
+            for (_, j), name in np.ndenumerate(Cells(path)["names_Y"])
+        },
     }
     stored, cells, followed = Cells(path), recalculated(path, edits=edits), 0
     for sheet in stored.book:

@@ -41,7 +41,7 @@ _MORE = "the edited data hold another component; give this file to nipals trace 
 _MOST_ARGUMENTS = 200  # Excel allows 255
 
 
-def of_preprocessing(sheet: Sheet, sides: Sides, data: Block, prepared: Prepared | None = None) -> Block:
+def of_preprocessing(sheet: Sheet, sides: Sides, data: Expr, prepared: Prepared | None = None) -> Block:
     """The status with which the components start. `data` is that of the data."""
     cases: list[Case] = [(is_ok(data), data)]
     if prepared:
