@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterable, Mapping
 from contextlib import closing
 from dataclasses import dataclass, fields
 from fnmatch import fnmatchcase
-from typing import Any, Literal
+from typing import Any
 
-from nipals.base.arguments import file_path, one_of, whole_number
+from nipals.base.arguments import file_path, whole_number
 from nipals.base.errors import InputError
 from nipals.checks.conformance import cases
 from nipals.checks.conformance.case_checks import checks_of
-from nipals.checks.conformance.cases import EVERY_SUITE, OWN_DATA, SUITES, Case
+from nipals.checks.conformance.cases import EVERY_SUITE, SUITES, Case
 from nipals.checks.conformance.causes import NEXT_STEPS
 from nipals.checks.conformance.child_process import Command
 from nipals.checks.conformance.dialects import Dialect
@@ -19,13 +19,12 @@ from nipals.checks.conformance.python_call import name_of
 from nipals.checks.conformance.scope import Scope
 from nipals.checks.conformance.stored_vectors import mismatches, read_vector
 from nipals.checks.conformance.subject import TIMEOUT, Subject
-from nipals.core.data import pair
+from nipals.core.data import Missing, pair_for
 from nipals.display.extras import require
 
 __all__ = ["Check", "Command", "assert_matches_vector", "assert_pls_close", "parametrize_with_checks"]
 
 Reasons = Mapping[str, str]
-_MISSING: tuple[Literal["refuse", "drop"], ...] = ("refuse", "drop")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -98,20 +97,20 @@ def assert_pls_close(
     *,
     tolerance: float | None = None,
     timeout: float = TIMEOUT,
-    missing: Literal["refuse", "drop"] = "refuse",
+    missing: Missing = "refuse",
     **options: Any,
 ) -> None:
     """Raise AssertionError unless `actual` is the PLS model of X and Y with `n_components`.
 
-    `actual` is a result (a mapping, or a fitted estimator), or an implementation, which is then called. The
-    other options are those of `nipals.conform`.
+    `actual` is a result (a mapping, or a fitted estimator), or an implementation, which is then called. With
+    `missing="skip"` it may follow any treatment of blanks that the missing suite knows. For PCA, Y may be
+    None. The other options are those of `nipals.conform`.
     """
     __tracebackhide__ = True
-    data = pair(X, Y, one_of(missing, "missing", _MISSING))
-    data.x.require_finite()
-    data.y.require_finite()
-    case = Case(OWN_DATA, "your own data", data.X, data.Y, whole_number(n_components, "n_components", 1))
     pinned, scope = _dialect_and_scope(options)
+    case = cases.own_data(
+        pair_for(pinned.method, X, Y, missing), whole_number(n_components, "n_components", 1)
+    )
     if _is_result(actual):
         subject = Subject(lambda *_: actual, pinned, tolerance, timeout, scope, only=case)
     else:

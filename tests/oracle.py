@@ -138,22 +138,108 @@ def _slopes_over(cells, vector):
     )
 
 
-def _present_z_scores(table):
+def _present_cells(table):
     """The columns, each a dictionary of its present cells."""
-    columns = []
-    for column in np.asarray(table, dtype=float).T:
-        values = {i: mp.mpf(value) for i, value in enumerate(column.tolist()) if not np.isnan(value)}
-        mean = mp.fsum(values.values()) / len(values)
-        sd = mp.sqrt(mp.fsum((value - mean) ** 2 for value in values.values()) / (len(values) - 1))
-        columns.append({i: (value - mean) / sd for i, value in values.items()})
-    return columns
+    columns = np.asarray(table, dtype=float).T.tolist()
+    return [{i: mp.mpf(value) for i, value in enumerate(column) if not np.isnan(value)} for column in columns]
 
 
-def reference_with_blanks(X, Y, n_components, method="pls"):
-    """W, T, P and, with a Y, C, U and b, on z-scores. No eigen-solver applies, so here the loop is run."""
+def _present_moments(table):
+    """The means and the standard deviations."""
+    columns = [list(column.values()) for column in _present_cells(table)]
+    means = [mp.fsum(values) / len(values) for values in columns]
+    squares = [mp.fsum((v - mean) ** 2 for v in values) for values, mean in zip(columns, means, strict=True)]
+    return means, [mp.sqrt(total / (len(values) - 1)) for total, values in zip(squares, columns, strict=True)]
+
+
+def _present_z_scores(table, training=None):
+    means, sds = _present_moments(table if training is None else training)
+    columns = _present_cells(table)
+    return [{i: (column[i] - means[j]) / sds[j] for i in column} for j, column in enumerate(columns)]
+
+
+def _by_row(columns, rows):
+    return [{j: column[i] for j, column in enumerate(columns) if i in column} for i in range(rows)]
+
+
+def _side_by_side(found, key):
+    return mp.matrix([list(one[key]) for one in found]).T
+
+
+def _scores_of_new_row(row, found, R, E):
+    """By each rule. `row` has its present cells, and E is the last residual with 0 in the blanks."""
+    P = _side_by_side(found, "P")
+    z, present = (
+        mp.matrix([row.get(j, 0) for j in range(P.rows)]),
+        mp.diag([int(j in row) for j in range(P.rows)]),
+    )
+    one_at_a_time, left = [], row
+    for one in found:
+        one_at_a_time.append(_slopes_over([left], one["W"])[0] / one["s"])
+        left = {j: left[j] - one_at_a_time[-1] * one["P"][j] for j in left}
+    G, H = P.T * present * R, E * present * R
+    return {
+        "mean_fill": R.T * z,
+        "scp": mp.matrix(one_at_a_time),
+        "pmp": mp.lu_solve(P.T * present * P, P.T * z),
+        "tsr": R.T * z if len(row) == P.rows else G * mp.lu_solve(G.T * G + H.T * H, R.T * z),
+    }
+
+
+def _model_with_blanks(found, E, X, Y, X_new):
+    """R and, by rule, the scores of new rows; with a Y, their predictions and the equation too."""
+    W, T, P = (_side_by_side(found, key) for key in "WTP")
+    R = W * mp.inverse(P.T * W)
+    last = mp.matrix([[column.get(i, 0) for column in E] for i in range(len(X))])
+    rows = [
+        _scores_of_new_row(row, found, R, last) for row in _by_row(_present_z_scores(X_new, X), len(X_new))
+    ]
+    scores = {rule: _side_by_side(rows, rule).T for rule in rows[0]}
+    if any(np.isnan(row).any() for row in X_new):  # among rows with blanks, a complete one goes through R
+        for i in np.flatnonzero(~np.isnan(X_new).any(axis=1)).tolist():
+            for table in scores.values():
+                table[i, :] = scores["mean_fill"][i, :]
+    model = {"R": _floats(R), "new_rows": {rule: {"T": _floats(table)} for rule, table in scores.items()}}
+    if Y is None:
+        return model
+    (x_means, x_sds), (y_means, y_sds) = _present_moments(X), _present_moments(Y)
+    to_y = mp.diag([one["b"][0] for one in found]) * _side_by_side(found, "C").T * mp.diag(y_sds)
+
+    def predicted(table):
+        return _floats(table * to_y + mp.ones(table.rows, 1) * mp.matrix([y_means]))
+
+    for rule, table in scores.items():
+        model["new_rows"][rule]["predict"] = predicted(table)
+    coef = mp.diag([1 / sd for sd in x_sds]) * R * to_y
+    intercept = mp.matrix([y_means]) - mp.matrix([x_means]) * coef
+    return model | {"coef": _floats(coef), "intercept": _floats(intercept)[0], "fitted": predicted(T)}
+
+
+def _head_start(E, F, rows):
+    """The loop's u, or without F its t, in floats. At 50 digits its hundreds of passes would take minutes."""
+
+    def dense(columns):
+        return np.array([[float(column.get(i, np.nan)) for column in columns] for i in range(rows)])
+
+    def slopes(table, vector):
+        return np.nan_to_num(table) @ vector / np.maximum(~np.isnan(table) @ vector**2, 1e-300)
+
+    E, F = dense(E), F and dense(F)
+    driver = np.nan_to_num((E if F is None else F)[:, 0])
+    for _ in range(500):
+        driver = slopes(E, slopes(E.T, driver / np.linalg.norm(driver)))
+        driver = driver if F is None else slopes(F, slopes(F.T, driver))
+    return mp.matrix(driver.tolist())
+
+
+def reference_with_blanks(X, Y, n_components, method="pls", X_new=None):
+    """W, T, P and, with a Y, C, U and b, on z-scores. No eigen-solver applies, so here the loop is run.
+
+    With `X_new` there is the rest of the model too.
+    """
 
     def by_row(columns):
-        return [{j: column[i] for j, column in enumerate(columns) if i in column} for i in range(len(X))]
+        return _by_row(columns, len(X))
 
     def unit(vector):
         return vector / mp.norm(vector)
@@ -164,16 +250,18 @@ def reference_with_blanks(X, Y, n_components, method="pls"):
     with mp.workdps(50):
         E, F, found = _present_z_scores(X), [] if Y is None else _present_z_scores(Y), []
         for _ in range(n_components):
-            driver, w = mp.matrix([(F if method == "pls" else E)[0].get(i, 0) for i in range(len(X))]), 0
-            while mp.norm(w - (w := unit(_slopes_over(E, driver)))) > 1e-18:
+            driver, w = _head_start(E, F if method == "pls" else None, len(X)), 0
+            while mp.norm(w - (w := unit(_slopes_over(E, driver)))) > 1e-16:
                 t = unit(_slopes_over(by_row(E), w))
                 driver = _slopes_over(by_row(F), _slopes_over(F, t)) if method == "pls" else t
             sign = _sign(_slopes_over(F, t) if F else w)
             one = {"W": w * sign, "T": t * sign, "P": _slopes_over(E, t * sign)}
+            one["s"] = mp.norm(_slopes_over(by_row(E), w))
             if F:
                 q = _slopes_over(F, one["T"])
                 one |= {"C": unit(q), "U": _slopes_over(by_row(F), unit(q)), "b": mp.matrix([mp.norm(q)])}
                 F = deflated(F, one["T"], q)
             E = deflated(E, one["T"], one["P"])
             found.append(one)
-        return {key: np.hstack([_floats(one[key]) for one in found]).squeeze() for key in found[0]}
+        vectors = {key: _floats(_side_by_side(found, key)).squeeze() for key in found[0] if key != "s"}
+        return vectors if X_new is None else vectors | _model_with_blanks(found, E, X, Y, X_new)

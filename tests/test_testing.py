@@ -11,6 +11,7 @@ import pytest
 import nipals
 from nipals.testing import assert_pls_close, parametrize_with_checks
 from tests.checks.conformance.specimens import specimen
+from tests.core import peer_cases
 from tests.support import ROOT, problem
 
 USER_TEST = """
@@ -121,3 +122,34 @@ def test_nothing_compared_is_no_pass():
 def test_bad_data_is_bad_input():
     with pytest.raises(nipals.InputError, match="missing"):
         assert_pls_close(nipals.fit, X * np.nan, Y, 2)
+
+
+@pytest.mark.parametrize(("case", "responses"), [("missing/pls1/ropls", 1), ("missing/pls2/ropls", 3)])
+def test_another_programs_result_with_blanks_is_judged(case, responses):
+    (X, Y, _), theirs = peer_cases.tables("missing"), peer_cases.expected(case)
+    names = {"W": "weights", "T": "scores", "P": "loadings", "C": "y_loadings", "fitted": "fitted"}
+    result = {key: theirs[name] for key, name in names.items()}
+    assert_pls_close(result, X, Y[:, :responses], 3, missing="skip")
+    with pytest.raises(AssertionError, match="p_1"):
+        assert_pls_close(result | {"P": result["W"]}, X, Y[:, :responses], 3, missing="skip")
+
+
+@pytest.mark.parametrize("method", ["pls", "pcr", "pca"])
+@pytest.mark.parametrize("options", [{}, {"scale": "pareto", "ddof": 0}, {"scale": False}])
+def test_blanks_must_be_skipped_not_filled(method, options):
+    X, Y, _ = peer_cases.tables("missing")
+    Y = None if method == "pca" else Y
+    filled = np.where(np.isnan(X), np.nanmean(X, axis=0), X)
+    right, wrong = (nipals.fit(Z, Y, 2, method=method, missing="skip", **options) for Z in (X, filled))
+    assert_pls_close(right, X, Y, 2, missing="skip", algorithm=method)
+    with pytest.raises(AssertionError):
+        assert_pls_close(wrong, X, Y, 2, missing="skip", algorithm=method)
+
+
+def test_blanks_with_a_function_or_a_method_that_has_none():
+    X, Y, _ = peer_cases.tables("missing")
+    assert_pls_close(lambda *given: nipals.fit(*given, missing="skip"), X, Y, 2, missing="skip")
+    with pytest.raises(nipals.InputError, match="missing cells are defined for"):
+        assert_pls_close(nipals.fit, X, Y, 2, missing="skip", algorithm="simpls")
+    with pytest.raises(nipals.InputError, match="infinite"):
+        assert_pls_close({"coef": X[:6, :3]}, np.where(X[0, 0] == X, np.inf, X), Y, 2, missing="skip")

@@ -64,3 +64,14 @@ def test_other_files_are_refused(text, tmp_path):
     (tmp_path / "case.json").write_text(text)
     with pytest.raises(nipals.InputError, match="cannot read"):
         assert_matches_vector({}, tmp_path / "case.json")
+
+
+def test_in_wolds_lengths_c_is_negated_with_t(cli, tmp_path):
+    cli("vectors", "-o", tmp_path, "--suite", "standard", "--normalisation", "wold")
+    path = tmp_path / "wine.json"
+    right = json.loads(path.read_text("utf-8"))["expected"]
+    assert [right[name]["signs"] for name in ("t_1", "c_1", "u_1", "b_1")] == [["x_1"]] * 3 + [[]]
+    t, c = (np.array(right[name]["value"]) for name in ("t_1", "c_1"))
+    assert_matches_vector({"t_1": -t, "c_1": -c, "b_1": 1.0}, path)
+    with pytest.raises(AssertionError, match="is not within"):
+        assert_matches_vector({"t_1": t, "c_1": -c}, path)

@@ -5,8 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from nipals.base.arrays import TINY, Array
+from nipals.base.wording import count
 from nipals.checks.conformance import invariance
 from nipals.checks.conformance.answers import Answer, in_shape
+from nipals.checks.conformance.cases import Case
 from nipals.checks.conformance.deviations import Deviation, differences, worst_cell
 from nipals.checks.conformance.diagnosis import is_coarse
 from nipals.checks.conformance.expected import Values
@@ -69,28 +71,36 @@ def _fault_of(second: Submission, stops_early: bool) -> str:
 
 
 def _one_row(findings: Findings, check: str) -> None:
-    """One new row must give what it gave among many."""
-    submission = findings.submission
+    """A new row must give what it gave among many: alone, and in a table of the training table's shape."""
+    submission, X_new = findings.submission, findings.submission.case.X_new
     among_many = _usable_for_new_rows(submission)
     if submission.ask is None or not among_many:
         findings.skip(check, "it cannot be given other rows")
         return
-    case = replace(submission.case, new_rows=submission.case.X_new[-1:])
-    answer = submission.ask(case)
-    if answer.trouble == "skipped":
-        findings.skip(check, answer.detail)
-        return
     deviations = []
-    for key, many in among_many.items():
-        alone = answer if answer.trouble else in_shape(_of_new_rows(answer).get(key, np.empty(0)), key, case)
-        if not isinstance(alone, Answer) and alone.shape[1] != many.shape[1]:
-            alone = Answer(trouble="shape", detail=f"{key} has another number of columns")
-        if isinstance(alone, Answer):
-            findings.add(check, "failed", f"with one new row, {alone.detail}", key, alone.trouble)
-            return
-        deviations.append(_against_last_row(submission, key, alone, many))
+    for number in (1, len(submission.case.X)):
+        case = replace(submission.case, new_rows=X_new[-number:])
+        answer = submission.ask(case)
+        if answer.trouble == "skipped":
+            continue
+        for key, many in among_many.items():
+            few = _table_like(many, answer, key, case)
+            if isinstance(few, Answer):
+                findings.add(
+                    check, "failed", f"with {count(number, 'new row')}, {few.detail}", key, few.trouble
+                )
+                return
+            deviations.append(_against_last_rows(submission, key, few, many))
     cause = findings.root_cause(check, largest_error(deviations), "repeat", "predictions", "transform")
     findings.judge(check, deviations, cause or "one_row")
+
+
+def _table_like(many: Array, answer: Answer, key: str, case: Case) -> Array | Answer:
+    """Their table for the new rows of `case`, or else what is wrong with it."""
+    few = answer if answer.trouble else in_shape(_of_new_rows(answer).get(key, np.empty(0)), key, case)
+    if not isinstance(few, Answer) and few.shape[1] != many.shape[1]:
+        return Answer(trouble="shape", detail=f"{key} has another number of columns")
+    return few
 
 
 def _of_new_rows(answer: Answer) -> Values:
@@ -107,14 +117,15 @@ def _usable_for_new_rows(submission: Submission) -> Values:
     return {key: table for key, table in shaped.items() if table.size and np.isfinite(table).all()}
 
 
-def _against_last_row(submission: Submission, key: str, alone: Array, many: Array) -> Deviation:
+def _against_last_rows(submission: Submission, key: str, few: Array, many: Array) -> Deviation:
+    last = many[-len(few) :]
     if key == "transform":
-        alone = np.copysign(alone, many[-1:])  # a second fit may choose other signs
+        few = few * np.where((few * last).sum(axis=0) < 0, -1, 1)  # a second fit may choose other signs
         unit = abs(many).max(axis=0) + TINY
     else:
         how_far_off = abs(many - submission.expected.values[key]).max(axis=0)  # theirs may be huge
         unit = submission.expected.units[key] + how_far_off
-    return worst_cell(key, alone, many[-1:], unit, 2 * submission.tolerances["predict"])
+    return worst_cell(key, few, last, unit, 2 * submission.tolerances["predict"])
 
 
 CHECKS = dict.fromkeys(invariance.CHANGES, _unchanged) | {"one_row": _one_row}

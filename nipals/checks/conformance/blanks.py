@@ -1,30 +1,33 @@
 """The right answers where cells are missing: a few ways to fit, and several to score a new row."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import product
 from typing import Any
 
 import numpy as np
 
-from nipals.base.arrays import EPS, Array, Mask
+from nipals.base.arrays import EPS, TINY, Array, Mask
 from nipals.base.errors import InputError
-from nipals.checks.conformance.cases import Case
-from nipals.checks.conformance.deviations import angle
+from nipals.checks.conformance.cases import Case, with_means_for_blanks
+from nipals.checks.conformance.deviations import Deviation, angle, worst_cell
 from nipals.checks.conformance.dialects import Dialect
-from nipals.checks.conformance.expected import Expected, Values, expect, scalings
+from nipals.checks.conformance.expected import MARGIN, Expected, Values, expect, scalings
 from nipals.checks.conformance.keys import KEYS, MATRICES
 from nipals.checks.conformance.replay import Parts
 from nipals.core.algebra import regress
 from nipals.core.data import pair
 from nipals.core.extraction import extract_from
+from nipals.core.loop import Unsettled
 from nipals.core.method import Method
 from nipals.core.methods import METHODS, PLS, SKIPPING
 from nipals.core.quantities import F, N, t
 from nipals.core.trimmed_scores import trimmed_score_regression
 
 _MIXOMICS = SKIPPING[PLS.name].but(w=PLS.loop["w"], c=PLS.loop["c"], F=F - (t @ regress(F.T, N.T, t).T) * N)
-_ROUNDING = 100 * EPS  # the cases are well conditioned
+_NUDGE = 1e-9  # of the data, to measure the conditioning: far above what the loop leaves unsettled
 
 
 def require_skipping(method: Method) -> None:
@@ -52,7 +55,7 @@ class WithBlanks(Expected):
         """s, in working units. With blanks it is no longer p′w."""
         present = ~np.isnan(self.case.X)
         pairs = zip(self.residuals, self.parts.W.T, strict=False)
-        return np.array([np.linalg.norm(E @ w / (present @ w**2)) for E, w in pairs])
+        return np.array([np.linalg.norm(E @ w / (present @ w**2 + TINY)) for E, w in pairs])
 
     @cached_property
     def sizes(self) -> dict[str, Array]:
@@ -60,7 +63,14 @@ class WithBlanks(Expected):
 
     @cached_property
     def _rounding(self) -> dict[str, Any]:
-        return dict.fromkeys(KEYS, _ROUNDING)
+        random, case = np.random.RandomState(0), self.case
+        X, Y = (
+            Z * (1 + _NUDGE * random.randn(*Z.shape) * ~table.constant)
+            for Z, table in ((case.X, self.x), (case.Y, self.y))
+        )
+        nudged = replace(case, X=X, Y=Y, n_components=max(1, self.count))
+        moved = self.aligned(expect_with_blanks(nudged, self.dialect, self.fitting).values)
+        return {key: MARGIN * EPS * (1 + self.error(key, moved[key]) / _NUDGE) for key in KEYS}
 
     def linear(self, coef: Array) -> dict[str, Array]:
         """The fitted values come from the training scores, so they are not the training rows' predictions."""
@@ -104,10 +114,24 @@ class WithBlanks(Expected):
         by_rule = {"tsr": trimmed} | others | {"mean_fill": by_rotation}
         return {rule: np.where(is_complete, by_rotation, scores) for rule, scores in by_rule.items()}
 
+    def against(self, theirs: Values, tolerance: float) -> dict[str, dict[str, Deviation]]:
+        """Their fitted values and predictions, each against what every rule gives."""
+        scores = {"predict": self.scores_by} if "predict" in theirs else {}
+        if "fitted" in theirs:  # from the training scores, or by predicting those rows
+            as_new = replace(self, case=replace(self.case, new_rows=self.case.X))
+            scores = {"fitted": {"": self.parts.T} | as_new.scores_by} | scores
+        return {
+            key: {
+                rule: worst_cell(key, theirs[key], self.predicted(T), self.units[key], tolerance)
+                for rule, T in by_rule.items()
+            }
+            for key, by_rule in scores.items()
+        }
+
     def _one_at_a_time(self, z: Array, present: Mask) -> Array:
         scores = []
         for w, p, s in zip(self.parts.W[present].T, self.parts.P[present].T, self.score_lengths, strict=True):
-            scores.append(z @ w / (s * w @ w))
+            scores.append(z @ w / (s * w @ w + TINY))
             z = z - scores[-1] * p
         return np.array(scores)
 
@@ -140,7 +164,7 @@ def nearest(case: Case, dialect: Dialect, theirs: Values) -> WithBlanks:
     """By the usual way of fitting, unless another is far nearer to their numbers."""
     best = expect_with_blanks(case, dialect)
     keys = [key for key in ("W", "T", "R", "coef", "predict") if key in theirs and theirs[key].size]
-    if not (keys and case.has_blanks):
+    if not (keys and case.has_blanks and best.count):
         return best
 
     def distance(expected: Expected) -> float:
@@ -155,16 +179,20 @@ def nearest(case: Case, dialect: Dialect, theirs: Values) -> WithBlanks:
 
     if len(keys) > 1 and "predict" in keys:  # it may follow any rule, so it decides only by itself
         keys.remove("predict")
-    for fitting in ("triangular", "mixomics") if dialect.method.follows_y else ("triangular",):
-        other = expect_with_blanks(case, dialect, fitting)
-        best = other if distance(other) < distance(best) / 100 else best
+    # Complete data may hide the divisor, but here columns differ in their number of cells.
+    dialects = [dialect, replace(dialect, ddof=0)] if dialect.scale and dialect.ddof is None else [dialect]
+    fittings = ["present_cells", "triangular"] + ["mixomics"] * dialect.method.follows_y
+    for way in list(product(dialects, fittings))[1:]:
+        with suppress(Unsettled):
+            other = expect_with_blanks(case, *way)
+            best = other if distance(other) < distance(best) / 100 else best
     return best
 
 
 def other_treatments(expected: Expected) -> Iterator[tuple[str, Values]]:
     """The models that result from getting rid of the blanks."""
     case, dialect = expected.case, expected.dialect
-    X, Y = (np.where(np.isnan(Z), np.nanmean(Z, axis=0), Z) for Z in (case.X, case.Y))
+    X, Y = map(with_means_for_blanks, (case.X, case.Y))
     yield "filled_blanks", expect(replace(case, X=X, Y=Y), dialect).values
     plain = Expected(case, dialect, expected.x, expected.y, expected.E, expected.F, expected.parts)
     yield "filled_blanks", plain.replayed().values

@@ -15,6 +15,7 @@ import numpy as np
 from nipals.base.arrays import Array
 from nipals.base.errors import InputError
 from nipals.base.result import Frozen
+from nipals.core.data import Data
 from nipals.core.method import Method
 
 SUITES = ("standard", "hard")  # those that run unless others are named
@@ -74,6 +75,8 @@ class Case(Frozen):
             case = replace(case, trap="", degenerate=False) if self.name in _ABOUT_THE_LOOP else case
         if method.has_y and not method.predicts and case.n_components > case.Y.shape[1]:
             case = replace(case, n_components=case.Y.shape[1])
+        if not method.follows_y and self.name == "blanks_wide":  # a third would depend on the loop's start
+            case = replace(case, n_components=2)
         if not method.follows_y and case.trap in ("bad_start", "nothing_left"):
             case = replace(case, trap="")
         return case
@@ -93,6 +96,24 @@ def select(suites: str | Iterable[str]) -> tuple[Case, ...]:
     if not names or any(not isinstance(name, str) or name not in EVERY_SUITE for name in names):
         raise InputError(f"suites must be 'standard', 'hard', 'missing' or several of them, not {suites!r}")
     return tuple(case for case in _cases().values() if case.suite in names)
+
+
+def own_data(data: Data, n_components: int) -> Case:
+    """A user's tables. The rows to predict have no blanks, as a library may take those in a fit alone."""
+    for table in (data.x, data.y):
+        if table.blanks is None:  # otherwise an infinity is refused when it is centred
+            table.require_finite()
+    Y = data.Y if data.Y.size else np.arange(len(data.X), dtype=float)[:, None]  # PCA does not read it
+    case = Case(OWN_DATA, "your own data", data.X, Y, n_components)
+    if not case.has_blanks:
+        return case
+    filled = replace(case, X=with_means_for_blanks(data.X))
+    return replace(case, trap="missing_cells", suite="missing", new_rows=filled.X_new)
+
+
+def with_means_for_blanks(table: Array) -> Array:
+    present = ~np.isnan(table)
+    return np.where(present, table, np.nansum(table, axis=0) / np.maximum(1, present.sum(axis=0)))
 
 
 def probes() -> tuple[Case, Case, Case]:
@@ -206,7 +227,7 @@ def _degenerate() -> list[Case]:
 
 
 def _blanks() -> list[Case]:
-    """With blanks the loop need not settle; on these it does."""
+    """With blanks the loop need not settle; on these it does, and on one answer from any start."""
     all_X, all_Y = _simulated(21, 28, 6, 3)
     X, Y, new = all_X[:24], all_Y[:24], all_X[24:]
     wide_X, wide_Y = _simulated(22, 14, 20, 1)

@@ -24,7 +24,7 @@ CAUSES = {
     "separate_responses": "one PLS1 for each response, which is another model than one PLS of them all",
     "slope_weights": "w holds the slopes of y on each residual column (ISLR's wording), not the covariances",
     "too_few": "it returned fewer components than the data hold; a cut-off may be too coarse",
-    "signs": "a sign was flipped in one of w, t, p and r (or c and u) but not in the others",
+    "signs": "a sign was flipped in one vector of a component, but not in those that go with it",
     "length": "the direction is right, but the length does not follow the dialect's normalisation",
     "undeflated_u": "U is taken from the undeflated Y",
     "other_dialect": "these numbers are right in another dialect than the one it is held to",
@@ -51,7 +51,7 @@ CAUSES = {
     "wrong_statistic": "the statistic follows none of the known definitions, or not the same one throughout",
     # Behaviour
     "stale_fit": "a second fit is ignored, or keeps something of the first",
-    "one_row": "one new row gives another result alone than among others",
+    "one_row": "the result for a new row depends on the rows that come with it",
     "changes_inputs": "it works in place on the caller's arrays",
     "not_repeatable": "the same input gave another answer: chance, or state kept between calls",
     "order": "the answer depends on the order of the rows or columns",
@@ -70,6 +70,12 @@ CAUSES = {
     "unknown": "none of the known faults gives these numbers",
 }
 
+# What a fault does to other quantities, where that would look like a fault of its own.
+CONSEQUENCES = {
+    "y_not_centred": ("mean_not_restored",),
+    "not_centred": ("intercept_is_mean",),
+}
+
 _ADVICE = {
     "crash": "run that case alone; if it cannot be fitted, refuse it with an error of your own",
     "hang": "limit the passes of the loop, or raise `timeout`",
@@ -85,7 +91,7 @@ _ADVICE = {
     "separate_responses": "if that is meant, pass `responses=1`",
     "slope_weights": "if that is meant, pass `algorithm='islr'`",
     "too_few component_count least_squares": "look for a cap, a cut-off or a slip of one in the count",
-    "signs": "flip w, t, p and r together, and c and u together",
+    "signs": "flip w, t, p, r, c and u together",
     "length undeflated_u intercept_is_mean": "return `predict` and get it right, and pin no `scale`, `ddof` "
     "or `normalisation`: this is then only a convention. Or name it in `accept=`",
     "other_dialect": "check the pinned options, and whether the library changes its method with the data",
@@ -97,7 +103,7 @@ _ADVICE = {
     "precision": "return every digit, or pass `precision='single'`",
     "wrong_statistic": "compare it with the variants in the test vectors, or leave it out with `ignore=`",
     "stale_fit": "reset everything that was learnt at the start of `fit`",
-    "one_row": "keep new rows two-dimensional, and use no statistic of theirs",
+    "one_row": "keep new rows two-dimensional, and use neither their number nor a statistic of theirs",
     "changes_inputs": "copy X and Y before centring them",
     "not_repeatable": "fix the seed or the start, and keep nothing between calls",
     "order units magnitude": "look for a fixed threshold or start; make thresholds relative to the data",

@@ -8,7 +8,7 @@ from itertools import product
 import numpy as np
 
 from nipals.base.arrays import norm
-from nipals.checks.conformance import wrong_answers
+from nipals.checks.conformance import blanks, wrong_answers
 from nipals.checks.conformance.answers import Answer
 from nipals.checks.conformance.cases import Case
 from nipals.checks.conformance.deviations import angle
@@ -18,7 +18,8 @@ from nipals.checks.conformance.keys import MATRICES, PREDICTIONS
 from nipals.checks.conformance.replay import leading, replay
 from nipals.checks.conformance.submission import Submission, Terms
 from nipals.core.algebra import normalised
-from nipals.core.methods import PCR
+from nipals.core.loop import Unsettled
+from nipals.core.methods import PCR, SKIPPING
 
 # A misfit is a sum of log₁₀(error), so that one exact quantity outweighs several that are merely near.
 _EXACT = 1e-9
@@ -48,7 +49,12 @@ def detect(evidence: Evidence, pinned: Dialect) -> Dialect:
         return pinned
     has_lengths = any(key in values for _, values in evidence for key in MATRICES)
     possible = [d for d in candidates(pinned) if d.ddof or pinned.ddof == 0 or (has_lengths and d.scale)]
-    fits = dict(_fit(evidence, dialect) for dialect in possible)
+    if evidence[0][0].has_blanks:
+        fits = dict(_fits_with_blanks(*evidence[0], possible))
+    else:
+        fits = dict(_fit(evidence, dialect) for dialect in possible)
+    if not fits:
+        return pinned
 
     def with_doubt(dialect: Dialect) -> float:
         rare_scale = dialect.scale in ("y", "pareto", "pareto_both")
@@ -75,7 +81,7 @@ def _fit(evidence: Evidence, dialect: Dialect) -> tuple[Dialect, float]:
     if w is not None:  # even a wrong w shows the scaling, by where it lies and by what is made from it
         axes, w = [*stage.left.T, leading(expected.first_stage(PCR))], normalised(w)
         misfit += _log(min(angle(w, axis) for axis in axes)) + _log(norm(w - stage.left @ (w @ stage.left)))
-    first = {key: values[key][:, 0] for key in MATRICES if key in values and values[key].size}
+    first = _first_vectors(values)
     if not first:
         return dialect, misfit
     chosen = leading(stage) if w is None else w
@@ -84,6 +90,35 @@ def _fit(evidence: Evidence, dialect: Dialect) -> tuple[Dialect, float]:
     name, of_lengths = _normalisation(made, first)
     dialect = replace(dialect, normalisation=name)
     return dialect, misfit + of_lengths + _later_lengths(*pairs[-1], dialect)
+
+
+def _fits_with_blanks(case: Case, theirs: Values, possible: list[Dialect]) -> Iterator[tuple[Dialect, float]]:
+    """As `_fit`, for each dialect in which the loop settles. No mistake is allowed for."""
+    for dialect in (dialect for dialect in possible if dialect.method.name in SKIPPING):
+        try:
+            expected = blanks.nearest(case, dialect, theirs)
+        except Unsettled:
+            continue
+        errors = [expected.error("coef", theirs["coef"])] if "coef" in theirs else []
+        errors += [min(d.error for d in by_rule.values()) for by_rule in expected.against(theirs, 0).values()]
+        misfit = sum(map(_log, [*errors, *_angles(expected, theirs)]))
+        first = _first_vectors(theirs) if expected.count else {}
+        name, of_lengths = _normalisation(expected, first) if first else (dialect.normalisation, 0.0)
+        yield replace(dialect, normalisation=name), misfit + of_lengths
+
+
+def _first_vectors(theirs: Values) -> Values:
+    return {key: theirs[key][:, 0] for key in MATRICES if key in theirs and theirs[key].size}
+
+
+def _angles(expected: Expected, theirs: Values) -> list[float]:
+    """Between their first two components and ours."""
+    return [
+        angle(theirs[key][:, k], expected.values[key][:, k])
+        for key in MATRICES
+        if key in theirs
+        for k in range(min(2, expected.count, theirs[key].shape[1]))
+    ]
 
 
 def _later_lengths(expected: Expected, theirs: Values, dialect: Dialect) -> float:
@@ -96,12 +131,7 @@ def _later_lengths(expected: Expected, theirs: Values, dialect: Dialect) -> floa
 
 def _misfit(expected: Expected, theirs: Values) -> float:
     """Of the directions of the first two components, and of the model by its right or any known formula."""
-    errors = [
-        angle(theirs[key][:, k], expected.values[key][:, k])
-        for key in MATRICES
-        if key in theirs
-        for k in range(min(2, expected.count, theirs[key].shape[1]))
-    ]
+    errors = _angles(expected, theirs)
     keys = [key for key in ("coef", *PREDICTIONS) if key in theirs]
     memo, name = expected.case.memo, (expected.dialect, "formulas")
     if keys and name not in memo:

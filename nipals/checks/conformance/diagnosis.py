@@ -1,11 +1,13 @@
 """From a wrong number to its likely cause: by replaying known mistakes, and by asking simpler questions."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from nipals.base.arrays import Array
-from nipals.checks.conformance import blanks, wrong_answers
+from nipals.checks.conformance import blanks, cases, wrong_answers
+from nipals.checks.conformance.causes import CONSEQUENCES
 from nipals.checks.conformance.detection import candidates
 from nipals.checks.conformance.deviations import Deviation, angle
 from nipals.checks.conformance.dialects import Dialect
@@ -18,6 +20,7 @@ from nipals.core.algebra import normalised
 
 _SYMPTOMS = ("component_count", "last_component", "length", "signs", "too_few")  # other faults give these too
 _OF_THE_LOOP = ("stopped_early", "not_leading")
+_MAY_BE_HARMLESS = (*_OF_THE_LOOP, "one_pass", "precision")  # some data do not show these
 _EXPLAINED = 0.01  # a cause must account for all but this share of the error
 _SAME_DIRECTION = 1e-3  # the same for a mere length or sign, which a wrong direction also disturbs
 
@@ -43,6 +46,10 @@ def diagnose(
     if cause := surface or _matching(submission, wrong, _formulas(submission, usual)):
         if cause in _SYMPTOMS:
             cause = earlier or usual or submission.case.trap or cause
+        elif cause in CONSEQUENCES.get(earlier, ()):
+            cause = earlier
+        elif usual and usual not in (*_MAY_BE_HARMLESS, *_SYMPTOMS):
+            cause = usual  # that fault is here too, so another matches only by chance
         return cause, wrong.component
     if earlier:
         return earlier, wrong.component
@@ -116,7 +123,9 @@ def _surface(submission: Submission, wrong: Deviation) -> str:
     if wrong.component:
         theirs, ours = theirs[:, wrong.component - 1], ours[:, wrong.component - 1]
         if not theirs.any():
-            return "too_few"
+            others = (submission.theirs[key] for key in MATRICES if key in submission.theirs)
+            is_absent = submission.answer.values[wrong.key].shape[1] < wrong.component
+            return "too_few" if is_absent or not any(M[:, wrong.component - 1].any() for M in others) else ""
     if wrong.error < 1e-2 and is_coarse(theirs) and not is_coarse(ours.round(12)):
         return "precision"
     if wrong.component and angle(theirs, ours) < _SAME_DIRECTION * min(wrong.error, 1):
@@ -160,7 +169,13 @@ def _first_wrong_depth(submission: Submission, key: str) -> int:
 
 
 def _deflation(submission: Submission, wrong: Deviation, component: int) -> str:
-    """The last resort for a later component, once those before it are right."""
-    if component < 2 or (submission.ask and not submission.shallower(1).right(wrong.key)):
+    """The last resort, if the second component is wrong. Another fault would show in some first one too."""
+    if component != 2:
         return ""
-    return "wrong_deflation"
+    if submission.ask is None:
+        return "wrong_deflation"
+    method, responses = submission.dialect.method, submission.case.Y.shape[1]
+    ordinary = (case.suited_to(method, 1 if responses == 1 else None) for case in cases.select("standard"))
+    firsts = (submission.again(replace(case, n_components=1)) for case in (submission.case, *ordinary))
+    is_right = all(first.right(wrong.key) for first in firsts if first.answer.values)
+    return "wrong_deflation" if is_right else ""

@@ -2,15 +2,17 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, Literal, NamedTuple
 
 from nipals.base.arguments import one_of
 from nipals.base.errors import InputError
 from nipals.base.stored import Stored
-from nipals.core.conventions import CONVENTIONS
+from nipals.core.conventions import CONVENTIONS, SIZES
 from nipals.core.method import Method
 from nipals.core.methods import METHODS, PLS, SIMPLS
 from nipals.core.programs import convention_name
+from nipals.core.quantities import QUANTITIES
 
 # PLS goes by the name of its algorithm here. Only the first two are told apart without being pinned.
 ALGORITHMS = {"nipals": PLS.name, "simpls": SIMPLS.name} | {
@@ -121,3 +123,16 @@ class Dialect(Stored):
             for key in group
         }
         return factors | {"b": factors["U"] / factors["T"]}
+
+
+@cache
+def free_signs(dialect: Dialect) -> dict[str, str]:
+    """Which of a component's two signs, "x" and "y", multiply each matrix, and b.
+
+    b = t′u has both. So where C is multiplied by b, as in Wold's lengths, it has the sign of T.
+    """
+    own = {key: QUANTITIES[key.lower()].sign_group for group in GROUPS for key in group} | {"b": "xy"}
+    with_b_negated = dialect.factors(dict.fromkeys(SIZES, 1.0) | {"b": -1.0})
+    return {
+        key: "".join(side for side in "xy" if (side in own[key]) != (with_b_negated[key] < 0)) for key in own
+    }

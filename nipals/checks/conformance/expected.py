@@ -9,7 +9,7 @@ import numpy as np
 
 from nipals.base.arrays import EPS, TINY, Array, norm, read_only
 from nipals.checks.conformance.cases import Case
-from nipals.checks.conformance.dialects import Dialect
+from nipals.checks.conformance.dialects import Dialect, free_signs
 from nipals.checks.conformance.keys import KEYS, MATRICES, PREDICTIONS
 from nipals.checks.conformance.replay import Choice, Parts, Stage, leading, replay, stage_of
 from nipals.core.algebra import normalised
@@ -17,13 +17,11 @@ from nipals.core.conventions import sizes
 from nipals.core.data import Data, pair
 from nipals.core.extraction import extract, starting_point
 from nipals.core.method import Method
-from nipals.core.quantities import QUANTITIES
 from nipals.core.scaling import Scaling, survey
 
-_SIGN_GROUPS = [[key for key in MATRICES if QUANTITIES[key.lower()].sign_group == side] for side in "xy"]
 TIED = 1e-9  # singular values this close, relatively, leave the choice of w open
 WIDE_GAP = 0.1  # a loop that stops at a change of δ is off by about δ ÷ gap; narrower gaps widen tolerances
-_JITTERS, _MARGIN = 3, 100  # replays with rounding-sized noise, and the multiple of their effect allowed
+_JITTERS, MARGIN = 3, 100  # replays with rounding-sized noise, and the multiple of their effect allowed
 
 Values = Mapping[str, Array]
 
@@ -152,17 +150,16 @@ class Expected:
             tables = _jittered(self.E, self.x, random), _jittered(self.F, self.y, random)
             moved = self.aligned(self.replayed(same_way, tables).values)
             effects = {key: np.maximum(effects[key], self.error(key, moved[key])) for key in KEYS}
-        return {key: _MARGIN * effect for key, effect in effects.items()}
+        return {key: MARGIN * effect for key, effect in effects.items()}
 
     def aligned(self, theirs: Values) -> dict[str, Array]:
-        """Their values with our signs and our number of components (missing ones are zero).
-
-        Each component has two free signs: one for w, t, p and r, and one for c and u.
-        """
-        result = dict(theirs)
-        for group in _SIGN_GROUPS:
+        """Their values with our signs and our number of components (missing ones are zero)."""
+        result, sides = dict(theirs), free_signs(self.dialect)
+        if "C" in theirs and self.F.shape[1] > 1:  # u is along Fc, whatever their lengths
+            sides = sides | {"U": sides["C"]}
+        for side in "xy":
             signs = None
-            for key in (key for key in group if key in theirs):
+            for key in (key for key in MATRICES if key in theirs and sides[key] == side):
                 matrix = np.zeros_like(self.values[key])
                 matrix[:, : theirs[key].shape[1]] = theirs[key][:, : self.count]
                 if signs is None:

@@ -30,7 +30,7 @@ _RECOGNISABLE = 0.01  # a variant this near is the one that was meant, even if i
 
 
 def transform(findings: Findings, check: str) -> None:
-    """New rows must get scores of the same signs and lengths as the library's own T, or else its R."""
+    """New rows must get scores of the same signs and lengths as the library's own components."""
     submission, expected = findings.submission, findings.submission.expected
     if check not in submission.answer.optional or not expected.count:
         findings.skip(check, "the answer has nothing that this check could use")
@@ -57,12 +57,20 @@ def transform(findings: Findings, check: str) -> None:
 
 
 def _their_factors(submission: Submission, theirs: Array, ours: Array) -> Array:
-    """What takes each of our score vectors to their sign and length."""
-    values = submission.answer.values
-    for key in ("T", "R"):
-        if key in values and values[key].shape[1] >= ours.shape[1]:
-            theirs, ours = values[key][:, : ours.shape[1]], submission.expected.values[key]
-            break
+    """What takes each of our score vectors to their sign and length. No length is 0."""
+    values, count = submission.answer.values, ours.shape[1]
+    shown = [key for key in "TRWP" if key in values and values[key].shape[1] >= count]
+
+    def against_ours(key: str) -> Array:
+        return _ratios(values[key][:, :count], submission.expected.values[key])
+
+    factors = _ratios(theirs, ours)
+    if shown:  # T and R show the length too
+        factors = against_ours(shown[0]) if shown[0] in "TR" else np.copysign(factors, against_ours(shown[0]))
+    return np.where(factors == 0, 1.0, factors)
+
+
+def _ratios(theirs: Array, ours: Array) -> Array:
     along = directions(ours)
     return np.asarray((theirs * along).sum(axis=0) / (ours * along).sum(axis=0))
 
@@ -71,25 +79,9 @@ def predictions_with_blanks(submission: Submission) -> tuple[str, list[Deviation
     """The rule by which new rows come nearest to theirs, and the deviations under it."""
     expected, theirs = submission.expected, submission.theirs
     assert isinstance(expected, WithBlanks)
-    unit, tolerance = expected.units["predict"], submission.tolerances["predict"]
-    rule, deviations = "", []
-    if "fitted" in theirs:  # from the training scores, or by predicting those rows with any rule
-        as_new = replace(expected, case=replace(expected.case, new_rows=expected.case.X))
-        scores = {"": expected.parts.T} | as_new.scores_by
-        by_rule = {
-            r: worst_cell("fitted", theirs["fitted"], expected.predicted(T), unit, tolerance)
-            for r, T in scores.items()
-        }
-        deviations.append(by_rule[_first_right(by_rule)])
-    if "predict" in theirs:
-        scores = expected.scores_by
-        by_rule = {
-            r: worst_cell("predict", theirs["predict"], expected.predicted(T), unit, tolerance)
-            for r, T in scores.items()
-        }
-        rule = _first_right(by_rule)
-        deviations.append(by_rule[rule])
-    return rule, deviations
+    compared = expected.against(theirs, submission.tolerances["predict"])
+    rules = {key: _first_right(by_rule) for key, by_rule in compared.items()}
+    return rules.get("predict", ""), [compared[key][rule] for key, rule in rules.items()]
 
 
 def name_treatment(findings: Findings, check: str, rule: str) -> None:

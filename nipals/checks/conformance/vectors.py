@@ -69,9 +69,9 @@ def vector(case: Case, dialect: Dialect, tolerance: float, epsilon: float = EPS)
     variants: dict[str, Any] = {}
     for quantity in _quantities(expected, tolerance, epsilon):
         if quantity.tolerance <= _OPEN and quantity.variant:
-            variants.setdefault(quantity.name, {})[quantity.variant] = _entry(quantity)
+            variants.setdefault(quantity.name, {})[quantity.variant] = _entry(quantity, dialect)
         elif quantity.tolerance <= _OPEN:
-            usual[quantity.name] = _entry(quantity)
+            usual[quantity.name] = _entry(quantity, dialect)
     inputs = {name: plain(getattr(case, name)) for name in ("X", "Y", "X_new")}
     found = {"components_found": expected.count, "not_unique": [k + 1 for k in expected.tied]}
     return _summary(case) | found | inputs | {"expected": usual, "variants": variants}
@@ -82,8 +82,8 @@ def _summary(case: Case) -> dict[str, Any]:
     return about | {"n_components": case.n_components, "refusal_allowed": case.degenerate}
 
 
-def _entry(quantity: Quantity) -> dict[str, Any]:
-    signs = signs_of(quantity.name)
+def _entry(quantity: Quantity, dialect: Dialect) -> dict[str, Any]:
+    signs = signs_of(quantity.name, dialect)
     return {
         "value": np.asarray(quantity.value).tolist(),
         "tolerance": np.broadcast_to(quantity.tolerance * quantity.unit, np.shape(quantity.value)).tolist(),

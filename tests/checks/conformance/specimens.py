@@ -96,6 +96,10 @@ def _components(E, F, count, algorithm, sizes, fault, call):
         w = _weights(E, F, S, fault, call)
         if fault == "one SVD for all components":
             w = np.linalg.svd(E0.T @ F0)[0][:, min(k, len(w) - 1)]
+        if fault == "small weights set to zero":
+            w = _unit(np.where(abs(w) < 0.01, 0, w))
+        if fault == "late weights disturbed" and k > 5:
+            w = _unit(w + 0.01 * np.roll(w, 1))
         s = np.linalg.norm(E @ w)
         t = E @ w / s
         c, p = _unit(F.T @ t), E.T @ t

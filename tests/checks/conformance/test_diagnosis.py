@@ -116,10 +116,19 @@ def test_diagnoses_hold_in_other_dialects(fault, cause, dialect):
 @pytest.mark.parametrize("keys", [None, ("predict",)])
 @pytest.mark.parametrize(
     "fault",
-    ["X not deflated", "deflates with w", "pinv", "one pass", "principal axis", "divides by the range"],
+    [
+        *("X not deflated", "deflates with w", "pinv", "one pass", "principal axis", "divides by the range"),
+        *("Y not centred", "X not centred"),
+    ],
 )
 def test_one_root_cause_is_reported_once(fault, keys):
     assert len(nipals.conform(specimen(fault, keys=keys)).causes) == 1
+
+
+@pytest.mark.parametrize("keys", [None, ("coef",)])
+@pytest.mark.parametrize("fault", ["small weights set to zero", "late weights disturbed"])
+def test_a_wrong_formula_for_w_is_not_blamed_on_deflation(fault, keys):
+    assert list(nipals.conform(specimen(fault, keys=keys), "standard").causes) == ["unknown"]
 
 
 @pytest.mark.parametrize("keys", [None, ("coef",)])

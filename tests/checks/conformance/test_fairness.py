@@ -51,7 +51,7 @@ def test_an_intercept_that_is_the_mean_is_a_fault_with_no_predictions_to_vouch_f
     assert model_verdict(report).startswith("On ordinary data, wrong")
 
 
-@pytest.mark.parametrize(("factor", "cause"), [(-3.0, "signs"), (0.0, "too_few")])
+@pytest.mark.parametrize(("factor", "cause"), [(-3.0, "signs"), (0.0, "unknown")])
 def test_a_length_must_be_positive(factor, cause):
     assert cause in nipals.conform(changed(RIGHT, P=lambda result: factor * result["P"]), "standard").causes
 
@@ -180,3 +180,21 @@ class Estimator:
 )
 def test_faults_beside_the_model_are_caught(fault, failures):
     assert {(f.check, f.cause) for f in nipals.conform(Estimator(fault), "standard").failures} == failures
+
+
+@pytest.mark.parametrize("factor", [0.0, -1.0])
+@pytest.mark.parametrize("suite", ["standard", "missing"])
+def test_a_transform_is_held_to_the_weights_where_there_are_no_scores(factor, suite):
+    def fit(X, Y, count):
+        model = nipals.fit(X, Y, count, missing="skip")
+        return {"W": model.W, "transform": lambda rows: factor * model.transform(rows)}
+
+    assert {f.check for f in nipals.conform(fit, suite, ignore=["T"]).failures} == {"transform"}
+
+
+def test_new_rows_are_not_taken_for_the_training_rows_by_their_number():
+    def fit(X, Y, count):
+        predict = RIGHT(X, Y, count)["predict"]
+        return {"predict": lambda rows: predict(X if len(rows) == len(X) else rows)}
+
+    assert list(nipals.conform(fit, "standard").causes) == ["one_row"]

@@ -19,6 +19,7 @@ from nipals.checks.conformance.cases import SUITES, select
 from nipals.checks.conformance.child_process import adapter_source
 from nipals.checks.conformance.dialects import Dialect
 from nipals.checks.conformance.subject import Subject
+from nipals.testing import Command
 from tests.checks.conformance.peers import adapter, outside_version
 
 CASES = {case.name: case for case in select(SUITES)}
@@ -58,6 +59,16 @@ def test_the_r_adapter(arguments, dialect, causes):
     assert (found.dialect, found.causes) == (dialect, causes)
     assert found.outcomes["components_as_rows"] == "refused"
     assert list(found.variants["explained_x"]) == ["percent"]
+
+
+def test_the_r_adapter_takes_plain_vectors(cli, tmp_path):
+    if not outside_version("r"):
+        pytest.skip("needs R and its package pls")
+    script = cli("conform", "--adapter", "r").out
+    flat = script.replace("beta[1, , drop = FALSE]", "beta[1, ]").replace("matrix(explvar(", "c(explvar(")
+    assert flat != script
+    (tmp_path / "flat.R").write_text(flat)
+    assert report(Command(f"Rscript {tmp_path / 'flat.R'}"), "several_responses one_predictor").ok
 
 
 def test_the_node_adapter():

@@ -88,15 +88,27 @@ def test_a_pinned_dialect_is_held_to(pin, cause):
     assert findings(RIGHT, "several_responses", **pin)["components"].cause == cause
 
 
-def test_signs_are_free():
+@pytest.mark.parametrize("lengths", ["abdi", "mixomics", "wold", "dejong"])
+def test_signs_are_free_but_a_c_that_includes_b_has_that_of_t(lengths):
     random = np.random.default_rng(0)
 
-    def flipping(X, Y, count):
-        result = RIGHT(X, Y, count)
+    def flipping(X, Y, count, together):
+        result = specimen(normalisation=lengths)(X, Y, count)
         x, y = random.choice([-1, 1], (2, result["W"].shape[1]))
-        return result | {key: result[key] * (y if key in "CU" else x) for key in "WTPRCU"}
+        return result | {key: result[key] * (y if key in "CU" and not together else x) for key in "WTPRCU"}
 
-    assert nipals.conform(flipping, "standard").ok
+    assert nipals.conform(lambda *given: flipping(*given, True), "standard").ok
+    causes = nipals.conform(lambda *given: flipping(*given, False), "standard").causes
+    assert ("signs" in causes) == bool(causes) == (lengths in ("wold", "dejong"))
+
+
+def test_a_plain_u_keeps_its_sign_when_the_rest_is_negated():
+    def fit(X, Y, count):
+        result = RIGHT(X, Y, count)
+        plain = specimen(normalisation="abdi")(X, Y, count)
+        return {key: -result[key] for key in "WTPC"} | {"U": plain["U"] * plain["C"], "coef": result["coef"]}
+
+    assert nipals.conform(fit, "standard", responses=1).ok
 
 
 @pytest.mark.parametrize(

@@ -8,12 +8,15 @@ import numpy as np
 import pytest
 
 import nipals
+from nipals.checks.conformance.blanks import expect_with_blanks
 from nipals.checks.conformance.cases import Case, select
 from nipals.checks.conformance.dialects import Dialect
 from nipals.checks.conformance.expected import expect
 from nipals.checks.conformance.subject import Subject
 from nipals.checks.conformance.variants import VARIANTS
+from nipals.core.methods import METHODS
 from tests.checks.conformance.specimens import specimen
+from tests.core import peer_cases
 from tests.support import assert_close
 
 PEERS = json.loads(Path(__file__).with_name("peer-values.json").read_text())  # on simulated data
@@ -161,3 +164,35 @@ def test_our_own_fit_passes_the_missing_suite(method, options, scale):
 )
 def test_other_treatments_of_blanks_fail(fit, cause):
     assert nipals.conform(fit, "missing").first_failure.cause == cause
+
+
+@pytest.mark.parametrize(("source", "responses"), [("missing/pls1/ropls", 1), ("missing/pls2/ropls", 3)])
+def test_the_triangular_rotation_gives_complete_rows_the_scores_of_ropls(source, responses):
+    X, Y, _ = peer_cases.tables("missing")
+    theirs, complete = peer_cases.expected(source), ~np.isnan(X).any(axis=1)
+    case = Case("data", "", X, Y[:, :responses], 3, suite="missing", new_rows=X[complete])
+    ours = expect_with_blanks(case, Dialect(normalisation="wold"), "triangular")
+    assert_close(abs(ours.transformed()), abs(theirs["scores"][complete]))
+    assert_close(
+        X[complete] @ ours.values["coef"] + ours.values["intercept"],
+        theirs["fitted"].reshape(len(X), -1)[complete],
+    )
+
+
+@pytest.mark.parametrize("key", ["coef", "predict"])
+def test_a_divisor_that_only_blanks_show_is_a_dialect(key):
+    def fit(X, Y, count):
+        return {key: getattr(skipping(X, Y, count, ddof=0), key)}
+
+    assert nipals.conform(fit, "missing").ok
+    assert not nipals.conform(fit, "missing", ddof=1).ok
+
+
+@pytest.mark.parametrize("scale", [True, "x", False, "pareto"])
+@pytest.mark.parametrize("method", ["pls", "pca"])
+def test_every_case_with_blanks_has_one_answer_from_any_start(method, scale):
+    for case in (case.suited_to(METHODS[method]) for case in select("missing")):
+        Y = None if method == "pca" else case.Y
+        report = skipping(case.X, Y, case.n_components, method=method, scale=scale).verify()
+        assert report.ok, (case.name, report.first_failure)
+        assert not any("does not settle" in finding.message for finding in report.findings), case.name

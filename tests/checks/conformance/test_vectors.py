@@ -14,13 +14,15 @@ from nipals.checks.conformance.keys import STATISTICS
 from nipals.checks.conformance.vectors import vector
 from nipals.core.methods import METHODS
 from tests.checks.conformance.specimens import specimen
+from tests.core import peer_cases
 from tests.oracle import reference, reference_with_blanks
+from tests.oracle_of_press import press
 
 CASES = {case.name: case for case in select(("standard", "hard"))}
 
 
-def assert_within(record, name, actual):
-    quantity = record["expected"][name]
+def assert_within(record, name, actual, variant=""):
+    quantity = record["variants"][name][variant] if variant else record["expected"][name]
     value, tolerance = np.array(quantity["value"]), np.array(quantity["tolerance"])
     signs = (1, -1) if quantity["free_sign"] else (1,)
     assert np.shape(actual) == value.shape
@@ -89,7 +91,7 @@ def by_name(exact, X, X_new):
 
 @pytest.mark.parametrize("case", select("standard"), ids=lambda case: case.name)
 def test_the_statistics_follow_from_the_50_digit_components(case):
-    record, n = vector(case, Dialect(), 1e-12), len(case.X)
+    record = vector(case, Dialect(), 1e-12)
     exact = reference(case.X, case.Y, case.n_components)
     x_squares, y_squares = (np.array([(table**2).sum() for table in exact[letter]]) for letter in "EF")
     gains = -np.diff(y_squares)
@@ -98,26 +100,50 @@ def test_the_statistics_follow_from_the_50_digit_components(case):
     assert_within(record, "vip", np.sqrt(case.X.shape[1] * exact["W"] ** 2 @ gains / gains.sum()))
     assert_within(record, "hotelling_t2", (exact["T"] ** 2 / exact["T"].var(axis=0, ddof=1)).sum(axis=1))
     assert_within(record, "spe", (exact["E"][-1] ** 2).sum(axis=1))
-    if "press" in record["expected"] and case.X.size <= 120:
-        errors = []
-        for i in range(n):
-            fold = reference(np.delete(case.X, i, 0), np.delete(case.Y, i, 0), case.n_components)
-            errors.append(case.Y[i] - case.X[i] @ fold["coef"] - fold["intercept"])
-        press = record["expected"]["press"]
-        assert (abs(np.square(errors).sum(axis=0) - press["value"][-1]) <= press["tolerance"][-1]).all()
+    assert {"scaled_once", "stepwise"} & record["variants"]["press"].keys()
+    for refit in record["variants"]["press"].keys() & {"rescaled", "scaled_once", "stepwise"}:
+        in_units = press(case.X, case.Y, case.n_components, refit)
+        assert_within(record, "press", in_units, refit)
+        assert_within(record, "press", in_units / case.Y.var(axis=0, ddof=1), f"{refit}_standardised")
 
 
-@pytest.mark.parametrize(
-    ("case", "method"),
-    [*((case, "pls") for case in select("missing")), (select("missing")[1], "pca")],
-    ids=lambda value: getattr(value, "name", value),
-)
-def test_the_components_with_blanks_are_those_of_50_digits(case, method):
-    record = vector(case, Dialect(method), 1e-10)
-    exact = reference_with_blanks(case.X, None if method == "pca" else case.Y, 3, method)
-    for letter in exact.keys() - {"b"}:
-        for k, column in enumerate(exact[letter].reshape(-1, 3).T, 1):
-            assert_within(record, f"{letter.lower()}_{k}", column)
+@pytest.mark.parametrize(("case", "responses"), [("q2/pls1/ropls", 1), ("q2/pls2/ropls", 3)])
+def test_the_stepwise_press_of_the_oracle_is_that_of_ropls(case, responses):
+    X, Y, _ = peer_cases.tables("complete")
+    Y = Y[:, :responses]
+    before = [(F**2).sum() for F in reference(X, Y, 3)["F"][:-1]]
+    standardised = press(X, Y, 3, "stepwise", folds=7) @ (1 / Y.var(axis=0, ddof=1))
+    assert 1 - standardised / before == pytest.approx(peer_cases.expected(case)["q2"], abs=1e-9)
+
+
+@pytest.mark.parametrize("method", ["pls", "pcr", "pca"])
+@pytest.mark.parametrize("case", select("missing"), ids=lambda case: case.name)
+def test_every_value_with_blanks_is_that_of_50_digits(case, method):
+    case = case.suited_to(METHODS[method])
+    record, count = vector(case, Dialect(method), 1e-9), case.n_components
+    exact = reference_with_blanks(case.X, None if method == "pca" else case.Y, count, method, case.X_new)
+    checked = set()
+
+    def check(name, values, variant=""):
+        assert_within(record, name, values, variant)
+        checked.add((name, variant))
+
+    for letter in exact.keys() & set("WTPRCUb"):
+        for k in range(count):
+            check(
+                f"{letter.lower()}_{k + 1}",
+                exact[letter][k] if letter == "b" else exact[letter].reshape(-1, count)[:, k],
+            )
+    for key in exact.keys() & {"coef", "intercept", "fitted"}:
+        check(key, exact[key])
+    for rule in ("", *record["variants"]["transform_1"]):
+        by_rule = exact["new_rows"][{"": "tsr", "rotation": "mean_fill"}.get(rule, rule)]
+        for k, scores in enumerate(by_rule["T"].T, 1):
+            check(f"transform_{k}", scores, rule)
+        if method != "pca":
+            check("predict", by_rule["predict"], rule)
+    variants = {(name, rule) for name, rules in record["variants"].items() for rule in rules}
+    assert checked == {(name, "") for name in record["expected"]} | variants
 
 
 def simpls(X, Y, count):

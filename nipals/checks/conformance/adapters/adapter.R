@@ -10,7 +10,7 @@ scale <- "scale" %in% arguments
 method <- match.arg(c(setdiff(arguments, "scale"), "kernelpls")[1],
                     c("kernelpls", "oscorespls", "simpls", "widekernelpls"))
 
-# Returns any of the kit's keys, each as a matrix.
+# Returns any of the kit's keys, each as a matrix or a plain vector.
 fit <- function(X, Y, n_components, X_new) {
   model <- plsr(Y ~ X, ncomp = n_components, method = method, scale = scale)
   beta <- matrix(coef(model, intercept = TRUE), ncol = ncol(Y))
@@ -38,8 +38,8 @@ read_matrix <- function(line, name) {
 json_list <- function(items) paste0("[", paste(items, collapse = ","), "]")
 json_text <- function(text) sprintf('"%s"', gsub('["\\\\[:cntrl:]]', " ", enc2utf8(text)))
 json_matrix <- function(values) {
-  cells <- matrix(ifelse(is.finite(values), sprintf("%.17g", values), "null"), nrow(values))
-  json_list(apply(cells, 1, json_list))
+  cells <- matrix(ifelse(is.finite(values), sprintf("%.17g", values), "null"), NROW(values))
+  json_list(if (length(dim(values)) < 2) cells else apply(cells, 1, json_list))
 }
 
 # A refusal is a stop() in the library itself, not in R's own functions. `calls` is the stack at the error.
