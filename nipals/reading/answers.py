@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 MOST_BYTES = 10**7
 _BLANKS = ("_", "?")
+_PRIMES = "'′’ᵀ"
 _NAMED = re.compile(r"([^:=≈<]*)(?:[:=≈]|<-)(.*)")
 _BARE = re.compile(r"([^\W\d_][^\s,;]*)[\s,;]+(.*)")  # a name and its numbers, as pasted from a sheet
 _BRACKETS = str.maketrans("[](){}", " ; ; ;")
@@ -111,14 +112,17 @@ def _quantities(lines: Iterable[str], noun: str) -> list[tuple[str, list[tuple[s
             raise InputError(
                 f"{place}: start with a name, as in 'w_1: -0.51 0.20 0.57 0.61', or with # for a comment"
             )
-        quantities[-1][1].extend((place, row) for row in _rows(text, quantities[-1][0]))
+        with _at(place):
+            quantities[-1][1].extend((place, row) for row in _rows(text, quantities[-1][0]))
     return quantities
 
 
 def _rows(text: str, name: str) -> list[str]:
     """R's c() and a closing ′ are only a way to write a vector. On a matrix they would change its order."""
     if not _is_matrix(name) or name in ("b", "explained_x", "explained_y"):
-        text = text.strip().removeprefix("c(").rstrip("'′’ᵀ")
+        text = text.strip().removeprefix("c(").rstrip(_PRIMES)
+    elif "c(" in text or text.endswith(tuple(_PRIMES)):
+        raise InputError(f"write {name} row by row, without c() or a closing ′, which would change its order")
     return text.translate(_BRACKETS).split(";")
 
 
