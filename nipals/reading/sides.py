@@ -103,6 +103,10 @@ def from_grid(grid: Grid, options: Options) -> Sides:
         x, y = sampled(x, y, options)
         require_no_key(x, y, options)
         return _with_groups(*paired(x, y, options), options)
+    if areas["--x"] and options.y is None and not options.responses:
+        x = _range(grid, areas["--x"], options, "--x")
+        x = sampled(x, x, options)[0]
+        return _with_groups(x, replace(x, columns=[]), options)
     table = find_table(grid, options, names_in(options.y, options.x, options.id, options.labels))
     chosen = {}
     for (option, area), spec in zip(areas.items(), (options.x, options.y), strict=True):
