@@ -6,8 +6,8 @@ from functools import cache, cached_property
 from typing import Any
 
 from nipals.base.errors import InputError
-from nipals.checks.hand.blanks import SettledOverPresent, written_over_present
 from nipals.checks.hand.formulas import Formula, Worked, without_slope
+from nipals.checks.hand.missing_cells import SettledOverPresent, written_over_present
 from nipals.checks.hand.names import RESULTS, Name
 from nipals.checks.hand.printed import printed_formulas
 from nipals.checks.hand.weights import Settled, Stretched

@@ -9,7 +9,7 @@ from nipals.base.arrays import Array
 from nipals.checks.hand import rounding
 from nipals.checks.hand.names import Name
 from nipals.checks.hand.precision import Precision, finite
-from nipals.checks.hand.prepared import rounding_errors
+from nipals.checks.hand.row_steps import rounding_errors
 from nipals.checks.hand.sheet import AnswerSheet
 from nipals.core.algebra import Term
 from nipals.core.method import Method

@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from nipals.checks import mistakes
-from nipals.checks.hand.blanks import SettledOverPresent
 from nipals.checks.hand.formulas import Formula, Index, Worked
 from nipals.checks.hand.guesses import Guess, of_the_model
+from nipals.checks.hand.missing_cells import SettledOverPresent
 from nipals.checks.hand.names import RESULTS, Name
 from nipals.checks.hand.rounding import Verdict
 from nipals.checks.hand.sheet import Entry
