@@ -31,6 +31,11 @@ def position(key: int) -> tuple[int, int, int]:
     return key // SHEET, key % SHEET // DOWN, key % DOWN
 
 
+def is_on_a_sheet(keys: Indices) -> Mask:
+    """False for a step past the top or the left edge."""
+    return np.asarray((keys % SHEET >= DOWN) & (keys % SHEET < SHEET // 2) & (keys % DOWN < DOWN // 2))
+
+
 def cell_name(key: int) -> str:
     """B73."""
     _, row, column = position(key)
@@ -58,7 +63,7 @@ class CellFormula(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Cells:
-    """`values` is NaN where a formula gives an error. `texts` has those errors and all labels, by key."""
+    """`values` is NaN for an error or a hole. `texts` has those errors and all labels, by key."""
 
     sheets: tuple[str, ...]
     keys: Indices  # in rising order

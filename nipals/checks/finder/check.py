@@ -7,7 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from nipals.base.arrays import Mask
 from nipals.base.errors import InputError
+from nipals.base.wording import listing
 from nipals.checks.finder.cells import Block, Cells, cell_name, position
 from nipals.checks.finder.leftovers import leftovers
 from nipals.checks.finder.locate import Locator, quantities
@@ -47,12 +49,12 @@ def check_cells(
             "work with OPLS, --preprocess or --missing skip is not found by itself; name each quantity's "
             "cells, as in --answer w_1=Sheet1!C21:C24"
         )
-    cells, possible = search.cells, guesses(data.shape[2], pins, first)
+    possible = guesses(data.shape[2], pins, first)
     with np.errstate(all="ignore"):  # a slip can divide by zero
         walk = Locator(search, data, possible, n_components).locate()
+    cells = walk.cells
     blocks = {str(name): block for name, block in quantities(walk, possible[0].method).items()}
-    if n_components is None and any(name.letter in RESULTS for name in walk.placed):
-        n_components = walk.count
+    n_components = n_components or _smaller_model(walk)
     answers = {name: _contents(cells, block) for name, block in blocks.items()}
     addresses = {
         (name, place): cells.address([int(cell)])
@@ -64,7 +66,7 @@ def check_cells(
     chain, aside = leftovers(walk)
     tables = [other for other in walk.others if other.owner == DATA and other.words in ("X", "Y")]
     inherited: dict[str, Any] = {field.name: getattr(marking, field.name) for field in fields(marking)}
-    notes = marking.notes if blocks else (*data.notes, _NOTHING)
+    notes = (*marking.notes, *_blanks(cells, blocks)) if blocks else (*data.notes, _NOTHING)
     inherited.update(title=TITLE, findings=tuple(_with_cause(marking, cause)), notes=notes)
     return SpreadsheetMarking(
         **inherited,
@@ -80,10 +82,26 @@ def check_cells(
     )
 
 
+def _smaller_model(walk: Walk) -> int | None:
+    """The components of the model, if it leaves out some that are written. Others the checker recognises."""
+    has_model = any(name.letter in RESULTS for name in walk.placed)
+    return walk.count if has_model and any(name.k > (walk.count or 0) for name in walk.placed) else None
+
+
 def _contents(cells: Cells, block: Block) -> list[Any]:
-    """Row by row, with the text of any error."""
+    """Row by row, with the text of any error or note, and None for a blank."""
     pairs = zip(cells.keys[block].ravel().tolist(), cells.values[block].ravel().tolist(), strict=True)
-    return [cells.texts[key] if np.isnan(value) else value for key, value in pairs]
+    return [cells.texts.get(key) if np.isnan(value) else value for key, value in pairs]
+
+
+def _written(cells: Cells, block: Block) -> Mask:
+    return np.array([one is not None for one in _contents(cells, block)]).reshape(block.shape)
+
+
+def _blanks(cells: Cells, blocks: dict[str, Block]) -> Iterator[str]:
+    for name, block in blocks.items():
+        if blank := [cells.address([cell]) for cell in block[~_written(cells, block)].tolist()]:
+            yield f"{name} is blank, and so not checked, in {listing(blank)}."
 
 
 def _text(cells: Cells, cause: Cause) -> str:
@@ -91,7 +109,7 @@ def _text(cells: Cells, cause: Cause) -> str:
 
 
 def _region(cells: Cells, name: str, block: Block) -> Region:
-    keys = cells.keys[block].ravel().tolist()
+    keys = cells.keys[block[_written(cells, block)]].tolist()
     spots = tuple((cells.sheets[position(key)[0]], cell_name(key)) for key in keys)
     return Region(name, cells.address(block), cells.label(block), spots)
 

@@ -4,7 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from nipals.base.arrays import Indices
 from nipals.checks.finder.cells import Block
+from nipals.checks.finder.claims import first_claim
+from nipals.checks.finder.holes import filled, with_holes
 from nipals.checks.finder.placement import Slips
 from nipals.checks.finder.search import Search
 from nipals.checks.finder.suspects import next_slip
@@ -20,6 +23,7 @@ from nipals.core.scaling import scalings
 from nipals.core.settings import Settings
 
 _BY_CHANCE = 4  # cells that one convention may explain and another not
+_FAR_BEHIND = 3  # vectors by which a walk may trail after a component, and still catch up
 NO_SLIPS = Slips({})
 MOST_SLIPS = 30  # after which the rest is left unplaced
 
@@ -36,26 +40,46 @@ class Locator:
 
     def locate(self) -> Walk:
         """The walk that explains the most."""
-        slips = NO_SLIPS
-        walks, refuted = self.walks(self.guesses), set[tuple[Name, bytes]]()
+        walks, slips = self._past_holes()
+        refuted = set[tuple[Name, bytes]]()
         for _ in range(MOST_SLIPS):
-            slip = next_slip(self._level(walks), refuted)
-            if slip is None:
-                break
-            (name, block), running = slip, {walk.guess for walk in walks}
-            readings = [slips._replace(blocks={**slips.blocks, name: block})]
-            if self.search.cells.typed[block].all():
-                readings.append(readings[0]._replace(miscopied=slips.miscopied | {name}))
-            guesses = [guess for guess in self.guesses if guess in running]
-            tried = [(self.walks(guesses, reading), reading) for reading in readings]
-            better = max(tried, key=lambda pair: pair[0][0].score)
-            if better[0][0].score > walks[0].score:
-                walks, slips = better
+            level = self._level(walks)
+            if slip := next_slip(level, refuted):
+                tried = self._assuming(*slip, walks, slips)
+                if tried[0][0].score > walks[0].score:
+                    walks, slips = tried
+                else:
+                    refuted.add((slip[0], slip[1].tobytes()))
+            elif claim := first_claim(level[0]):  # which need not explain any more
+                walks, slips = self._assuming(*claim, walks, slips)
             else:
-                refuted.add((name, block.tobytes()))
+                break
         best = self._level(walks)[0]
         best.accept_small_working()
         return best
+
+    def _past_holes(self) -> tuple[list[Walk], Slips]:
+        """The first walks, once the holes in any quantities are among the cells."""
+        walks, slips = self.walks(self.guesses), NO_SLIPS
+        holed: dict[Name, Indices] = {}
+        while len(holed) < MOST_SLIPS and (found := with_holes(self._level(walks)[0])):
+            name, holed[name] = found
+            self.search = Search(filled(self.search.cells, holed[name]))
+            slips = Slips({name: self.search.cells.at(keys) for name, keys in holed.items()})
+            walks = self.walks(self.guesses, slips)
+        return walks, slips
+
+    def _assuming(
+        self, name: Name, block: Block, walks: list[Walk], slips: Slips
+    ) -> tuple[list[Walk], Slips]:
+        """The walks again with one more slip. A typed one may be a mere miscopy."""
+        readings = [slips._replace(blocks={**slips.blocks, name: block})]
+        if self.search.cells.typed[block].all():
+            readings.append(readings[0]._replace(miscopied=slips.miscopied | {name}))
+        running = {walk.guess for walk in walks}
+        guesses = [guess for guess in self.guesses if guess in running]
+        tried = [(self.walks(guesses, reading), reading) for reading in readings]
+        return max(tried, key=lambda pair: pair[0][0].score)
 
     def _level(self, walks: Sequence[Walk]) -> list[Walk]:
         """Those that explain the most, but for what rounded numbers do by chance. The plainest first."""
@@ -72,10 +96,15 @@ class Locator:
         by_scaling = {guess.settings.preprocessing: guess for guess in guesses}
         starts = self._leading([self._standardised(guess, slips) for guess in by_scaling.values()])
         likely = {walk.guess.settings.preprocessing for walk in starts}
-        walks = []
-        for guess in (guess for guess in guesses if guess.settings.preprocessing in likely):
-            walks.append(walk := self._standardised(guess, slips))
-            walk.go_on(self.rank, self.n_components)
+        walks = [
+            self._standardised(guess, slips) for guess in guesses if guess.settings.preprocessing in likely
+        ]
+        going = {walk: walk.go_on(self.rank, self.n_components) for walk in walks}
+        while going:  # side by side, so that those far behind are not followed to the end
+            going = {walk: rest for walk, rest in going.items() if next(rest, None)}
+            behind = going.keys() - self._leading(list(going), _FAR_BEHIND)
+            walks = [walk for walk in walks if walk not in behind]
+            going = {walk: rest for walk, rest in going.items() if walk not in behind}
         return self._leading(walks)
 
     def _standardised(self, guess: Guess, slips: Slips) -> Walk:
@@ -83,10 +112,10 @@ class Locator:
         walk.standardise()
         return walk
 
-    def _leading(self, walks: list[Walk]) -> list[Walk]:
+    def _leading(self, walks: list[Walk], vectors: int = 2) -> list[Walk]:
         """A slip can put the right walk behind by a vector or two."""
         walks.sort(key=lambda walk: -walk.score)
-        return [walk for walk in walks if walk.score >= walks[0].score - 2 * max(self.data.shape)]
+        return [walk for walk in walks if walk.score >= walks[0].score - vectors * max(self.data.shape)]
 
     def _add_printed(self, walk: Walk) -> None:
         """Explained variance, eigenvalues and VIP, from which nothing follows, by the checker's formulas."""

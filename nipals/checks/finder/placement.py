@@ -10,12 +10,17 @@ from nipals.base.arrays import Array
 from nipals.checks.finder import working
 from nipals.checks.finder.cells import Block
 from nipals.checks.finder.search import EXACT, Search
-from nipals.checks.hand.names import Name
+from nipals.checks.hand.names import RESULTS, Name
 from nipals.core.algebra import Term
 
 type Known = dict[str, Any]
 
 DATA = Name("data")  # the owner of X and Y
+
+
+def stage_of(name: Name) -> float:
+    """0 for the scaling, the number of a component, and then the model."""
+    return np.inf if name.letter == "r" or name.letter in RESULTS else name.k
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +33,7 @@ class Sought:
     known: Known
     values: list[Array]  # of the terms
     result: Array  # what the calculation went on with
-    is_open: bool  # no block has the value of its usual equation
+    is_open: bool  # no block is worked out by its usual equation
 
 
 class Explained(NamedTuple):
@@ -59,7 +64,7 @@ class Placement:
         self.explained = np.zeros(len(self.cells), dtype=bool)
         self.taken = np.zeros(len(self.cells), dtype=bool)  # by the data or by a quantity
         self._depths: dict[str, int] = {}  # of the latest block for each symbol
-        self._perhaps: list[Explained] = []  # a rounded number or two, which may fit by chance
+        self._perhaps: list[Explained] = []  # working that may fit by chance
         self._lone: dict[Name, list[Block]] = {}  # where else a rounded single number could be
         for block in self.assumed.values():
             self.taken[block] = True
@@ -69,22 +74,45 @@ class Placement:
         """The quantities that follow their usual equation."""
         return sum(not step.is_open and bool(step.values) and step.name in self.placed for step in self.steps)
 
+    @property
+    def missing(self) -> list[Sought]:
+        """The steps that have no block. v is no quantity to the checker, unless SIMPLS is asked for."""
+        sought = (step for step in self.steps if step.terms and step.values and step.name.letter != "v")
+        return [step for step in sought if step.name not in self.placed and step.name not in self.assumed]
+
+    def is_only_repeated(self, name: Name) -> bool:
+        """Whether u's block calculates nothing. With one response, the loop's start passes for it."""
+        block = self.placed.get(name) if name.letter == "u" and name not in self.assumed else None
+        return block is not None and bool(self.cells.moved[block].all())
+
+    def _may_fit_by_chance(self, block: Block) -> bool:
+        """A number or two, if they are rounded, or whole like the length of a unit vector."""
+        if block.size > 2:
+            return False
+        values = self.cells.values[block]
+        return bool(self.cells.units[block].all() or (abs(values - values.round()) < EXACT).all())
+
     def note(self, words: str, owner: Name, blocks: Sequence[Block]) -> None:
         for block in blocks:
-            if block.size < 3 and self.cells.units[block].all() and owner != DATA:
+            if owner != DATA and self._may_fit_by_chance(block):
                 self._perhaps.append(Explained(words, owner, block))
             else:
                 self.explained[block] = True
                 self.others.append(Explained(words, owner, block))
 
     def accept_small_working(self) -> None:
-        """Once no slip is left to find: a line of rounded numbers that each fit some working is working."""
+        """Once no slip is left to find: a line of rounded numbers that each fit some working is working.
+
+        It must be that of a stage, and of a pass, of which something else is written.
+        """
         fitting = np.zeros(len(self.cells), dtype=bool)
-        for other in self._perhaps:
+        begun = {(0.0, None), *((stage_of(name), turn) for name in self.placed for turn in (name.turn, None))}
+        perhaps = [other for other in self._perhaps if (stage_of(other.owner), other.owner.turn) in begun]
+        for other in perhaps:
             fitting[other.block] = True
         for block in self.cells.rectangles(~self.explained):
             self.explained[block] = fitting[block].all() and min(block.shape) <= 2
-        self.others += [other for other in self._perhaps if self.explained[other.block].all()]
+        self.others += [other for other in perhaps if self.explained[other.block].all()]
 
     def note_working(self, owner: Name, values: working.Working, floor: float = 0.0) -> None:
         for words, value in values:
@@ -120,9 +148,8 @@ class Placement:
         result = values[which] if block is None else self.place(name, block, values[which])
         if name in self._miscopied:
             result = values[0] * np.copysign(1.0, np.sign(values[0] * result).sum())
-        self.steps.append(
-            Sought(name, symbol, terms, dict(known), values, result, block is None or which > 0)
-        )
+        is_open = block is None or which > 0 or self.is_only_repeated(name)
+        self.steps.append(Sought(name, symbol, terms, dict(known), values, result, is_open))
         known[symbol] = result
         self._depths[symbol] = -1 if block is None else int(self.cells.depth[block].min())
         return block is not None
@@ -149,11 +176,12 @@ class Placement:
         self.steps.append(Sought(name, "", terms, dict(known), [], np.empty((0, 0)), False))
 
     def place(self, name: Name, block: Block, expected: Array) -> Array:
-        """Returns the person's numbers, with ours for any errors among them."""
+        """Returns the person's numbers, with ours for any errors or holes among them."""
         self.placed[name], self.explained[block] = block, True
         self.taken[block] |= name not in self._lone  # which a larger block may yet claim
         own = self.cells.values[block]
-        own = np.where(np.isnan(own), expected, own)
+        if np.isnan(own).any():
+            own = np.where(np.isnan(own), expected * np.copysign(1.0, np.nansum(own * expected)), own)
         copies = self.search.find(own, rounding=False) if own.size > 1 or own.item() % 1 else []
         if name.letter in "pEF":
             copies = self.plain(copies)

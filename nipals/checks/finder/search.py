@@ -1,15 +1,17 @@
 """Where in a workbook a given vector or matrix stands."""
 
+import math
 from bisect import bisect_left, bisect_right
 from functools import cache
 
 import numpy as np
 
-from nipals.base.arrays import Array, Indices
-from nipals.checks.finder.cells import ACROSS, DOWN, Block, Cells
+from nipals.base.arrays import Array, Indices, Mask
+from nipals.checks.finder.cells import ACROSS, DOWN, Block, Cells, is_on_a_sheet
 
 EXACT = 1e-9  # of a block's size: how far two unrounded calculations may differ
 _MOST_SPACING = 4  # a block may stand in every second, third or fourth row or column
+_MOST_ANCHORS = 4  # the largest numbers of a block with holes, of which one must be there
 
 
 class Search:
@@ -48,6 +50,33 @@ class Search:
             columns.append(block)
         return [np.hstack(columns)]
 
+    def find_partly(self, value: Array, free: Mask, unexplained: Mask) -> list[Indices]:
+        """The keys of the blocks that hold `value` in `free` cells, but have no number in up to a third.
+
+        One of their largest numbers must be `unexplained`.
+        """
+        wanted, cells, layouts = value.ravel(), self.cells, _layouts(value.shape, 1)
+        size = float(abs(wanted).max())
+        if value.size < 3 or not np.isfinite(size):
+            return []
+        tolerances = EXACT * size + allowance(size) * cells.units
+        anchors = np.argsort(-abs(wanted))[: min(value.size // 3 + 1, _MOST_ANCHORS)]
+        candidates = np.flatnonzero(unexplained)
+        misses = abs(abs(cells.values[candidates, None]) - abs(wanted[anchors]))
+        hits, which = np.nonzero(misses <= tolerances[candidates, None])
+        corners = cells.keys[candidates[hits], None] - layouts[:, anchors[which]].T
+        keys = (corners[:, :, None] + layouts).reshape(-1, value.size)
+        ids = cells.at(keys)
+        present, found = ids >= 0, cells.values[ids]
+        signs = np.sign((present * found) @ wanted)[:, None] if 1 in value.shape else 1
+        fits = np.where(
+            present, free[ids] & (abs(found - signs * wanted) <= tolerances[ids]), is_on_a_sheet(keys)
+        )
+        counts = present.sum(axis=1)
+        fewest = np.where((present * cells.units[ids]).any(axis=1), 3, 2)  # two rounded numbers fit by chance
+        is_enough = (counts < value.size) & (3 * counts >= 2 * value.size) & (counts >= fewest)
+        return list(keys[fits.all(axis=1) & is_enough].reshape(-1, *value.shape))
+
     def windows(self, shape: tuple[int, ...]) -> Block:
         """Every unbroken block of this shape, as it stands or turned."""
         if shape not in self._windows:
@@ -62,13 +91,16 @@ class Search:
     def _find(self, value: Array, floor: float, rounding: bool) -> list[Block]:
         wanted, cells = value.ravel(), self.cells
         anchor = int(abs(wanted).argmax())
-        size = abs(float(wanted[anchor]))
+        size = abs(wanted.item(anchor))
         floor, growth = max(floor, EXACT * size), allowance(size) * rounding
         reach = floor + growth * self._coarsest
-        hits = self._order[bisect_left(self._sizes, size - reach) : bisect_right(self._sizes, size + reach)]
-        if not len(hits) or not np.isfinite(size):
+        start, stop = bisect_left(self._sizes, size - reach), bisect_right(self._sizes, size + reach)
+        if start == stop or not math.isfinite(size):
             return []
+        hits = self._order[start:stop]
         hits = hits[abs(abs(cells.values[hits]) - size) <= floor + growth * cells.units[hits]]
+        if not len(hits):
+            return []
         # A few rounded numbers would turn up somewhere by chance, if they could be spaced out.
         layouts = _layouts(value.shape, _MOST_SPACING if value.size > 5 or reach < 1e-5 * size else 1)
         ids = cells.at(cells.keys[hits, None, None] + (layouts - layouts[:, anchor, None]))

@@ -1,6 +1,9 @@
 """What the formulas of an unexplained block read, set against what a quantity is made from."""
 
 from collections import Counter
+from collections.abc import Iterable
+
+import numpy as np
 
 from nipals.checks.finder.cells import Block
 from nipals.checks.finder.placement import Placement, Sought
@@ -14,14 +17,30 @@ _READ_AS = {"B": "b", "R": "r", "f": "F", "y": "F", "x": "data", "X": "data", "g
 
 class Sources:
     def __init__(self, found: Placement) -> None:
-        self.cells, self._unexplained = found.cells, ~found.explained
+        self.cells = found.cells
         self._written = {(name.letter, name.k) for name in found.placed} | {("data", 0)}
-        self._placed = found.placed
+        self._placed = {name: one for name, one in found.placed.items() if not found.is_only_repeated(name)}
         self._owners: dict[int, set[Name]] = {}
         for name, block in (*found.placed.items(), *((other.owner, other.block) for other in found.others)):
             for cell in block.ravel().tolist():
                 self._owners.setdefault(cell, set()).add(name)
-        self._read: dict[bytes, set[int]] = {}
+        self._sources = {
+            cell: frozenset((name.letter, name.k) for name in names) for cell, names in self._owners.items()
+        }
+        self._read: dict[bytes, frozenset[int]] = {}
+        self._beyond: dict[int, Iterable[int]] = {}  # what each unexplained cell reads in the end
+        for cell in sorted(np.flatnonzero(~found.explained).tolist(), key=self.cells.depth.item):
+            self._beyond[cell] = self._read_by_cell(cell)
+
+    def owners(self, block: Block) -> set[Name]:
+        """The quantities that its cells are, repeat or work towards."""
+        return set[Name]().union(*(self._owners.get(cell, ()) for cell in block.ravel().tolist()))
+
+    def reads_its_component(self, step: Sought, block: Block) -> bool:
+        """Whether it reads a vector of the step's own component that the step needs."""
+        read = self._upstream(block)
+        needed = (Name(letter, k) for letter, k in _ingredients(step) if k == step.name.k)
+        return any(not read.isdisjoint(self._placed[one].flat) for one in needed if one in self._placed)
 
     def alike(self, block: Block) -> float:
         """The share of the cells that have its commonest formula."""
@@ -33,6 +52,8 @@ class Sources:
         """Whether a block is typed, or is of one piece and reads something that the step needs."""
         if self.cells.typed[block].all() or step.name.turn == 0:
             return True
+        if self.alike(block) < 0.5:
+            return False
         name, read = step.name, self._upstream(block)
         if name in self._placed and read.isdisjoint(self._placed[name].ravel().tolist()):
             return False  # only a further step can take the place of a block that fits
@@ -44,12 +65,12 @@ class Sources:
                 return False
         needed = _ingredients(step) | {(name.letter, name.k)}
         is_unseen = not needed & self._written  # then it reads whatever those were made from
-        return self.alike(block) >= 0.5 and (is_unseen or any(one & needed for one in self._reads(block)))
+        return is_unseen or any(one & needed for one in self._reads(block))
 
     def fit(self, step: Sought, block: Block) -> bool:
         """Whether it reads all that the step needs, or its working, and nothing else."""
         own, needed, reads = (step.name.letter, step.name.k), _ingredients(step), self._reads(block)
-        read = set().union(*reads)
+        read = set[Source]().union(*reads)
         written = needed & self._written
         has_all = own in read or (len(written) > 1 and written <= read)
         if own[0] in RESIDUALS and own[1] and {(own[0], own[1] - 1), ("t", own[1])} <= read:
@@ -58,15 +79,19 @@ class Sources:
             has_all = ("w", own[1]) in read and len(read & needed) > 1
         return has_all and all(one & (needed | {own}) for one in reads)
 
-    def _reads(self, block: Block) -> list[set[Source]]:
-        """The owners of each explained cell that it reads, directly or through unexplained ones."""
-        owners = (self._owners[cell] for cell in self._upstream(block) if cell in self._owners)
-        return [{(name.letter, name.k) for name in names} for names in owners]
+    def _reads(self, block: Block) -> set[frozenset[Source]]:
+        """The owners of each explained cell that it reads."""
+        return {self._sources[cell] for cell in self._upstream(block) if cell in self._sources}
 
-    def _upstream(self, block: Block) -> set[int]:
+    def _upstream(self, block: Block) -> frozenset[int]:
+        """The explained cells that it reads, directly or through unexplained ones."""
         if (key := block.tobytes()) not in self._read:
-            self._read[key] = self.cells.upstream(block.ravel().tolist(), self._unexplained)
+            self._read[key] = frozenset[int]().union(*map(self._read_by_cell, block.ravel().tolist()))
         return self._read[key]
+
+    def _read_by_cell(self, cell: int) -> frozenset[int]:
+        beyond = (self._beyond.get(read, (read,)) for read in self.cells.reads[cell])
+        return frozenset[int]().union(*beyond)
 
 
 def _ingredients(step: Sought) -> set[Source]:

@@ -12,14 +12,14 @@ from typing import NamedTuple
 import numpy as np
 
 from nipals.base.arrays import Array
-from nipals.base.errors import InputError
 from nipals.checks.finder import working
 from nipals.checks.finder.cells import Block
-from nipals.checks.finder.placement import Known, Sought
+from nipals.checks.finder.claims import spells
+from nipals.checks.finder.placement import Known, Sought, stage_of
 from nipals.checks.finder.search import EXACT, allowance
 from nipals.checks.finder.sources import Sources
 from nipals.checks.finder.walk import Walk
-from nipals.checks.hand.names import MOMENTS, RESULTS, Name, spelled
+from nipals.checks.hand.names import MOMENTS, Name
 from nipals.core.algebra import Term
 
 _MOST_TRIED = 600  # blocks from which the next step is worked out, for one slip
@@ -54,14 +54,16 @@ def next_slip(walks: Sequence[Walk], refuted: Container[tuple[Name, bytes]]) -> 
         for one in _suspects(best, gap)
         if (gap.step.name, one.block.tobytes()) not in refuted
     ]
-    suspects.sort(key=lambda one: (_stage(one), one.depth, _turn(best, one), -one.right, -one.cosine))
+    suspects.sort(
+        key=lambda one: (stage_of(one.gap.step.name), one.depth, _turn(best, one), -one.right, -one.cosine)
+    )
     likely = list(islice((one for one in suspects if sources.allow(one.gap.step, one.block)), _MOST_TRIED))
     for suspect in likely:
         if _resembles(best, suspect, sources) or _next_step(best, suspect) is not None:
             finished = _finished(best, suspect, likely).block
             is_refuted = (suspect.gap.step.name, finished.tobytes()) in refuted
             return suspect.gap.step.name, suspect.block if is_refuted else finished
-    return _dead_end(best, likely, sources) or _named(best, refuted)
+    return _dead_end(best, likely, sources)
 
 
 def _gaps(walks: Sequence[Walk]) -> Iterator[Gap]:
@@ -120,12 +122,6 @@ def _suspects(walk: Walk, gap: Gap) -> Iterator[Suspect]:
     yield from map(Suspect, repeat(gap), blocks, depths.tolist(), right.tolist(), cosine.tolist())
 
 
-def _stage(suspect: Suspect) -> float:
-    """The scaling, each component, and the model."""
-    name = suspect.gap.step.name
-    return np.inf if name.letter == "r" or name.letter in RESULTS else name.k
-
-
 def _turn(walk: Walk, suspect: Suspect) -> tuple[int, ...]:
     """The order of the calculation. Any u can pass for a start, so only whole numbers come early."""
     name = suspect.gap.step.name
@@ -139,6 +135,8 @@ def _resembles(walk: Walk, suspect: Suspect, sources: Sources) -> bool:
     size, is_rounded = suspect.block.size, walk.cells.units[suspect.block].all()
     if suspect.gap.step.name.turn == 0 or size == 1:
         return False
+    if suspect.gap.step.name in walk.placed and not (walk.cells.values[suspect.block] % 1).any():
+        return False  # whole numbers do not take the place of a block that fits
     if is_rounded:
         # Any positive numbers point much the same way, so a typed vector needs others of its component.
         has_company = any(other.k == suspect.gap.step.name.k > 0 for other in walk.placed)
@@ -192,34 +190,8 @@ def _dead_end(walk: Walk, suspects: Sequence[Suspect], sources: Sources) -> tupl
         name, is_whole = gap.step.name, walk.explained[block].mean() < 0.25
         if name.turn == 0 or (name.letter in MOMENTS and not right):
             continue
-        labelled = is_whole and _spells(walk.cells.label(block), name)
+        labelled = is_whole and spells(walk.cells.label(block), name)
         alike, reads_all = sources.alike(block), sources.fit(gap.step, block)
         if labelled or (alike > 0.6 and (right or (reads_all and is_whole))):
             fits.append(((labelled, right, reads_all, alike, cosine), name, block))
     return max(fits, key=lambda fit: fit[0])[1:] if fits else None
-
-
-def _spells(label: str, name: Name) -> bool:
-    """Whether a label such as "t2" or "b =" can mean this quantity."""
-    text = label.partition("=")[0].strip(" :")
-    try:
-        meant = spelled(text)
-    except InputError:
-        return text == name.letter and name.turn is None
-    return meant == name
-
-
-def _named(walk: Walk, refuted: Container[tuple[Name, bytes]]) -> tuple[Name, Block] | None:
-    """A defined name that calls a free block by the name of a missing quantity."""
-    for step in walk.steps:
-        for text, reference in walk.cells.names.items():
-            ids = walk.cells.within(reference)
-            is_missing = step.name not in walk.placed and step.name not in walk.assumed and step.values
-            if is_missing and _spells(text, step.name) and not walk.taken[ids].any():
-                for block in walk.search.windows(step.result.shape):
-                    if (
-                        np.array_equal(np.sort(block, axis=None), ids)
-                        and (step.name, block.tobytes()) not in refuted
-                    ):
-                        return step.name, block
-    return None

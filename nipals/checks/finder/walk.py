@@ -1,6 +1,6 @@
 """One way through a calculation, in one convention: each equation is evaluated, and its value looked for."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import cache
 from itertools import count
@@ -108,16 +108,19 @@ class Walk(Placement):
             self.note_working(Name(letter), working.of_residual(letter, known[letter]))
             self.known[letter] = self.known[f"{letter}0"] = known[letter]
             self.known[f"mean_{table}"], self.known[f"sd_{table}"] = known["mean"], known["sd"] ** power
+        self.note_working(Name("E"), working.of_correlations(self.data.X, self.data.Y))
         self.score = int(self.explained.sum())
 
-    def go_on(self, rank: int, n_components: int | None) -> None:
-        """Components until one has left no trace, and then the model."""
+    def go_on(self, rank: int, n_components: int | None) -> Iterator[int]:
+        """Components until one has left no trace, and then the model. It pauses after each component."""
         last = 0
         for k in range(1, min(rank, MOST_COMPONENTS) + 1):
             self._component(k)
             last = k if any(name.k == k and block.size > 1 for name, block in self.placed.items()) else last
             if k > last and k >= (n_components or (0 if last else _UNWRITTEN)):
                 break
+            self.score = int(self.explained.sum())
+            yield k
         if self.method.predicts and self.components:
             counts = range(1, len(self.components) + 1)
             usual = min(n_components or last or 1, counts[-1])

@@ -74,6 +74,13 @@ def of_moments(table: Array, mean: Array) -> Working:
         yield "variances", total / divisor
 
 
+def of_correlations(X: Array, Y: Array) -> Working:
+    every, p = np.atleast_2d(np.corrcoef(np.hstack([X, Y]), rowvar=False)), X.shape[1]
+    for part in (every, every[:p, :p], every[:p, p:], every[p:, p:]):
+        if part.size > 2:
+            yield "correlations", part
+
+
 def of_residual(letter: str, table: Array) -> Working:
     squares = table**2
     yield f"the squares of {letter}", squares

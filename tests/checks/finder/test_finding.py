@@ -1,6 +1,7 @@
 """Work is found in people's own workbooks, and no wrong one is OK."""
 
 import json
+import random
 
 import numpy as np
 import openpyxl
@@ -10,6 +11,7 @@ from openpyxl.workbook.defined_name import DefinedName
 
 import nipals
 from tests.checks.finder import homework
+from tests.checks.finder.layouts import calculate, lay_out
 from tests.checks.finder.marking import marked
 from tests.engines import ENGINES, saved_by
 from tests.support import ROOT
@@ -18,6 +20,7 @@ RIGHT, DOLLAR = (
     ROOT / f"tests/user-files/faults/own-sheet-{name}.xlsx" for name in ("right", "missing-dollar")
 )
 X, Y = map(np.asarray, nipals.load_example("wine"))
+TRACE = nipals.trace(X, Y, 2)
 
 
 def edited(tmp_path, **cells):
@@ -51,8 +54,7 @@ def typed(tmp_path, blocks, names=None):
 
 
 def rounded(decimals, names="E_0 F_0 w_1 t_1 c_1 u_1 b_1 p_1 E_1 F_1 w_2 t_2 c_2 u_2 b_2 p_2"):
-    trace = nipals.trace(X, Y, 2)
-    return {f"block {k}": np.round(trace[name], decimals) for k, name in enumerate(names.split())}
+    return {f"block {k}": np.round(TRACE[name], decimals) for k, name in enumerate(names.split())}
 
 
 def check_typed(cli, path):
@@ -149,6 +151,15 @@ def test_simulated_workbooks(seed, tmp_path):
     assert homework.located(case, marked(case))
 
 
+def test_a_rounded_model_is_not_held_to_a_size_that_fits_by_chance(tmp_path):
+    assert marked(homework.honest(319, tmp_path / "mine.xlsx")).ok
+
+
+def test_a_slip_in_u_is_found_although_the_start_has_the_right_value(tmp_path):
+    case = homework.slipped(303, tmp_path / "mine.xlsx")
+    assert homework.located(case, marked(case))
+
+
 def test_a_last_residual_whose_column_was_not_deflated_fails(tmp_path):
     cells = {f"H{131 + i}": f"=H{72 + i}-K128*{column}124*D126" for i, column in enumerate("BCDEF")}
     assert nipals.check_spreadsheet(edited(tmp_path, **cells)).first_failure.name == "F_2"
@@ -188,3 +199,95 @@ def test_formulas_without_values_are_refused(tmp_path):
 def test_a_file_saved_by_another_program(engine, tmp_path):
     path = saved_by(engine, DOLLAR.copy(tmp_path / "mine.xlsx"))
     assert nipals.check_spreadsheet(path).first_failure.cause == "a missing $"
+
+
+def test_pca_reads_only_the_cells_that_it_is_given(cli):
+    outcome = cli("check", RIGHT, "--x", "B4:E8", "--method", "pca")
+    assert outcome.status == 1  # the sheet is PLS
+    assert "Using 5 rows" in outcome.err
+
+
+@pytest.mark.parametrize("wrong", [0, 1, 2, 5, 1.54, 2.48])
+def test_a_wrong_lone_number_without_a_label_is_not_ok(cli, tmp_path, wrong):
+    assert not check_typed(cli, typed(tmp_path, rounded(2) | {"block 14": wrong}))["ok"]
+
+
+def test_counts_and_checks_among_typed_work_stand_aside(cli, tmp_path):
+    blocks = rounded(3, "E_0 F_0 w_1 t_1 c_1 u_1 p_1")  # b is missing, so a lone number might be it
+    extras = {"n =": 5, "Student": 20240117, "Wine": [1, 2, 3, 4, 5], "sd of E": [1, 1, 1, 1]}
+    assert check_typed(cli, typed(tmp_path, blocks | extras | {"r": np.corrcoef(X.T).round(3)}))["ok"]
+
+
+def test_stray_ones_do_not_choose_a_convention_in_which_w_is_mere_working(tmp_path):
+    steps = {name: TRACE[name] for name in ("w_1", "t_1", "p_1")}
+    path = typed(tmp_path, {f"block {name}": block for name, block in steps.items()} | {"check": 1, "sum": 1})
+    assert [place.name for place in found(path).places] == list(steps)
+
+
+def found(path):
+    return nipals.check_spreadsheet(path, "$A$1:$D$5", "$E$1:$G$5")
+
+
+def labelled(names):
+    return {name: np.round(TRACE[name], 3) for name in names.split()}
+
+
+@pytest.mark.parametrize(
+    ("label", "name", "value"),
+    [
+        ("F_2", "F_2", TRACE["F_1"]),
+        ("E2", "E_2", TRACE["E_1"] - TRACE["E_2"]),
+        ("p₂ (loadings)", "p_2", TRACE["w_2"]),
+        ("c2 =", "c_2", TRACE["F_1"].T @ TRACE["t_2"]),
+        ("fitted", "fitted", Y),
+    ],
+)
+def test_a_wrong_quantity_that_has_the_value_of_working_or_a_copy_fails(tmp_path, label, name, value):
+    blocks = labelled("E_0 F_0 w_1 t_1 c_1 u_1 b_1 p_1 E_1 F_1 w_2 t_2")
+    assert found(typed(tmp_path, blocks | {label: np.round(value, 3)})).first_failure.name == name
+
+
+def test_labels_that_count_from_one_are_not_held_to_ours(tmp_path):
+    first, second = labelled("E_0 E_1").values()
+    blocks = {"E1": first, **labelled("w_1 t_1 p_1"), "left": second, "E2": second}
+    assert found(typed(tmp_path, blocks | labelled("w_2 t_2"))).ok
+
+
+def test_a_u_from_the_undeflated_response_fails_by_its_formula(tmp_path):
+    person = homework.Homework(random.Random(0))
+    person.m, person.components, person.convention, person.decimals = 1, 2, "abdi", None
+    person.X, person.Y = person._data()
+    blocks = {block.name or place: block for place, block in enumerate(person.work())}
+    blocks["u_2"].make = person.times(blocks["F_0"], blocks["c_2"], False)
+    order, path = list(blocks.values()), tmp_path / "mine.xlsx"
+    calculate(order, lay_out(order, person.rng), person.contents, path)
+    assert marked(homework.Case(person, path, [])).first_failure.name == "u_2"
+
+
+@pytest.mark.parametrize(("block", "cell"), [(3, 0), (3, 4), (8, 2)])
+def test_a_hole_costs_its_own_cell(tmp_path, block, cell):
+    def with_hole(filling):
+        blocks = rounded(3)
+        blocks[f"block {block}"] = holed = blocks[f"block {block}"].astype(object)
+        holed.flat[cell] = filling
+        return found(typed(tmp_path, blocks))
+
+    blank, note = with_hole(None), with_hole("see p. 2")
+    assert blank.ok
+    assert "is blank, and so not checked" in blank.notes[-1]
+    assert (note.verdict, note.score, note.counts["failed"]) == ("FAILED", blank.score, 1)
+
+
+def test_a_blank_that_formulas_read_is_a_zero(tmp_path):
+    report = nipals.check_spreadsheet(edited(tmp_path, D70=None), "B4:E8", "F4:H8")
+    assert (report.first_failure.name, report.first_failure.address, report.counts["failed"]) == (
+        "p_1",
+        "D70",
+        1,
+    )
+
+
+def test_a_copy_leaves_a_blank_unmarked(tmp_path):
+    report = found(typed(tmp_path, labelled("w_1") | {"t": [0.454, None, 0, -0.43, -0.563]}))
+    sheet = openpyxl.load_workbook(nipals.write_workbook(report, tmp_path / "marked.xlsx"))["Sheet"]
+    assert [bool(sheet[cell].fill.fill_type) for cell in ("B9", "C9", "D9")] == [True, False, True]
