@@ -70,12 +70,6 @@ CAUSES = {
     "unknown": "none of the known faults gives these numbers",
 }
 
-# What a fault does to other quantities, where that would look like a fault of its own.
-CONSEQUENCES = {
-    "y_not_centred": ("mean_not_restored",),
-    "not_centred": ("intercept_is_mean",),
-}
-
 _ADVICE = {
     "crash": "run that case alone; if it cannot be fitted, refuse it with an error of your own",
     "hang": "limit the passes of the loop, or raise `timeout`",

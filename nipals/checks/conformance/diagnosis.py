@@ -7,7 +7,6 @@ import numpy as np
 
 from nipals.base.arrays import Array
 from nipals.checks.conformance import blanks, cases, wrong_answers
-from nipals.checks.conformance.causes import CONSEQUENCES
 from nipals.checks.conformance.detection import candidates
 from nipals.checks.conformance.deviations import Deviation, angle
 from nipals.checks.conformance.dialects import Dialect
@@ -46,8 +45,8 @@ def diagnose(
     if cause := surface or _matching(submission, wrong, _formulas(submission, usual)):
         if cause in _SYMPTOMS:
             cause = earlier or usual or submission.case.trap or cause
-        elif cause in CONSEQUENCES.get(earlier, ()):
-            cause = earlier
+        elif (earlier, cause) == ("y_not_centred", "mean_not_restored"):
+            cause = earlier  # a mean that was never taken out is not added back either
         elif usual and usual not in (*_MAY_BE_HARMLESS, *_SYMPTOMS):
             cause = usual  # that fault is here too, so another matches only by chance
         return cause, wrong.component
