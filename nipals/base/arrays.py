@@ -54,6 +54,8 @@ class LeftOut(Stored):
     row_names: tuple[str, ...]
     values: Array
     spare_rows: int  # the empty ones
+    groups: tuple[str, ...] = ()  # their groups or classes, if the book has that column
+    folds: tuple[str, ...] = ()
 
 
 @register

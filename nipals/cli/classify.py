@@ -5,9 +5,10 @@ from typing import Any
 
 from nipals.analyses.classification.classify import classify
 from nipals.analyses.classification.rule import RULES
+from nipals.analyses.validation.choice import CHOICES
 from nipals.base.errors import InputError
 from nipals.cli.cv import add_fold_arguments, add_permutations_argument, load_with_folds
-from nipals.cli.inputs import add_data_arguments
+from nipals.cli.inputs import Job, add_data_arguments
 from nipals.cli.output import add_output_arguments
 from nipals.cli.predictions import add_new_rows_arguments, emit_with_new_rows, load_new_rows, wants_csv
 
@@ -21,7 +22,6 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--rule",
         choices=RULES,
-        default=RULES[0],
         help="the class with the nearest scores (mahalanobis, the default), or the largest prediction (max)",
     )
     add_permutations_argument(parser)
@@ -36,7 +36,16 @@ def run(args: Namespace) -> int:
     form = job.dataset.form
     form = form._replace(responses=(), classes=next(iter(form.responses), None))
     new = load_new_rows(args, job, form)
-    wanted: Any = "cv" if args.components is None else args.components
-    options = {"rule": args.rule, "folds": folds, "seed": args.seed, "permutations": args.permutations}
-    emit_with_new_rows(classify(job.X, job.Y, wanted, **options, **vars(job.settings)), form, new, args)
+    rule = args.rule or job.dataset.rule or RULES[0]
+    options = {"rule": rule, "folds": folds, "seed": args.seed, "permutations": args.permutations}
+    found = classify(job.X, job.Y, _wanted(job, args), **options, **vars(job.settings))
+    emit_with_new_rows(found, form, new, args)
     return 0
+
+
+def _wanted(job: Job, args: Namespace) -> Any:
+    """A workbook's count is taken only if it was given: one that was chosen would flatter the accuracy."""
+    chosen_by = job.dataset.chosen_by
+    if args.components is not None or chosen_by == "given":
+        return job.n_components
+    return chosen_by if chosen_by in CHOICES else "cv"

@@ -1,10 +1,12 @@
 """`nipals cv`: cross-validate to choose the number of components."""
 
 from argparse import ArgumentParser, Namespace
+from itertools import count
 from typing import Any
 
 from nipals.analyses.validation.cross_validation import cross_validate
 from nipals.base.errors import InputError
+from nipals.base.wording import listing
 from nipals.cli.console import note
 from nipals.cli.inputs import Job, add_data_arguments, load
 from nipals.cli.output import add_output_arguments, emit
@@ -32,18 +34,24 @@ def add_permutations_argument(parser: ArgumentParser) -> None:
 
 def load_with_folds(args: Namespace) -> tuple[Job, Any]:
     """The data, and the `folds` argument that --folds stands for."""
-    group = getattr(args, "group", None)
-    if args.folds in (None, "loo"):
-        job = load(args, labels=group)
-        if args.folds is None and job.dataset.folds:
-            note("  The folds are those of the workbook's column Fold. For new ones, give --folds.")
-        return job, args.folds or job.dataset.folds
-    if args.folds.removeprefix("-").isdecimal():
-        return load(args, labels=group), int(args.folds)
-    if group not in (None, args.folds):
-        raise InputError("--group and --folds cannot name different columns; leave out --group")
-    job = load(args, labels=args.folds)
-    return job, job.labels
+    is_count = args.folds is not None and args.folds.removeprefix("-").isdecimal()
+    column = None if is_count or args.folds == "loo" else args.folds
+    job = load(args, labels=column, group=getattr(args, "group", None))
+    if args.folds is None:
+        return job, _folds_of_book(job)
+    return job, int(args.folds) if is_count else job.labels or args.folds
+
+
+def _folds_of_book(job: Job) -> tuple[str, ...] | None:
+    if not (folds := job.dataset.folds):
+        return None
+    if lacking := [row for row, fold in zip(job.X.row_names or count(1), folds, strict=False) if not fold]:
+        raise InputError(
+            f"the workbook's column Fold is empty for {listing([str(row) for row in lacking])}; "
+            "fill it in, or give --folds 10 for new folds"
+        )
+    note("  The folds are those of the workbook's column Fold. For new ones, give --folds.")
+    return folds
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -35,7 +35,7 @@ def run(args: Namespace) -> int:
         job.settings.definition.require_prediction("predictions")
     new = load_new_rows(args, job, job.dataset.form)
     model = fit(job.X, job.Y, _wanted(job, args), folds=folds, seed=args.seed, **vars(job.settings))
-    model = model.grouped_by(job.labels) if args.group else model
+    model = model.grouped_by(job.dataset.groups) if job.dataset.groups else model
     test = permute_model(model, permutations) if permutations else None
     emit_with_new_rows(model, job.dataset.form, new, args, test, residuals=not args.no_residuals)
     return 0

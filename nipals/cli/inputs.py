@@ -144,14 +144,16 @@ def _count_or_cv(text: str) -> int | str:
         raise ArgumentTypeError(f"give a whole number, cv or 1se, not {text!r}") from None
 
 
-def load(args: Namespace, labels: str | None = None, *, responses: bool = True) -> Job:
-    """Read the data. `labels` names a column of groups or folds, which is then no predictor.
+def load(
+    args: Namespace, labels: str | None = None, *, group: str | None = None, responses: bool = True
+) -> Job:
+    """Read the data. `labels` and `group` name columns of groups or folds, which are then no predictors.
 
     Without `responses`, Y has no columns but those of --y, which are then only kept out of X.
     """
     path = _path(args)
     responses = responses and (args.method is None or METHODS[args.method].has_y)
-    options = Options(**given(args, *FORM, *PLACE, *_CHOICE), labels=labels, responses=responses)
+    options = Options(**given(args, *FORM, *PLACE, *_CHOICE), labels=labels, group=group, responses=responses)
     options = replace(options, classes=getattr(args, "classes", False), can_skip=_can_skip(args))
     data = _read_example(args.example, options) if args.example else read_dataset(path, options)
     source = " and ".join([args.example, *data.places[1:]] if args.example else data.places)
@@ -165,6 +167,10 @@ def load(args: Namespace, labels: str | None = None, *, responses: bool = True) 
         chosen["scale"] = SCALES[args.scale]
     if args.preprocess:
         chosen["preprocess"] = [step for step in args.preprocess if step != "none"]
+    if (
+        args.y and responses and not data.settings.definition.has_y
+    ):  # a book of principal components, now with a response
+        data = replace(data, settings=replace(data.settings, method=Settings().method), n_components=None)
     inherited = None if data.chosen_by == "default" else data.n_components
     components = inherited if args.components is None else args.components
     settings = replace(data.settings, **chosen)
@@ -196,7 +202,7 @@ def _path(args: Namespace) -> Path:
 def _read_example(name: str, options: Options) -> Dataset:
     X, _ = load_example(name)
     if options.y is None and options.y_file is None:
-        responses = [column for column in example_responses(name) if column != options.labels]
+        responses = [column for column in example_responses(name) if column not in options.aside]
         options = replace(options, x=options.x or X.column_names, y=responses or None)
     data = read_dataset(example_path(name), replace(options, labels=options.labels or EXAMPLES[name].group))
     data.X.notes = data.Y.notes = X.notes + data.X.notes

@@ -127,7 +127,7 @@ def emit_with_new_rows(
         save_model(without_rows(result, form), args.save, force=args.force)
         note(f"Wrote {args.save}")
     if wants_csv(args):
-        save_csv(found or assess(result), args)
+        save_csv(found or assess(result, level=args.level), args)
     elif args.output:
         workbook_options["records"] = _records(new, found, test, args)
     save_files(result, without_csv(args), **workbook_options)

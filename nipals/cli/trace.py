@@ -32,10 +32,10 @@ def add_arguments(parser: ArgumentParser, method: str | None = None) -> None:
 def run(args: Namespace) -> int:
     if args.explain and (args.json or args.convention):
         raise InputError("--explain prints only the worked arithmetic; leave out --json and --convention")
-    job = load(args, labels=args.group)
+    job = load(args, group=args.group)
     wanted = None if job.n_components is None else whole_number(job.n_components, "-n")
     result = trace(job.X, job.Y, wanted, **vars(job.settings))
-    result = result.grouped_by(job.labels) if args.group else result
+    result = result.grouped_by(job.dataset.groups) if job.dataset.groups else result
     conversion = result.in_convention(args.convention) if args.convention else None
     explanation = result.explain(args.explain) if args.explain else None
     save_files(result, args, residuals=not args.no_residuals, convention=args.convention)

@@ -13,8 +13,8 @@ _BLOCK = 2**20  # numbers
 
 def root_of(E: Array) -> Array:
     """A matrix with the same column products as E, which is all that H′H needs, but with none of its rows."""
-    if len(E) <= E.shape[1]:
-        return np.asarray(np.linalg.qr(E, mode="r"))
+    if len(E) <= E.shape[1]:  # not by QR, whose first row is E's own if E's first column is 0
+        return np.asarray(np.linalg.eigh(E @ E.T)[1].T @ E)
     products = E.T @ E
     lengths = np.sqrt(products.diagonal()) + TINY**0.5
     values, vectors = np.linalg.eigh(products / lengths / lengths[:, None])

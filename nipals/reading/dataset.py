@@ -24,7 +24,9 @@ from nipals.reading.categories import (
 )
 from nipals.reading.columns import Finder
 from nipals.reading.formats.grid import Grid
+from nipals.reading.formats.numerals import fold
 from nipals.reading.formats.source import Source
+from nipals.reading.formats.spreadsheet import Book
 from nipals.reading.missing import complete_rows, marks_of, require_no_codes
 from nipals.reading.new_rows import Form, read_new_rows
 from nipals.reading.options import Columns, Marks, Options, either, items_of, keywords_in_messages
@@ -32,10 +34,12 @@ from nipals.reading.pairing import Side
 from nipals.reading.rows import named_rows, names_of
 from nipals.reading.saved import Own, own_cells
 from nipals.reading.saved_categories import with_categories
-from nipals.reading.saved_table import FOLD
+from nipals.reading.saved_table import FOLD, GROUP
 from nipals.reading.sides import Sides, from_own, sides_in
 from nipals.reading.table.labels import row_labels
 from nipals.reading.table.layout import distinct
+
+_BOOK = "the book's "  # sets its own columns apart from those that were asked for by name
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -55,7 +59,9 @@ class Dataset(Stored):
     responses: tuple[Variable, ...] = ()  # the columns that Y was made from
     missing_values: tuple[str, ...] = ()  # the marks that were named as missing values
     chosen_by: str | None = None  # who chose a workbook's `n_components`, if it says
-    folds: tuple[str, ...] | None = None  # the column Fold of a cross-validation's workbook
+    folds: tuple[str, ...] | None = None  # a workbook's column Fold, with "" in its empty cells
+    groups: tuple[str, ...] | None = None  # likewise its column Group, or else that of `Options.group`
+    rule: str | None = None  # that of a classifier's workbook
 
     def __iter__(self) -> Iterator[NamedArray]:
         return iter((self.X, self.Y))
@@ -132,21 +138,7 @@ def read_dataset(path: str | Path, options: Options) -> Dataset:
         place is not None for place in (options.sheet, options.y_file, options.y_sheet)
     )
     if not by_place and not isinstance(book, Grid) and (own := own_cells(book, options)):
-        if not own.y.columns and options.y is None:  # a book of principal components
-            options = replace(options, responses=False)
-        if own.settings.skips_blanks and options.missing == "refuse":
-            options = replace(options, missing="skip")
-        sides = _with_folds(own, options)
-        as_in_its_formulas = replace(options, missing_values=[*items_of(options.missing_values), "none"])
-        data = _dataset(sides, as_in_its_formulas)
-        predictors = with_categories(data.predictors, book, data.notes)
-        data.X.levels = levels_of(predictors)
-        if own.unused:
-            data.X.left_out, data.Y.left_out = map(own.unused.of, data)
-        data = replace(data, predictors=predictors, settings=own.settings)
-        if own.folds and sides.groups is own.folds:
-            data = replace(data, folds=data.labels)
-        return replace(data, n_components=own.n_components, chosen_by=own.chosen_by)
+        return _of_own_book(own, book, options)
     sides = sides_in(source, options)
     if not isinstance(book, Grid) and len(book.sheets) > 1:
         sheets = dict.fromkeys(repr(side.table.grid.sheet) for side in sides[:2] if side.table.grid.sheet)
@@ -154,33 +146,51 @@ def read_dataset(path: str | Path, options: Options) -> Dataset:
     return _dataset(sides, options)
 
 
-def _with_folds(own: Own, options: Options) -> Sides:
-    """A book's column Fold is its column of labels, unless another is asked for."""
-    if own.folds and options.labels in (None, FOLD):
-        sides = from_own(own.x, own.y, replace(options, labels=None))
-        if np.array_equal(sides.x.table.rows, own.folds.table.rows):
-            return sides._replace(groups=own.folds)
-    return from_own(own.x, own.y, options)
+def _of_own_book(own: Own, book: Book, options: Options) -> Dataset:
+    """The data with the settings and the unused rows that a workbook of ours brings along."""
+    if not own.y.columns and options.y is None:  # a book of principal components
+        options = replace(options, responses=False)
+    if own.settings.skips_blanks and options.missing == "refuse":
+        options = replace(options, missing="skip")
+    as_in_its_formulas = replace(options, missing_values=[*items_of(options.missing_values), "none"])
+    data = _dataset(_own_sides(own, options), as_in_its_formulas)
+    predictors = with_categories(data.predictors, book, data.notes)
+    data.X.levels = levels_of(predictors)
+    if own.unused:
+        data.X.left_out, data.Y.left_out = map(own.unused.of, data)
+    data = replace(data, predictors=predictors, settings=own.settings, rule=own.rule)
+    return replace(data, n_components=own.n_components, chosen_by=own.chosen_by)
+
+
+def _own_sides(own: Own, options: Options) -> Sides:
+    """The columns Group and Fold come along, and may be asked for by those names."""
+    columns = {fold(heading): side for heading, side in own.beside.items()}
+    asked = {name: columns[fold(name)] for name in options.aside if fold(name) in columns}
+    labels, group = (None if name in asked else name for name in (options.labels, options.group))
+    sides = from_own(own.x, own.y, replace(options, labels=labels, group=group))
+    if not np.array_equal(sides.x.table.rows, own.x.table.rows):
+        return from_own(own.x, own.y, options)
+    along = {_BOOK + heading: side for heading, side in own.beside.items()}
+    return sides._replace(aside=sides.aside | asked | along)
 
 
 def _dataset(sides: Sides, options: Options) -> Dataset:
-    x, y, groups = sides
+    x, y, aside = sides
     if not x.columns or (options.responses and not y.columns):
         raise x.table.grid.error(f"no column is left for the {'responses' if x.columns else 'predictors'}")
     labels = row_labels(x.table, x.label) or row_labels(y.table, y.label)
     if options.exclude is not None:  # first, so that no fault in such a row matters
-        (x, y, groups), labels = _without_excluded(
-            sides, names_of(labels, len(x.table.rows)), options.exclude
-        )
+        (x, y, aside), labels = _without_excluded(sides, names_of(labels, len(x.table.rows)), options.exclude)
     x_categories, y_categories = _categories(x, y, options)
     x = _checked(x, x_categories, options, "--x" if options.x is None else None)
     y = _checked(y, y_categories, options, "--y" if options.y is None else None)
-    if groups is not None:
-        named = Finder(groups.table).among(options.categories) & {*groups.columns}
-        groups = replace(groups, table=with_na_as_level(groups.table, named, options))
-    used = [(side.table, side.columns) for side in (x, y, groups) if side is not None]
+    aside = aside | {name: _as_labels(aside[name], options) for name in options.aside}
+    used = [(side.table, side.columns) for side in (x, y, *(aside[name] for name in options.aside))]
     kept, rows, dropped = complete_rows(used, labels, options)
     x, y = x.take(kept), y.take(kept)
+    texts: dict[str | None, tuple[str, ...]] = {
+        name: tuple(level_texts(side.table.take(kept), side.columns[0])) for name, side in aside.items()
+    }
     predictors = variables_of(x.table, x.columns, x_categories, "--x", options)
     responses = variables_of(y.table, y.columns, y_categories, "--y", options)
     codings = coding_notes(predictors if options.classes else predictors + responses)
@@ -188,7 +198,7 @@ def _dataset(sides: Sides, options: Options) -> Dataset:
     return Dataset(
         _array(x, predictors, rows, notes, options),
         _array(y, responses, rows, notes, options),
-        labels=None if groups is None else tuple(level_texts(groups.table.take(kept), groups.columns[0])),
+        labels=texts.get(options.labels),
         predictors=tuple(predictors),
         id=None if x.label is None else x.table.names[x.label] or None,
         positional=x.table.header is None,
@@ -196,17 +206,25 @@ def _dataset(sides: Sides, options: Options) -> Dataset:
         places=tuple(dict.fromkeys(side.table.grid.name for side in (x, y))),
         responses=tuple(v for v in responses if v.column_names),
         missing_values=tuple(marks_of(options, x.table.grid)),
+        folds=texts.get(_BOOK + FOLD),
+        groups=texts.get(options.group or _BOOK + GROUP),
     )
 
 
+def _as_labels(side: Side, options: Options) -> Side:
+    named = Finder(side.table).among(options.categories) & {*side.columns}
+    return replace(side, table=with_na_as_level(side.table, named, options))
+
+
 def _without_excluded(sides: Sides, names: list[str], spec: Columns) -> tuple[Sides, list[str]]:
-    x, y, groups = sides
+    x, y, aside = sides
     gone = named_rows(x.table, names, spec, "--exclude")
     left = np.delete(np.arange(len(names)), gone)
     if not len(left):
         raise InputError("--exclude leaves no row")
     note = f"Left out {count(len(gone), 'row')} on request: {', '.join(names[i] for i in gone)}."
-    return Sides(x.take(left, note), y.take(left), groups and groups.take(left)), [names[i] for i in left]
+    aside = {name: side.take(left) for name, side in aside.items()}
+    return Sides(x.take(left, note), y.take(left), aside), [names[i] for i in left]
 
 
 def _checked(side: Side, categories: set[int], options: Options, by_default: str | None) -> Side:

@@ -36,6 +36,7 @@ class Options:
     x: Columns | None = None
     id: str | int | None = None
     labels: str | None = None
+    group: str | None = None  # a second such column, for commands that take both folds and colours
     categories: Columns | None = None
     exclude: Columns | None = None
     missing: str = "refuse"
@@ -58,7 +59,7 @@ class Options:
     def __post_init__(self) -> None:
         for name, choices in _CHOICES.items():
             one_of(getattr(self, name), name, choices)
-        for name in ("labels", "encoding", "delimiter", "id", "sheet", "y_sheet", "header"):
+        for name in ("labels", "group", "encoding", "delimiter", "id", "sheet", "y_sheet", "header"):
             optional_text(getattr(self, name), name, or_number=name in ("id", "sheet", "y_sheet", "header"))
         if not isinstance(self.missing_values, str | Real | Iterable | None):
             raise refusal(self.missing_values, "missing_values", "a text, a number or a list of them")
@@ -75,6 +76,11 @@ class Options:
             object.__setattr__(self, "header", int(str(self.header)))
         if self.first_row is not None:
             whole_number(self.first_row, "--first-row", 1)
+
+    @property
+    def aside(self) -> list[str]:
+        """The names of the columns of groups or folds, which are no variables."""
+        return [name for name in dict.fromkeys((self.labels, self.group)) if name is not None]
 
 
 def items_of(spec: Columns | Marks | None) -> list[str]:

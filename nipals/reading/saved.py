@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +14,7 @@ from nipals.base.wording import listing
 from nipals.core.data import Data
 from nipals.core.methods import METHODS
 from nipals.core.settings import Settings
+from nipals.reading.categories import level_texts
 from nipals.reading.formats.grid import Table, where
 from nipals.reading.formats.numerals import BLANK, NUMBER
 from nipals.reading.formats.references import area_of
@@ -22,11 +23,12 @@ from nipals.reading.options import SCALES, Options
 from nipals.reading.pairing import Side
 from nipals.reading.saved_table import (
     FOLD,
+    GROUP,
     USE,
     format_1,
     format_2,
+    label_columns,
     locate,
-    named_column,
     setting,
     use_column,
 )
@@ -58,7 +60,8 @@ class Own:
     n_components: int | None
     chosen_by: str | None = None  # as in `Model`, or "template"; None if the book does not say
     unused: Unused | None = None
-    folds: Side | None = None  # the column Fold of a cross-validation
+    beside: dict[str, Side] = field(default_factory=dict)  # the columns Group and Fold, if the book has them
+    rule: str | None = None  # of a classifier
 
 
 @dataclass(frozen=True)
@@ -68,6 +71,7 @@ class Unused:
     sides: tuple[Side, Side]
     places: tuple[int, ...]
     spare_rows: int
+    beside: dict[str, Side]
 
     def of(self, table: NamedArray) -> LeftOut | None:
         """These rows in the columns of `table`. None if it has other columns."""
@@ -80,7 +84,9 @@ class Unused:
             cells, j = columns[name]
             values[:, k] = np.where(cells.kinds([j]) >= NUMBER, cells.values([j]), np.nan)[:, 0]
         labels = x.table.texts(x.label) if x.label is not None else [""] * len(self.places)
-        return LeftOut(self.places, tuple(labels), values, self.spare_rows)
+        beside = {heading: tuple(level_texts(side.table, 0)) for heading, side in self.beside.items()}
+        groups, folds = beside.get(GROUP, ()), beside.get(FOLD, ())
+        return LeftOut(self.places, tuple(labels), values, self.spare_rows, groups, folds)
 
 
 def fingerprint(data: Data) -> str:
@@ -131,13 +137,13 @@ def own_cells(book: Book, options: Options) -> Own | None:
     if not used.any():
         raise InputError(f"{book.name}: every row has Use 0")
     places = tuple(np.cumsum(used)[left_out].tolist())
-    unused = Unused((x.take(left_out), y.take(left_out)), places, int(is_spare.sum()))
+    idle = x.take(left_out), y.take(left_out)
+    unused = Unused(idle, places, int(is_spare.sum()), label_columns(book, idle[0].table))
     x, y = x.take(used, *_earlier_notes(book), *notes), y.take(used)
     settings, count = _settings(book)
     spare = unused if places or unused.spare_rows else None
-    return Own(
-        x, y, settings, count, _chosen_by(book, count), spare, named_column(book, x.table, "data_folds", FOLD)
-    )
+    chosen_by, rule = _chosen_by(book, count), setting(book, "setting_rule")
+    return Own(x, y, settings, count, chosen_by, spare, label_columns(book, x.table), rule)
 
 
 def _chosen_by(book: Book, count: int | None) -> str | None:

@@ -13,11 +13,17 @@ from nipals.reading.formats.spreadsheet import Book
 from nipals.reading.pairing import Side
 from nipals.reading.table.layout import distinct
 
-USE, FOLD, CLASS = "Use", "Fold", "Class"
-_LABEL_COLUMNS = ("data_groups", "data_folds")
+USE, FOLD, GROUP, CLASS = "Use", "Fold", "Group", "Class"
+_LABEL_COLUMNS = {GROUP: "data_groups", FOLD: "data_folds"}
 
 
-def named_column(book: Book, table: Table, name: str, heading: str) -> Side | None:
+def label_columns(book: Book, table: Table) -> dict[str, Side]:
+    """Those of Group and Fold that the book has."""
+    columns = {heading: _column(book, table, name, heading) for heading, name in _LABEL_COLUMNS.items()}
+    return {heading: side for heading, side in columns.items() if side}
+
+
+def _column(book: Book, table: Table, name: str, heading: str) -> Side | None:
     """A named column of labels, in the rows of `table`."""
     area = area_of(book.defined.get(name, ""))
     if area is None or area.left >= table.grid.kinds.shape[1]:
@@ -67,9 +73,9 @@ def format_2(book: Book) -> tuple[Side, Side]:
     """Where `data_X` or `data_Y` are formulas, the cells that were typed are read in their place."""
     if "data_table" in book.defined:
         return _parted(book, _one_table(book, "table", has_y=False)[0])
-    if "class_labels" in book.defined:
-        x = _one_table(book, "X", has_y=False)[0]
-        return x, named_column(book, x.table, "data_groups", CLASS) or replace(x, columns=[])
+    if "setting_rule" in book.defined:
+        x = _one_table(book, "X", has_y="class_labels" not in book.defined)[0]
+        return x, _column(book, x.table, "data_groups", CLASS) or replace(x, columns=[])
     return _one_table(book, "X", "data_y" in book.defined)
 
 
@@ -100,7 +106,10 @@ def _one_table(book: Book, symbol: str, has_y: bool) -> tuple[Side, Side]:
     headers = np.flatnonzero(grid.numbers == top)
     if not len(headers) or not 0 <= label < x.left or top >= x.top:
         raise grid.error("the names are no longer above the data and to their left; undo the move")
-    header, beside = int(headers[0]), (area_of(book.defined.get(name, "")) for name in _LABEL_COLUMNS)
+    header, beside = (
+        int(headers[0]),
+        (area_of(book.defined.get(name, "")) for name in _LABEL_COLUMNS.values()),
+    )
     others = [j for j in (*(a.left for a in beside if a), use_column(book, grid, header)) if j is not None]
     last = max([y.right, *others])
     while last + 1 < grid.kinds.shape[1] and grid.kinds[header, last + 1] != BLANK:

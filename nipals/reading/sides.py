@@ -24,7 +24,7 @@ from nipals.reading.table.ranges import sampled, side_in
 class Sides(NamedTuple):
     x: Side
     y: Side
-    groups: Side | None  # the column of `Options.labels`
+    aside: dict[str, Side]  # a column for each name of `Options.aside`
 
 
 def sides_in(source: Source, options: Options) -> Sides:
@@ -32,12 +32,12 @@ def sides_in(source: Source, options: Options) -> Sides:
     x_sheet, y_sheet = (area.sheet if area else None for area in areas)
     if options.y_file is not None or options.y_sheet is not None:
         other = source if options.y_file is None else Source(options.y_file, options)
-        y_grid = other.grid(y_sheet or options.y_sheet, names_in(options.y, options.labels), "--y-sheet")
+        y_grid = other.grid(y_sheet or options.y_sheet, names_in(options.y, *options.aside), "--y-sheet")
         x_grid = source.grid(x_sheet or options.sheet, names_in(options.x), but=y_grid)
         if x_grid is y_grid:
             raise x_grid.error("this is the sheet of both X and Y; leave out --y-sheet, or name another")
         return _from_two_grids(x_grid, y_grid, options)
-    wanted = names_in(options.y, options.x, options.id, options.labels)
+    wanted = names_in(options.y, options.x, options.id, *options.aside)
     if not (x_sheet or y_sheet):
         _require_one_sheet(source, options)
     x_grid, y_grid = (
@@ -54,7 +54,7 @@ def prepared(grid: Grid, options: Options) -> Grid:
 
 def _require_one_sheet(source: Source, options: Options) -> None:
     """Ask when the responses are on one sheet, and another has the same samples."""
-    wanted = names_in(options.y if options.responses else options.labels)
+    wanted = names_in(options.y) if options.responses else names_in(*options.aside)
     y_grid, *rivals = source.grids(wanted)
     if rivals or y_grid.sheet is None or not wanted:
         return
@@ -107,7 +107,7 @@ def from_grid(grid: Grid, options: Options) -> Sides:
         x = _range(grid, areas["--x"], options, "--x")
         x = sampled(x, x, options)[0]
         return _with_groups(x, replace(x, columns=[]), options)
-    table = find_table(grid, options, names_in(options.y, options.x, options.id, options.labels))
+    table = find_table(grid, options, names_in(options.y, options.x, options.id, *options.aside))
     chosen = {}
     for (option, area), spec in zip(areas.items(), (options.x, options.y), strict=True):
         if area:
@@ -129,7 +129,7 @@ def _range(grid: Grid, area: Area, options: Options, option: str, keys: bool = F
             raise
         return side_in(grid, area, options, None, option)  # the rest of a sheet need not be one table
     side, finder = side_in(grid, area, options, whole, option), Finder(whole)
-    needed = finder.among([name for name in (options.id, options.labels) if finder.has(str(name)) and name])
+    needed = finder.among([name for name in (options.id, *options.aside) if finder.has(str(name)) and name])
     if keys and whole.header is not None and whole.header == side.table.header:
         needed = {j for j, name in enumerate(whole.names) if name}
     elif option == "--y":
@@ -150,7 +150,8 @@ def from_table(
 ) -> Sides:
     """X and Y from one table. `x` and `y` are columns that a range has chosen already."""
     finder = Finder(table)
-    aside = [] if options.labels is None else [finder.one(options.labels, "the groups or folds")]
+    by_name = {name: finder.one(name, "the groups or folds") for name in options.aside}
+    aside = set(by_name.values())
     if x is None and options.x is not None:
         x = finder.select(options.x, "--x")
     if y is None and options.y is not None:
@@ -166,7 +167,8 @@ def from_table(
     if x is None:
         table, x = other_columns(table, {*y, *aside}, label, options, categories)
     x = [j for j in x if j not in aside and j != label]
-    return Sides(Side(table, x, label), Side(table, y, label), Side(table, aside, None) if aside else None)
+    groups = {name: Side(table, [j], None) for name, j in by_name.items()}
+    return Sides(Side(table, x, label), Side(table, y, label), groups)
 
 
 def _right_block(table: Table, label: int | None, taken: set[int]) -> list[int]:
@@ -183,8 +185,8 @@ def from_own(x: Side, y: Side, options: Options) -> Sides:
     grid, side_by_side = with_marks(x.table.grid, options), x.table.grid is y.table.grid
     if side_by_side:
         x, y = (replace(side, table=replace(side.table, grid=grid)) for side in (x, y))
-    if all(spec is None for spec in (options.x, options.y, options.id, options.labels, options.categories)):
-        return Sides(x, y if options.responses else replace(y, columns=[]), None)
+    if all(spec is None for spec in (options.x, options.y, options.id, *options.aside, options.categories)):
+        return Sides(x, y if options.responses else replace(y, columns=[]), {})
     by_cells = any(_cells_meant(spec, grid) for spec in (options.x, options.y))
     if by_cells or not side_by_side or not np.array_equal(x.table.rows, y.table.rows):
         return from_grid(grid, options)
@@ -238,7 +240,7 @@ def _given_side(grid: Grid, spec: Columns | None, options: Options, option: str)
     if area := _cells_meant(spec, grid):
         side = _range(grid, area, options, option, keys=True)
         return sampled(side, side, options)[0]
-    table = find_table(grid, options, names_in(spec, options.id, options.labels))
+    table = find_table(grid, options, names_in(spec, options.id, *options.aside))
     return Side(table, [] if spec is None else Finder(table).select(spec, option), None)
 
 
@@ -267,7 +269,7 @@ def _labelled(side: Side, key: int | None, options: Options) -> Side:
 
 def _with_default_columns(side: Side, taken: set[int | None], options: Options, option: str) -> Side:
     finder = Finder(side.table)
-    aside = {j for j in taken if j is not None} | finder.among(options.labels and [options.labels])
+    aside = {j for j in taken if j is not None} | finder.among(options.aside)
     table, columns = other_columns(
         side.table, aside, side.label, options, finder.among(options.categories), option
     )
@@ -275,13 +277,14 @@ def _with_default_columns(side: Side, taken: set[int | None], options: Options, 
 
 
 def _with_groups(x: Side, y: Side, options: Options) -> Sides:
-    """Set the column of groups aside, from whichever table has it."""
-    if (name := options.labels) is None:
-        return Sides(x, y, None)
-    table = y.table if Finder(y.table).has(name) and not Finder(x.table).has(name) else x.table
-    j = Finder(table).one(name, "the groups or folds")
-    x, y = (
-        replace(side, columns=[k for k in side.columns if fold(side.table.names[k]) != fold(table.names[j])])
-        for side in (x, y)
-    )
-    return Sides(x, y, Side(table, [j], None))
+    """Set each column of groups aside, from whichever table has it."""
+    aside = {}
+    for name in options.aside:
+        table = y.table if Finder(y.table).has(name) and not Finder(x.table).has(name) else x.table
+        j = Finder(table).one(name, "the groups or folds")
+        aside[name], heading = Side(table, [j], None), fold(table.names[j])
+        x, y = (
+            replace(side, columns=[k for k in side.columns if fold(side.table.names[k]) != heading])
+            for side in (x, y)
+        )
+    return Sides(x, y, aside)

@@ -7,8 +7,10 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
+from nipals.analyses.validation.folds import Folds
 from nipals.base.arrays import Array, LeftOut
 from nipals.core.data import Data
+from nipals.reading.saved_table import GROUP
 from nipals.workbook.book import Book
 from nipals.workbook.formula import Case
 
@@ -38,7 +40,7 @@ class Entries:
     use: Array | None = None
     folds: Sequence[str | int] = ()
 
-    group_heading: ClassVar[str] = "Group"
+    group_heading: ClassVar[str] = GROUP
 
     @classmethod
     def of(cls, data: Data) -> Entries:
@@ -63,11 +65,14 @@ def as_cells(labels: Sequence[Any]) -> list[str | int]:
     return [int(text) if _WHOLE.fullmatch(text) else text for text in texts]
 
 
-def with_use(data: Data, spare_rows: int) -> Entries:
-    """The rows of the fit, among them any that an earlier book left out, and then the spare ones."""
+def with_use(data: Data, spare_rows: int, partition: object = None) -> Entries:
+    """The rows of the fit, among them any that an earlier book left out, and then the spare ones.
+
+    Folds that were given, such as samples with replicates, get a column: a new run must keep them together.
+    """
     n, _, m = data.shape
     x, y = data.x.left_out, data.y.left_out if m else None
-    if x is None or (m and y is None):
+    if x is None:
         x = y = LeftOut((), (), np.empty((0, 0)), 0)
     spare = spare_rows or x.spare_rows
     places = [*(min(place, n) for place in x.places), *[n] * spare]
@@ -84,6 +89,8 @@ def with_use(data: Data, spare_rows: int) -> Entries:
 
     use = np.insert(np.ones(n), places, [0.0] * len(x.places) + [1.0] * spare)
     labels = texts(data.row_names, x.row_names), data.x_names, data.y_names
-    return Entries(
-        numbers(data.X, x), numbers(data.Y, y), *labels, data.groups and texts(data.groups, ()), use
-    )
+    groups = data.groups and texts(data.groups, x.groups)
+    folds: Sequence[str | int] = ()
+    if isinstance(partition, Folds) and partition.kind == "given":
+        folds = as_cells(texts(partition.labels.tolist(), x.folds))
+    return Entries(numbers(data.X, x), numbers(data.Y, y), *labels, groups, use, folds)

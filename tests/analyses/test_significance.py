@@ -180,3 +180,12 @@ def test_progress_and_limits(monkeypatch):
         nipals.permutation_test(*problem(0), permutations=10**9)
     with pytest.raises(nipals.InputError, match="no response varies"):
         nipals.permutation_test(problem(0)[0], np.ones(20))
+
+
+def test_replicates_whose_reference_values_differ_a_little_are_shuffled_together():
+    rng = np.random.default_rng(0)
+    sample = rng.permutation(np.repeat(np.arange(12), [2, 3, 4] * 4))
+    X = rng.normal(size=(12, 4))[sample] + 0.01 * rng.normal(size=(36, 4))
+    y = X[:, 0] + X[:, 1] + 0.02 * rng.normal(size=36)
+    test = nipals.permutation_test(X, y, 3, folds=sample, permutations=99)
+    assert test.p_value == 0.01 and np.median(test.null_scores) < 0

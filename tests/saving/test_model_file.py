@@ -170,3 +170,15 @@ def test_only_a_saved_model_is_replaced(path):
         nipals.save_model(model, path)
     assert "my" in path.read_text()
     assert nipals.load_model(nipals.save_model(model, path, force=True)).n_components == 2
+
+
+@pytest.mark.filterwarnings("ignore::nipals.NipalsWarning")
+def test_a_constant_first_column_does_not_put_a_row_of_residuals_in_the_file(tmp_path):
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(10, 200)), rng.normal(size=10)
+    X[:, :2] = 1.0
+    model = nipals.fit(X, y, 1, missing="skip", scale=False)
+    E = X - X.mean(axis=0) - model.T @ model.P.T
+    root = np.array(json.loads(nipals.save_model(model, tmp_path / "m.json").read_text())["residual_root"])
+    cosines = E @ root.T / np.outer(np.linalg.norm(E, axis=1), np.linalg.norm(root, axis=1) + 1e-9)
+    assert abs(cosines).max() < 0.95

@@ -50,7 +50,7 @@ def rounds(folds: Folds, Y: Array, permutations: int) -> Iterator[Round]:
         if is_stratified or scheme == "within groups":
             orders = _within_folds(rng, len(part), folds)
         elif scheme == "groups":
-            orders = folds.order[folds.starts][shuffles(rng, every, len(folds))][:, folds.index]
+            orders = _whole_groups(shuffles(rng, every, len(folds)), folds)
         else:
             orders = shuffles(rng, every, n)
         if part[0] == 0:
@@ -60,6 +60,12 @@ def rounds(folds: Folds, Y: Array, permutations: int) -> Iterator[Round]:
             yield Round(replace(folds, index=folds.index[dealt]), orders[:, dealt])
         else:
             yield Round(folds, orders)
+
+
+def _whole_groups(givers: Indices, folds: Folds) -> Indices:
+    """Each group takes the rows of its giver in turn, and begins again if that has fewer."""
+    turn, giver = folds.order.argsort() - folds.starts[folds.index], givers[:, folds.index]
+    return np.asarray(folds.order[folds.starts[giver] + turn % folds.sizes[giver]])
 
 
 def _within_folds(rng: np.random.Generator, count: int, folds: Folds) -> Indices:

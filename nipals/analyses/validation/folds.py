@@ -17,6 +17,7 @@ from nipals.core.data import Data
 from nipals.core.model import Model
 
 DEFAULT_FOLDS = 10
+_REPEATABILITY = 0.05  # the most that replicates differ on average, as a share of the range of Y
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,9 +63,14 @@ class Folds(Frozen):
         return f"{len(self):,} {folds}, " + ("as given" if self.kind == "given" else f"seed {self.seed}")
 
     def hold_replicates(self, Y: Array) -> bool:
-        """Whether the folds are the caller's groups, and each has one value of Y throughout."""
-        first = Y[self.order[self.starts]][self.index]
-        return self.kind == "given" and np.array_equal(Y, first, equal_nan=True)
+        """Whether the folds are the caller's groups, and each has about one value of Y throughout."""
+        if self.kind != "given":
+            return False
+        Y, sizes = Y[self.order], self.sizes[:, None]
+        highest, lowest = (np.asarray(end.reduceat(Y, self.starts)) for end in (np.fmax, np.fmin))
+        spread = np.fmax.reduce(highest) - np.fmin.reduce(lowest)
+        within = np.nansum((highest - lowest) * (sizes - 1), axis=0) / max(len(Y) - len(self), 1)
+        return bool((within <= _REPEATABILITY * spread).all())
 
     def split(self, fold: int) -> tuple[Indices, Indices]:
         """The training rows and the held-out rows."""

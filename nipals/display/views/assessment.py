@@ -142,9 +142,10 @@ def unusual_tables(found: Assessment, detail: bool = False) -> list[Table]:
 
 
 def _causes(parts: Array, names: tuple[str, ...]) -> str:
+    """Parts of T² may be negative, so the shares are of those that raise it."""
     largest = np.argsort(-parts, kind="stable")[:_MOST_CAUSES]
     with np.errstate(all="ignore"):
-        shares = parts[largest] / parts.sum()
+        shares = parts[largest] / parts[parts > 0].sum()
     return ", ".join(
         f"{names[j]} {share:.0%}" for j, share in zip(largest, shares, strict=True) if share >= 0.005
     )

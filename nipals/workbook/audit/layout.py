@@ -64,7 +64,7 @@ def _book(trace: Trace, judged: Model, options: Options) -> Book:
     is_compact = layout.live and not layout.residuals
     book = Book(f"{model.settings.method_title} audit trail", layout.live, is_compact=is_compact)
     entries, findings = (
-        with_use(model.data, options.spare_rows),
+        with_use(model.data, options.spare_rows, model.partition),
         Findings(judged, options.records),
     )
     return audit_book(book, trace, entries, layout, options.convention, findings)

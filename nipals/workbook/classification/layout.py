@@ -17,7 +17,7 @@ from nipals.workbook.book import Block, Book, Sheet
 from nipals.workbook.checks import check_table
 from nipals.workbook.classification.coding import Classes
 from nipals.workbook.classification.rule import Decided, Rows, Rule
-from nipals.workbook.entries import as_cells, with_use
+from nipals.workbook.entries import with_use
 from nipals.workbook.formula import first_of, is_ok, lift
 from nipals.workbook.layouts import lay_out
 from nipals.workbook.live_charts import ORIGINAL
@@ -40,21 +40,32 @@ _TRAINING = (
 def _classifier_book(found: Classification, options: Options) -> Book:
     document, model = charts_of(found), found.model
     if options.mode == "values" or not options.is_live(0, _obstacle(found, options)):
-        return values_book(document, found)
+        return _values_book(found, document)
     # The audit book would warn of a book of values that is not this one.
     with warnings.catch_warnings(action="ignore", category=NipalsWarning):
         layout = size.layout_for(model, options)
     if not options.is_live(0, "" if layout.live else _TOO_LARGE):
-        return values_book(document, found)
+        return _values_book(found, document)
     trace = trace_data(model.data, model.settings, model.requested, model.chosen_by)
     book = Book(document.title, is_compact=layout is size.COMPACT)
     classes = [str(label) for label in found.classes]
-    entries = Classes(**vars(with_use(found.data, options.spare_rows)), classes=classes)
-    if found.partition.kind == "given":  # such as samples with replicates, which a new run must keep together
-        entries = replace(entries, folds=[*as_cells(found.folds.tolist()), *[""] * options.spare_rows])
+    entries = Classes(**vars(with_use(found.data, options.spare_rows, found.partition)), classes=classes)
     classifier = _Classifier(found, document, classes)
     findings = Findings(model, options.records, of_classes=True)
     return audit_book(book, trace, entries, layout, options.convention, findings, classifier)
+
+
+def _values_book(found: Classification, document: Document) -> Book:
+    book = values_book(document, found.model, found.n_components, with_use(found.data, 0, found.partition))
+    _record_rule(book.sheets[0], found)
+    return book
+
+
+def _record_rule(sheet: Sheet, found: Classification) -> None:
+    """The name by which a book is known as a classifier's when it is read back."""
+    sheet.put(sheet.row, 1, "Decision rule", styles.HEADING)
+    sheet.put(sheet.row, 2, found.rule.name, styles.TEXT, "setting_rule")
+    sheet.row += 2
 
 
 def _obstacle(found: Classification, options: Options) -> str:
@@ -80,6 +91,7 @@ class _Classifier:
         place_findings(front, facts + notes, "classify")
         table = self.document.table("confusion")
         place_table(front, replace(table, title=f"{table.title} ({ORIGINAL}, fixed)"), fixed=True)
+        _record_rule(front, self.found)
 
     def place(self, book: Book, sides: Sides, steering: Steering) -> list[Sheet]:
         held_out = book.sheet("Held out", f"Held-out figures of the {ORIGINAL} (fixed)")
