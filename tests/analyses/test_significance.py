@@ -188,4 +188,5 @@ def test_replicates_whose_reference_values_differ_a_little_are_shuffled_together
     X = rng.normal(size=(12, 4))[sample] + 0.01 * rng.normal(size=(36, 4))
     y = X[:, 0] + X[:, 1] + 0.02 * rng.normal(size=36)
     test = nipals.permutation_test(X, y, 3, folds=sample, permutations=99)
-    assert test.p_value == 0.01 and np.median(test.null_scores) < 0
+    assert test.p_value == 0.01
+    assert np.median(test.null_scores) < 0
