@@ -91,7 +91,7 @@ def _rows(patch: Patch, style: int, rows: range, prefix: str) -> list[str]:
         ]
     if patch.formula is not None and rows.start == patch.row:
         cells = cell_range(patch.row, patch.column, patch.values.shape)
-        text = escape(patch.formula.text.replace(prefix, ""), quote=False)
+        text = escape((patch.formula.as_block or patch.formula.text).replace(prefix, ""), quote=False)
         xml[0] = xml[0].replace("<v>", f'<f t="array" ref="{cells}">{text}</f><v>', 1)
     return xml
 

@@ -16,6 +16,9 @@ from nipals.analyses.distributions import beta_quantile, f_quantile, gamma_quant
 Shape = tuple[int, ...]
 SCALAR = (1, 1)
 _COMPARISON, _JOIN, _SUM, _PRODUCT, _POWER, _ATOM = range(6)
+# A 0 for each cell of the block. If its result turned into one number, LibreOffice would leave all but the
+# first cell stale; and Gnumeric and IronCalc do not stretch {0}.
+_ZEROS = "0*ROW()*COLUMN()"
 _FIELDS = operator.attrgetter("text", "legend", "shape")
 
 
@@ -24,6 +27,7 @@ class Expr:
 
     __array_ufunc__ = None  # numpy scalars then defer to the reflected operators below
     filled: Expr | None = None  # of formulas that stand for typed cells: 1 where those are not empty
+    as_block: str | None = None  # the text for a block that has this as its whole formula, if it differs
 
     def __init__(
         self,
@@ -66,12 +70,14 @@ class Expr:
         if np.size(value) != self.shape[0] * self.shape[1]:
             return self
         stored = Expr(self.text, self.legend, self.shape, lambda: value, self.rank, self.operands)
-        stored.worked_out = self.worked_out
+        stored.worked_out, stored.as_block = self.worked_out, self.as_block
         return stored
 
     def called(self, legend: str) -> Expr:
         """The same formula, with another legend."""
-        return Expr(self.text, legend, self.shape, lambda: self.value, self.rank, self.operands)
+        renamed = Expr(self.text, legend, self.shape, lambda: self.value, self.rank, self.operands)
+        renamed.as_block = self.as_block
+        return renamed
 
     @property
     def T(self) -> Expr:
@@ -292,7 +298,12 @@ def length(x: Expr) -> Expr:
 
 def only_if(condition: Expr | None, x: Expr, otherwise: Any = 0) -> Expr:
     """x while one cell's condition holds, or always if there is none. Otherwise no error in x shows."""
-    return x if condition is None else call("IF", condition, x, otherwise).called(x.legend)
+    if condition is None:
+        return x
+    chosen = call("IF", condition, x, otherwise).called(x.legend)
+    if x.shape != SCALAR and otherwise == 0:
+        chosen.as_block = f"IF({condition.text},{x.as_block or x.text},{_ZEROS})"
+    return chosen
 
 
 def is_filled(cells: Expr) -> Expr:

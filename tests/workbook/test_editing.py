@@ -179,6 +179,17 @@ def test_steering_as_the_first_edits(office, tmp_path):
     assert_close(office["test_rmse"], abs(model.predict(np.array(X)[1:2]) - np.array(Y)[1:2]))
 
 
+@pytest.mark.parametrize("mode", ["live", "compact"])
+def test_components_can_be_taken_away_and_brought_back(office, tmp_path, mode):
+    x, y = nipals.load_example("linnerud")
+    office.open(nipals.write_workbook(nipals.trace(x, y, 3), tmp_path / "book.xlsx", mode))
+    for count in (2, 3, 1):
+        office.do("type", "setting_components", 0, 0, str(count))
+        assert office.status.startswith("OK"), office.status
+        assert office["w_3"].any() == (count == 3)
+        assert_close(office["coef"], nipals.fit(x, y, count).coef)
+
+
 def test_typing_into_the_template_and_reading_it_back(office, tmp_path):
     office.open(nipals.write_template(tmp_path / "blank.xlsx", rows=7, predictors=5, responses=4))
     for j, (name, column) in enumerate(zip(X.column_names + Y.column_names, np.c_[X, Y].T, strict=True)):

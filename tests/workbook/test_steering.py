@@ -132,7 +132,7 @@ def test_the_main_path_reads_as_on_paper(tmp_path):
         "z_X": "(data_X-mean_X)/scale_X",
         "raw_t_1": "MMULT(E_0,w_1)",
         "length_w_1": "SQRT(SUMSQ(raw_w_1))",
-        "w_1": "IF(used_1,raw_w_1/length_w_1,0)",
+        "w_1": "IF(used_1,raw_w_1/length_w_1,0*ROW()*COLUMN())",
     }.items():
         sheet, left, top, *_ = cells.place(name)
         assert written[sheet].cell(top, left).value.text == f"={formula}"
