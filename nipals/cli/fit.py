@@ -56,5 +56,8 @@ def _wanted(job: Job, args: Namespace) -> Any:
         )
         return "cv"
     rule = data.chosen_by if data.chosen_by in CHOICES else "cv"
+    if args.permutations and data.chosen_by in CHOICES:
+        note("  The components are chosen anew, since a fair test repeats that choice for each shuffle.")
+        return rule
     note(f"  Taking the workbook's {found} as given. To choose anew by cross-validation, give -n {rule}.")
     return data.n_components

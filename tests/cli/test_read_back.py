@@ -100,3 +100,8 @@ def test_a_response_chosen_from_a_book_of_principal_components_is_predicted(run)
 def test_level_holds_for_the_training_rows_too(run, tmp_path):
     run("fit t.csv --x a:c --y y --level 0.99 -o p.csv")
     assert "lower 99%" in (tmp_path / "p.csv").read_text(encoding="utf-8")
+
+
+def test_shuffles_repeat_the_choice_that_made_a_books_count(run):
+    first = run("fit t.csv --x a:c --y y -n 1se --permutations 20 -o a.xlsx")["permutation_test"]
+    assert run("fit a.xlsx --permutations 20")["permutation_test"]["null_scores"] == first["null_scores"]

@@ -12,6 +12,8 @@ from nipals.workbook.entries import Entries, Part
 from nipals.workbook.formula import Case, Expr, call, is_filled
 
 _WHERE = "Paste your table at A6, names included. In B3, choose how many of its last columns are responses."
+_NO_NAMES = "DATA: row 6 of Data is for names, but the last is a number; paste a table without names at row 7"
+_NO_LABELS = "DATA: column A of Data is for row labels, but has fractions; paste a table without labels at B6"
 
 
 class Pasted(Entries):
@@ -62,6 +64,17 @@ class Pasted(Entries):
             ),
             (last_x <= p, f"DATA: too large: there is room for {count(p, 'predictor')}, not " & last_x),
             (last_x > 0, "DATA: no column is left for the predictors; choose fewer responses in B3 of Data"),
+            *self._is_in_place(book),
+        ]
+
+    def _is_in_place(self, book: Book) -> list[Case]:
+        """A table pasted without names or labels would lose its first row or column to them."""
+        names, labels = book.blocks["names_table"], book.blocks["names_rows"]
+        last_name = call("INDEX", names.T, call("MAX", book.blocks["last_column"], 1))
+        sums = [call(function, labels).storing(0.0) for function in ("SUM", "SUMSQ")]  # they pass over text
+        return [
+            (call("COUNT", last_name).storing(0.0).equals(0), _NO_NAMES),
+            (call("AND", *(total.equals(call("INT", total)) for total in sums)), _NO_LABELS),
         ]
 
     def _borders(self, table: Block, names: Block) -> tuple[Block, Block]:

@@ -9,7 +9,7 @@ from nipals.base.arrays import TINY
 from nipals.display.document import Document
 from nipals.workbook import styles
 from nipals.workbook.book import Block, Sheet
-from nipals.workbook.formula import Expr, call, length, only_if
+from nipals.workbook.formula import Expr, call, length
 from nipals.workbook.standardised import Standardised
 from nipals.workbook.tables import place_table
 from nipals.workbook.validation.fold import Fold, Shared, name_response
@@ -120,7 +120,8 @@ class Errors:
 
     def _q2(self) -> Block:
         shares = (1 - self.press.col(j) / self.n / self.variance.col(j) for j in self.responses)
-        columns = [only_if(self.y.varies.col(j) > 0, share, "") for j, share in enumerate(shares)]
+        varies = (self.y.varies.col(j) + 0 * self.press.col(j) for j in self.responses)  # for each cell
+        columns = [call("IF", flag > 0, share, "") for flag, share in zip(varies, shares, strict=True)]
         return self._measure("cv_q2", [columns], "1 − PRESS ÷ TSS. A constant response has none.")
 
     def _by_fold(self, j: int) -> Block:
