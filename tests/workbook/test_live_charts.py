@@ -76,10 +76,10 @@ def test_a_template_draws_only_the_rows_and_columns_in_use(office, tmp_path):
     office.open(
         nipals.write_template(tmp_path / "a.xlsx", rows=11, predictors=5, responses=3, n_components=2)
     )
-    for name, values, shape in (("data_X", X, (11, 5)), ("data_Y", Y, (11, 3))):
-        cells = np.full(shape, "", dtype=object)
-        cells[: len(values), : values.shape[1]] = values
-        office.do("paste", name, cells.tolist())
+    table, cells = np.c_[X, Y], np.full((11, 8), "", dtype=object)
+    cells[: len(table), : table.shape[1]] = table
+    office.do("paste", "data_table", cells.tolist())
+    office.do("type", "setting_responses", 0, 0, str(Y.shape[1]))
     office.do("type", "data_use", 0, 0, "0")
     path, model = saved(office, tmp_path), nipals.fit(X[1:], Y[1:], 2)
     assert_close(next(series_of(titled(path, "Scores")))[1], np.unique(model.T, axis=0))
