@@ -12,7 +12,7 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -44,19 +44,16 @@ class Block(Expr):
         """In cells that are `typed`, NaN is an empty cell, which counts as 0. Elsewhere it is an error."""
         self._values, self.typed = values, typed
         self.sheet, self.row, self.column = sheet, row, column
-        self.cells = cell_range(row, column, values.shape)
-        self.address = sheet.prefix + cell_range(row, column, values.shape, "$")
+        absolute = cell_range(row, column, values.shape, "$")
+        self.cells, self.address = absolute.replace("$", ""), sheet.prefix + absolute
         self.labels: Block | None = None
         self.headings: Block | None = None
-        super().__init__(name or self.address, name or self.cells, values.shape, self._in_arithmetic)
+        in_arithmetic = partial(np.nan_to_num if typed and values.dtype.kind == "f" else np.asarray, values)
+        super().__init__(name or self.address, name or self.cells, values.shape, in_arithmetic)
 
     @property
     def held(self) -> Any:
         return self._values
-
-    def _in_arithmetic(self) -> Any:
-        values = self._values
-        return np.nan_to_num(values) if self.typed and values.dtype.kind == "f" else values
 
     def part(self, rows: slice = slice(None), columns: slice = slice(None)) -> Block:
         first_row, first_column = rows.indices(self.shape[0])[0], columns.indices(self.shape[1])[0]
@@ -289,6 +286,12 @@ class Book(Labelling[Block]):
         """A sheet of working that is filled early, added to `sheets` after the results, and not printed."""
         self.sheet(title).printed_rows = 0
         return self.sheets.pop()
+
+    def empty(self) -> None:
+        """Free the cells now. Blocks and sheets refer to each other, so they would linger."""
+        for sheet in self.sheets:
+            sheet.patches.clear()
+        self.blocks.clear()
 
     def define(self, name: str, block: Block) -> Block:
         """Give cells a workbook-level name. Excel ignores case in names, and refuses any like a cell."""

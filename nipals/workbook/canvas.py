@@ -71,7 +71,7 @@ class Canvas:
 
     def restyle(self, first: int, style: Style) -> None:
         """Give `style` to the patches from index `first` on."""
-        self.patches[first:] = [patch._replace(style=style) for patch in self.patches[first:]]
+        self.patches[first:] = [Patch(*patch[:3], style, patch.formula) for patch in self.patches[first:]]
 
     def widen(self, column: int, characters: int) -> None:
         self.widths[column] = max(self.widths.get(column, 0), min(characters + 2, _WIDEST))

@@ -1,7 +1,7 @@
 """A sheet's cells as SpreadsheetML (ECMA-376 part 1, 18.3).
 
 openpyxl cannot store a formula's result, and writes only 16 digits. So `<sheetData>` is streamed from here,
-with `repr(float)`, which is exact.
+with the digits of `repr(float)`, which are exact.
 
 Every formula is an array formula, even in one cell. LibreOffice trusts a file's stored values, and at the
 first edit it then leaves stale any plain formula that reads the cells of an array.
@@ -10,21 +10,24 @@ first edit it then leaves stale any plain formula that reads the cells of an arr
 import math
 import re
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from html import escape
 from itertools import chain, pairwise, repeat
 from operator import attrgetter
 from typing import Any
 
+import msgspec
 import numpy as np
 from openpyxl.utils import get_column_letter
 
-from nipals.base.arrays import blocks
+from nipals.base.arrays import Array, blocks
 from nipals.base.errors import InputError
 from nipals.workbook.canvas import Canvas, Patch, cell_range
 from nipals.workbook.styles import Style
 
 _MOST_CHARACTERS = 32_767
 _CELLS_AT_ONCE = 2**13
+_MANY_NUMBERS = 16  # fewer are quicker one by one
 # What XML forbids or would change, and the underscore of any text that looks like the escape for it.
 _UNWRITABLE = "\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff"
 _NEEDS_ESCAPE = re.compile(f"[{_UNWRITABLE}]|_(?=x[0-9A-Fa-f]{{4}}[_{_UNWRITABLE}])")
@@ -38,6 +41,7 @@ def sheet_data(sheet: Canvas, style_ids: Mapping[Style, int]) -> Iterator[str]:
         if patch.values.size:
             starting.setdefault(patch.row, []).append(patch)
             edges.update((patch.row, patch.row + len(patch.values)))
+    heights = {row: f' ht="{points}" customHeight="1"' for row, points in sheet.heights.items() if points}
     active: list[Patch] = []
     for top, end in pairwise(sorted(edges)):
         active = [patch for patch in active if top < patch.row + len(patch.values)] + starting.get(top, [])
@@ -46,13 +50,9 @@ def sheet_data(sheet: Canvas, style_ids: Mapping[Style, int]) -> Iterator[str]:
         active.sort(key=attrgetter("column"))
         for band in blocks(end - top, _width(sheet, active), _CELLS_AT_ONCE):
             rows = range(top + band.start, top + band.stop)
-            starts = [f'<row r="{row}"{_height(sheet.heights.get(row))}>' for row in rows]
+            starts = [f'<row r="{row}"{heights.get(row, "")}>' for row in rows]
             parts = [_rows(patch, style_ids[patch.style], rows, sheet.prefix) for patch in active]
             yield "".join(chain.from_iterable(zip(starts, *parts, repeat("</row>"), strict=False)))
-
-
-def _height(points: float | None) -> str:
-    return f' ht="{points}" customHeight="1"' if points else ""
 
 
 def extent(sheet: Canvas) -> tuple[int, int]:
@@ -76,18 +76,19 @@ def _width(sheet: Canvas, patches: list[Patch]) -> int:
 def _rows(patch: Patch, style: int, rows: range, prefix: str) -> list[str]:
     """The patch's cells in each of `rows`. Its formula goes in its first cell, without `prefix`."""
     values = patch.values[rows.start - patch.row : rows.stop - patch.row]
-    starts = [f'<c r="{get_column_letter(patch.column + j)}' for j in range(values.shape[1])]
-    lines, styled = zip(map(str, rows), values.tolist(), strict=True), f'" s="{style}"'
-    computed = patch.formula is not None
-    if values.dtype.kind == "f" and np.isfinite(values).all():
-        pieces = "".join([f"{start}#{styled}><v>%r</v></c>" for start in starts]).split("#")
-        xml = [row.join(pieces) % tuple(line) for row, line in lines]
+    starts = _starts(patch.column, values.shape[1])
+    styled, computed = f'" s="{style}"', patch.formula is not None
+    if values.size == 1:
+        xml = [f"{starts[0]}{rows.start}{styled}{_cell(values.item(), computed)}"]
+    elif values.size >= _MANY_NUMBERS and values.dtype.kind == "f" and np.isfinite(values).all():
+        xml = _number_rows(starts, [f"{row}{styled}><v>" for row in rows], exact_texts(values))
     elif len(starts) == 1:  # row labels, mostly
-        xml = [f"{starts[0]}{row}{styled}{_cell(value, computed)}" for row, (value,) in lines]
+        column = zip(rows, values[:, 0].tolist(), strict=True)
+        xml = [f"{starts[0]}{row}{styled}{_cell(value, computed)}" for row, value in column]
     else:
         xml = [
             "".join([f"{s}{row}{styled}{_cell(v, computed)}" for s, v in zip(starts, line, strict=True)])
-            for row, line in lines
+            for row, line in zip(rows, values.tolist(), strict=True)
         ]
     if patch.formula is not None and rows.start == patch.row:
         cells = cell_range(patch.row, patch.column, patch.values.shape)
@@ -96,8 +97,41 @@ def _rows(patch: Patch, style: int, rows: range, prefix: str) -> list[str]:
     return xml
 
 
+@lru_cache(2**10)
+def _starts(column: int, width: int) -> tuple[str, ...]:
+    """How the cells of `width` columns begin, up to the number of their row."""
+    return tuple(f'<c r="{get_column_letter(j)}' for j in range(column, column + width))
+
+
+def _number_rows(starts: tuple[str, ...], middles: list[str], numbers: list[str]) -> list[str]:
+    """Each cell is its column's start, its row's middle, and its number."""
+    width = len(starts)
+    if width == 1:
+        return [
+            f"{starts[0]}{middle}{number}</v></c>" for middle, number in zip(middles, numbers, strict=True)
+        ]
+    pieces, xml = ["</v></c>"] * (3 * width + 1), []
+    pieces[:-1:3] = [starts[0], *(f"</v></c>{start}" for start in starts[1:])]
+    for i, middle in enumerate(middles):
+        pieces[1::3] = [middle] * width
+        pieces[2::3] = numbers[i * width : (i + 1) * width]
+        xml.append("".join(pieces))
+    return xml
+
+
+def exact_texts(values: Array) -> list[str]:
+    """The `repr` of each finite number, row by row. msgspec finds the same digits several times as fast."""
+    numbers, sizes = values.ravel().tolist(), abs(values.ravel())
+    texts = msgspec.json.encode(numbers)[1:-1].decode().split(",")
+    for i in np.flatnonzero((sizes < 1e-4) & (sizes > 0) | (sizes >= 1e16)).tolist():
+        texts[i] = repr(numbers[i])  # the two differ in when and how they write an exponent
+    return texts
+
+
 def _cell(value: Any, computed: bool) -> str:
     """A cell's element, from its type on."""
+    if type(value) is float and math.isfinite(value):
+        return f"><v>{value!r}</v></c>"
     if isinstance(value, str):
         if computed:
             return f' t="str"><v>{_text(value)}</v></c>'
@@ -111,6 +145,7 @@ def _cell(value: Any, computed: bool) -> str:
     return f"><v>{value if isinstance(value, int) else float(value)!r}</v></c>"
 
 
+@lru_cache(2**13)  # labels come again in every table
 def _text(text: str) -> str:
     if len(text) > _MOST_CHARACTERS:
         raise InputError(f"a cell holds at most {_MOST_CHARACTERS:,} characters: {text[:30]!r}… is longer")

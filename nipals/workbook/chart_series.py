@@ -6,6 +6,7 @@ of a point is a series of that one point, and a text with a figure in it is an e
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -142,6 +143,7 @@ def point_names(chart: Chart, book: Book, size: tuple[float, float]) -> list[Any
     return natives
 
 
+@cache
 def lettering(size: int, turn: int | None = None) -> Any:
     """Text of this many points, turned anticlockwise by so many degrees."""
     look = ParagraphProperties(defRPr=CharacterProperties(sz=100 * size))
@@ -161,6 +163,7 @@ def _row_label(column: Column, i: int, book: Book) -> Block:
     return labels.line(column.first + i)
 
 
+@cache
 def _name_beside(side: str) -> Any:
     others = ("showLegendKey", "showVal", "showCatName", "showPercent", "showBubbleSize")
     hidden: dict[str, Any] = dict.fromkeys(others, False)

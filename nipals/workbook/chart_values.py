@@ -6,7 +6,7 @@ object of every point.
 
 import math
 import re
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from html import escape, unescape
 from typing import Any
 
@@ -38,12 +38,11 @@ def with_cached_values(chart: bytes, book: Book) -> bytes:
 def column_values(sheet: Sheet, top: int, column: int, count: int) -> list[Any]:
     """What `count` cells of a column hold, from row `top` down."""
     values: list[Any] = [None] * count
-    for patch in sheet.patches:
-        height, width = patch.values.shape
-        first, stop = max(top, patch.row), min(top + count, patch.row + height)
-        if first < stop and patch.column <= column < patch.column + width:
-            cells = patch.values[first - patch.row : stop - patch.row, column - patch.column]
-            values[first - top : stop - top] = cells.tolist()
+    end = top + count
+    for row, left, cells, _, _ in sheet.patches:
+        if row < end and top < row + len(cells) and left <= column < left + cells.shape[1]:
+            first, stop = max(top, row), min(end, row + len(cells))
+            values[first - top : stop - top] = cells[first - row : stop - row, column - left].tolist()
     return values
 
 
@@ -63,8 +62,11 @@ def _number(value: Any) -> str:
     return "" if value is None or isinstance(value, str) or not math.isfinite(value) else repr(float(value))
 
 
+@lru_cache(2**13)  # the same names stand in most charts
+def _name(text: str) -> str:
+    is_long = len(text.encode("utf-16-le", "ignore")) > 2 * _MOST_CHARACTERS
+    return escape(xstring(shortened(text) if is_long else text), quote=False)
+
+
 def _label(value: Any) -> str:
-    if isinstance(value, str):
-        is_long = len(value.encode("utf-16-le", "ignore")) > 2 * _MOST_CHARACTERS
-        return escape(xstring(shortened(value) if is_long else value), quote=False)
-    return _number(value).removesuffix(".0")
+    return _name(value) if isinstance(value, str) else _number(value).removesuffix(".0")

@@ -20,6 +20,7 @@ _COMPARISON, _JOIN, _SUM, _PRODUCT, _POWER, _ATOM = range(6)
 # first cell stale; and Gnumeric and IronCalc do not stretch {0}.
 _ZEROS = "0*ROW()*COLUMN()"
 _FIELDS = operator.attrgetter("text", "legend", "shape")
+_HELD, _VALUE = operator.attrgetter("held"), operator.attrgetter("value")
 
 
 class Expr:
@@ -28,6 +29,7 @@ class Expr:
     __array_ufunc__ = None  # numpy scalars then defer to the reflected operators below
     filled: Expr | None = None  # of formulas that stand for typed cells: 1 where those are not empty
     as_block: str | None = None  # the text for a block that has this as its whole formula, if it differs
+    _unstored: Expr | None = None
 
     def __init__(
         self,
@@ -40,7 +42,6 @@ class Expr:
     ) -> None:
         self.text, self.legend, self.shape, self.rank = text, legend, shape, rank
         self.operands = operands
-        self.worked_out = self  # without any value from `storing`
         self._compute = compute
         self._value: Any = None
 
@@ -50,6 +51,11 @@ class Expr:
         if self._value is None:
             self._value = np.asarray(self._compute()).reshape(self.shape)
         return self._value
+
+    @property
+    def worked_out(self) -> Expr:
+        """Without any value from `storing`."""
+        return self._unstored or self
 
     @property
     def held(self) -> Any:
@@ -70,7 +76,7 @@ class Expr:
         if np.size(value) != self.shape[0] * self.shape[1]:
             return self
         stored = Expr(self.text, self.legend, self.shape, lambda: value, self.rank, self.operands)
-        stored.worked_out, stored.as_block = self.worked_out, self.as_block
+        stored._unstored, stored.as_block = self.worked_out, self.as_block
         return stored
 
     def called(self, legend: str) -> Expr:
@@ -284,7 +290,7 @@ def call(name: str, *arguments: Any) -> Expr:
     texts, legends, shapes = zip(*map(_FIELDS, parts), strict=True)
     shape = SCALAR if reduces else max(shapes)
     text, legend = f"{name}({','.join(texts)})", f"{name.lower()}({', '.join(legends)})"
-    read = operator.attrgetter("held" if name in _SEE_EMPTY_CELLS else "value")
+    read = _HELD if name in _SEE_EMPTY_CELLS else _VALUE
     return Expr(text, legend, shape, lambda: function(*map(read, parts)))
 
 

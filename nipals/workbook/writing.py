@@ -1,6 +1,9 @@
 """`write_workbook`."""
 
+import gc
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -49,6 +52,19 @@ def write_workbook(
     return write_book(result, file_path(path), Options(mode, residuals, convention, spare_rows), force)
 
 
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """A book is many small objects that all live until it is saved, so Python would search them in vain."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+@_without_collecting()
 def write_book(result: Any, path: Path, options: Options, force: bool) -> Path:
     inputs = getattr(getattr(result, "data", None), "sources", ())
     check_destination(path, inputs, force)
@@ -66,4 +82,5 @@ def write_book(result: Any, path: Path, options: Options, force: bool) -> Path:
     if options.spare_rows and not (book.live and "data_use" in book.blocks):
         raise InputError("spare rows need the live workbook of a trace or a model")
     save(book, path, inputs, force)
+    book.empty()
     return path
