@@ -13,12 +13,14 @@ from typing import Any, BinaryIO
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from openpyxl import Workbook
+from openpyxl.drawing.spreadsheet_drawing import SpreadsheetDrawing
 from openpyxl.formatting.rule import ColorScale, FormatObject, Rule
 from openpyxl.styles import Alignment, Border, Color, Font, PatternFill, Side
 from openpyxl.styles.differential import DifferentialStyle
 from openpyxl.styles.numbers import NumberFormat
 from openpyxl.utils import get_column_letter
 from openpyxl.workbook.defined_name import DefinedName
+from openpyxl.worksheet._writer import WorksheetWriter
 from openpyxl.worksheet.datavalidation import DataValidation
 from openpyxl.worksheet.hyperlink import Hyperlink
 from openpyxl.worksheet.pagebreak import Break
@@ -97,6 +99,19 @@ def _with_cells(empty: bytes, sheet: Sheet, style_ids: dict[Style, int]) -> Iter
     yield b"</sheetData>" + tail
 
 
+class _InMemory(ExcelWriter):
+    """openpyxl would pass each sheet through a temporary file, which takes longer than making it."""
+
+    def write_worksheet(self, ws: Any) -> None:
+        ws._drawing = SpreadsheetDrawing()
+        ws._drawing.charts = ws._charts
+        writer: Any = WorksheetWriter(ws, io.BytesIO())
+        writer.write()
+        ws._rels = writer._rels
+        self._archive.writestr(ws.path[1:], writer.read())  # type: ignore[attr-defined]
+        self.manifest.append(ws)
+
+
 def _skeleton(book: Book) -> tuple[io.BytesIO, dict[Style, int]]:
     workbook: Any = Workbook()
     style_ids = _style_ids(workbook.active, (patch.style for sheet in book.sheets for patch in sheet.patches))
@@ -112,7 +127,7 @@ def _skeleton(book: Book) -> tuple[io.BytesIO, dict[Style, int]]:
     workbook.properties.identifier = UNSEALED
     workbook.properties.created = workbook.properties.modified = _EPOCH
     buffer = io.BytesIO()
-    ExcelWriter(workbook, ZipFile(buffer, "w")).save()
+    _InMemory(workbook, ZipFile(buffer, "w")).save()
     return buffer, style_ids
 
 
