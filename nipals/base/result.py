@@ -15,7 +15,7 @@ class Frozen(Stored):
     def __post_init__(self) -> None:
         for value in vars(self).values():
             if isinstance(value, np.ndarray):
-                value.setflags(False)  # write; the keyword would double the time
+                value.setflags(write=False)
 
     def __setstate__(self, state: Mapping[str, Any]) -> None:
         vars(self).update(state)

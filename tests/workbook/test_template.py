@@ -72,7 +72,7 @@ def test_any_table_up_to_its_size(template, shape):
         *(("setting_responses", {(0, 0): k}, "SETTINGS: in B3") for k in (None, 0, 4, 1.5, "two")),
         ("names_table", {(0, 6): 1.0}, "DATA: row 6 of Data is for names"),
         ("names_table", {(0, 0): 900.5}, "OK"),
-        ("names_rows", {(0, 0): 1.5, (1, 0): 2.5}, "DATA: column A of Data is for row labels"),
+        ("names_rows", {(i, 0): 1.5 * i for i in range(5)}, "DATA: column A of Data is for row labels"),
         ("names_rows", {(0, 0): 7.0, (1, 0): "S1.5"}, "OK"),
         ("data_Y", {(0, 0): 4.0}, "FAILED"),
         ("setting_components", {(0, 0): 4}, "EXHAUSTED"),
@@ -104,3 +104,12 @@ def test_it_is_read_back_as_it_is_parted(template):
 def test_too_large_a_template_is_refused(tmp_path):
     with pytest.raises(nipals.InputError, match="the limit is"):
         nipals.write_template(tmp_path / "a.xlsx", rows=10**7)
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+@pytest.mark.parametrize(
+    ("labels", "words"), [((7, 4, 10, 16, 13), "DATA: column A"), ((2, 0, 1, 4, 3), "OK")]
+)
+def test_a_predictor_pasted_over_the_labels_is_not_lost_under_an_ok(template, engine, labels, words):
+    edits = pasted(*WINE) | {"names_rows": {(i, 0): float(label) for i, label in enumerate(labels)}}
+    assert recalculated(template, engine, edits).status.startswith(words)

@@ -13,7 +13,10 @@ from nipals.workbook.formula import Case, Expr, call, is_filled
 
 _WHERE = "Paste your table at A6, names included. In B3, choose how many of its last columns are responses."
 _NO_NAMES = "DATA: row 6 of Data is for names, but the last is a number; paste a table without names at row 7"
-_NO_LABELS = "DATA: column A of Data is for row labels, but has fractions; paste a table without labels at B6"
+_NO_LABELS = (
+    "DATA: column A of Data is for row labels, but has numbers; paste a table without labels at B6, or make "
+    "the labels text"
+)
 
 
 class Pasted(Entries):
@@ -71,10 +74,9 @@ class Pasted(Entries):
         """A table pasted without names or labels would lose its first row or column to them."""
         names, labels = book.blocks["names_table"], book.blocks["names_rows"]
         last_name = call("INDEX", names.T, call("MAX", book.blocks["last_column"], 1))
-        sums = [call(function, labels).storing(0.0) for function in ("SUM", "SUMSQ")]  # they pass over text
         return [
             (call("COUNT", last_name).storing(0.0).equals(0), _NO_NAMES),
-            (call("AND", *(total.equals(call("INT", total)) for total in sums)), _NO_LABELS),
+            (_are_labels(labels), _NO_LABELS),
         ]
 
     def _borders(self, table: Block, names: Block) -> tuple[Block, Block]:
@@ -92,6 +94,14 @@ class Pasted(Entries):
         sheet.put(4, 1, "Row labels", styles.HEADING)
         sheet.put(4, 2, roles, styles.HEADING.but(align="right"))
         return last_x, last
+
+
+def _are_labels(column: Block) -> Expr:
+    """Not if they are all numbers, unless those merely count the rows."""
+    found, low, high, total = (call(name, column).storing(0.0) for name in ("COUNT", "MIN", "MAX", "SUM"))
+    is_a_run = call("AND", (high - low + 1).equals(found), (2 * total).equals(found * (low + high)))
+    all_are_numbers = call("AND", found > 0, call("SUM", is_filled(column)).equals(found))
+    return call("IF", all_are_numbers, is_a_run, found > -1)
 
 
 def _number(cell: Block) -> Expr:

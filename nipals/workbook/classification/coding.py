@@ -33,16 +33,16 @@ class Classes(Entries):
         sheet, count, m = book.sheet("Coding", "Coding of the classes"), len(self.classes), len(self.y_names)
         sheet.put(3, 1, _LEGEND, styles.LEGEND)
         labels, left = book.blocks["data_groups"], m + 3
-        names = np.array(self.classes, dtype=object)[:, None]
+        texts = np.array(self.classes, dtype=object)[:, None]
         frame, at = (numbered(count), [CLASS]), (labels.row - 3, left)
         names = sheet.table(
-            "Classes", names, *frame, name="class_labels", style=styles.TEXT.but(align="right"), at=at
+            "Classes", texts, *frame, name="class_labels", style=styles.TEXT.but(align="right"), at=at
         )
         sheet.widen(names.column, max(map(len, self.classes)))
         book.follow(self.classes, names)
         coded = [is_of_class(labels, names, k) for k in range(count)]
-        frame = data.row_names, self.classes
-        coding = book.safeguards.table("Every class", [coded], *frame, name="coding", legend="", number="0")
+        axes = data.row_names, self.classes
+        coding = book.safeguards.table("Every class", [coded], *axes, name="coding", legend="", number="0")
         part = Part("Y", "Responses Y", [coded[-m:]], self.y_names, data.y_names)
         is_known = row_sums(coding, names.row_numbers()) + 0 * coding.part(columns=slice(m))
         derived_part(sheet, 2, part, (names.part(slice(count - m, None)) & "").T, is_known)

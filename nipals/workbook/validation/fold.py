@@ -114,7 +114,7 @@ class Fold:
     def _predictions(self) -> list[Block]:
         sheet, (x, y), rows, m = self.sheet, self.sides, self.held_rows, len(self.model.y_names)
         legend = "(x − mean) ÷ scale, with the means and scales of the training rows."
-        frame = rows, self.model.x_names
+        frame: tuple[Sequence[str], Sequence[str]] = rows, self.model.x_names
         z = sheet.table("Standardised X", x.every_row * self.held, *frame, name="held_z", legend=legend)
         frame = rows, numbered(len(self.parts))
         T = sheet.table("Scores", z @ self.matrices["R"], *frame, name="held_T", legend="z R")
