@@ -3,6 +3,7 @@
 The model is placed by the audit book's own functions, under a prefix such as `fold1_`.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
