@@ -147,7 +147,7 @@ def holds_in_a_worksheet(method, folder):
 
 def holds_in_the_kit(method):
     X, Y = problem(1, 9, 4, 3)
-    Y = Y[:, :1] if method in ONE_RESPONSE else Y
+    Y = None if method == "pca" else Y[:, :1] if method in ONE_RESPONSE else Y
     answer = {key: value for key, value in oracle.reference(X, Y, 2, method).items() if key not in "EFQb"}
     nipals.testing.assert_pls_close(answer, X, Y, 2, algorithm=method, scale=True, normalisation="abdi")
     with pytest.raises(AssertionError):

@@ -137,7 +137,7 @@ def test_a_column_made_constant_gets_coefficient_zero(tmp_path):
         ({"data_X": WINE[0] * 1e-200}, "UNITS"),
         ({"data_X": WINE[0][:, [0, 1, 0, 1]]}, "EXHAUSTED"),
         ({"data_Y": np.full((5, 3), 0.1)}, "EXHAUSTED"),
-        ({"setting_scale": {(0, 0): "pareto"}}, "SETTINGS"),
+        ({"setting_scale": {(0, 0): "range"}}, "SETTINGS"),
         ({"setting_method": {(0, 0): "pcr"}}, "SETTINGS"),
         ({"b_2": {(0, 0): 1.6272}}, "FAILED"),
     ],
