@@ -48,7 +48,8 @@ class Block(Expr):
         self.cells, self.address = absolute.replace("$", ""), sheet.prefix + absolute
         self.labels: Block | None = None
         self.headings: Block | None = None
-        in_arithmetic = partial(np.nan_to_num if typed and values.dtype.kind == "f" else np.asarray, values)
+        reading: Any = np.nan_to_num if typed and values.dtype.kind == "f" else np.asarray
+        in_arithmetic = partial(reading, values)
         super().__init__(name or self.address, name or self.cells, values.shape, in_arithmetic)
 
     @property
