@@ -42,3 +42,11 @@ def test_two_tables_that_were_sorted_apart_are_refused(tmp_path):
     book.save(tmp_path / "sorted.xlsx")
     with pytest.raises(nipals.InputError, match="sort both alike"):
         nipals.read_table(tmp_path / "sorted.xlsx")
+
+
+def test_books_of_format_2_bring_their_data_and_settings():
+    for name, example, method in (("cement-opls", "cement", "opls"), ("wine-pca", "wine", "pca")):
+        found, (X, Y) = nipals.read_table(FIRST.with_name("2") / f"{name}.xlsx"), nipals.load_example(example)
+        assert (found.X.tolist(), found.X.row_names) == (X.tolist(), X.row_names)
+        assert found.Y.tolist() == (Y[:, :0] if method == "pca" else Y).tolist()
+        assert found.settings.method == method
